@@ -1,0 +1,10 @@
+export { graphql, startArranger, startNode } from './arranger.mjs';
+export { awkward, oddKeys } from './datasets/awkward.mjs';
+export { birdstrikes } from './datasets/birdstrikes.mjs';
+export { large } from './datasets/large.mjs';
+export { mappingsOf } from './datasets/mappings.mjs';
+export { faults, readGraphql, startFaultProxy } from './fault-proxy.mjs';
+export { dropIndex, loadDataset, loadIndex, loadScratchIndex } from './indices.mjs';
+export { startNetwork } from './network.mjs';
+export { startOpenSearch } from './opensearch.mjs';
+export { arrangerMergeUrl, installServerPackages } from './packages.mjs';
