@@ -1,0 +1,71 @@
+cmake_minimum_required(VERSION 3.28)
+project(crosstally LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CROSSTALLY_LIBRARIES "" CACHE PATH "The prefix that holds the C++ libraries")
+
+# The prefix also holds the host's C headers, which Emscripten must not see.
+file(MAKE_DIRECTORY ${CMAKE_BINARY_DIR}/libraries)
+foreach(library ankerl boost catch2 nlohmann)
+  file(CREATE_LINK ${CROSSTALLY_LIBRARIES}/include/${library}
+       ${CMAKE_BINARY_DIR}/libraries/${library} SYMBOLIC)
+endforeach()
+include_directories(include)
+include_directories(SYSTEM ${CMAKE_BINARY_DIR}/libraries)
+add_compile_definitions(JSON_NO_IO BOOST_JSON_NO_LIB BOOST_CONTAINER_NO_LIB)
+add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Werror
+                    -Wno-missing-field-initializers)
+
+if(EMSCRIPTEN)
+  add_compile_definitions(NDEBUG)
+  add_compile_options(-flto -msimd128 -msse2 -fno-exceptions -Wno-version-check)
+else()
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_compile_options(${sanitizers} -gline-tables-only -D_GLIBCXX_ASSERTIONS)
+  add_link_options(${sanitizers} -fuse-ld=lld)
+endif()
+
+# Makes a folder one compilation unit, so that the libraries' headers are read once for it.
+# FAST marks the code that every bucket passes through; the rest is optimised for size.
+function(add_folder target folder)
+  cmake_parse_arguments(arg FAST "" "" ${ARGN})
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  string(REPLACE / _ name ${folder})
+  add_library(${name} OBJECT ${sources})
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  if(EMSCRIPTEN)
+    target_compile_options(${name} PRIVATE $<IF:$<BOOL:${arg_FAST}>,-O3,-Oz>)
+  endif()
+  target_sources(${target} PRIVATE $<TARGET_OBJECTS:${name}>)
+endfunction()
+
+# What any module needs: text, dates, fields, filters and probes.
+add_library(common STATIC)
+set_target_properties(common PROPERTIES LINKER_LANGUAGE CXX)
+foreach(folder base filter network plan)
+  add_folder(common wasm/${folder})
+endforeach()
+add_folder(common wasm/reply FAST)
+
+if(EMSCRIPTEN)
+  # Links a module that runs under a strict Content-Security-Policy and loads nothing by itself.
+  function(add_module name)
+    add_executable(${name})
+    set_target_properties(${name} PROPERTIES LINKER_LANGUAGE CXX)
+    target_link_options(
+      ${name} PRIVATE -O3 -flto -msimd128 -fno-exceptions -Wno-version-check -lembind --no-entry
+      -sMODULARIZE -sENVIRONMENT=web,worker -sINCOMING_MODULE_JS_API=instantiateWasm,onAbort
+      -sDYNAMIC_EXECUTION=0 -sFILESYSTEM=0 -sTEXTDECODER=2 -sSTACK_SIZE=1MB
+      -sINITIAL_HEAP=512KB -sALLOW_MEMORY_GROWTH -sABORTING_MALLOC)
+  endfunction()
+else()
+  find_package(Catch2 3 REQUIRED PATHS ${CROSSTALLY_LIBRARIES} NO_DEFAULT_PATH)
+  function(add_tests name)
+    add_executable(${name})
+    set_target_properties(${name} PROPERTIES LINKER_LANGUAGE CXX)
+    target_link_libraries(${name} PRIVATE Catch2::Catch2WithMain)
+  endfunction()
+endif()

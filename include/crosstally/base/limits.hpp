@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+// Input past one of these is refused. docs/limits.md states them for users.
+namespace crosstally::limits {
+
+inline constexpr std::size_t nodes = 1'000;
+inline constexpr std::size_t document_bytes = std::size_t{16} << 20;  // configuration or request
+inline constexpr std::size_t json_depth = 200;
+inline constexpr std::size_t aggregations = 1'000;
+inline constexpr std::size_t ranges = 200;
+inline constexpr std::size_t histogram_buckets = 10'000;
+inline constexpr std::size_t top = 100'000;
+
+inline constexpr std::size_t filter_depth = 64;
+inline constexpr std::size_t filter_clauses = 2'000;
+inline constexpr std::size_t filter_values = 65'000;
+inline constexpr std::size_t same_child_alternatives = 256;
+
+inline constexpr std::size_t reply_bytes = std::size_t{64} << 20;
+inline constexpr std::size_t reply_buckets = 2'000'000;
+inline constexpr std::size_t reply_values = 4'000'000;  // JSON values outside bucket lists
+inline constexpr std::size_t held_bytes = std::size_t{384} << 20;  // all answers to one request
+
+// The largest count that a JavaScript number holds exactly.
+inline constexpr std::uint64_t count = (std::uint64_t{1} << 53) - 1;
+
+}  // namespace crosstally::limits

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "crosstally/base/input.hpp"
+#include "crosstally/filter/filter.hpp"
+
+namespace crosstally {
+
+// Where a request first names a field, and how it spells it.
+struct Mention {
+  std::string spelling;
+  std::string path;
+};
+
+// By canonical name.
+using Mentions = std::map<std::string, Mention, std::less<>>;
+
+// Records a mention of the field and returns its canonical name.
+std::string mention(Mentions& mentions, std::string_view spelling, std::string_view path);
+
+// Reads SQON; absent means everything. Mistakes are filed with the input's complaint.
+Filter read_sqon(const Input& sqon, Mentions& mentions);
+
+}  // namespace crosstally

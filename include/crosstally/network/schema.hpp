@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace crosstally {
+
+enum class FieldType : std::uint8_t { keyword, text, boolean, number, date };
+
+// How a node stores a number, which decides the bounds that it accepts and can tell apart.
+enum class Storage : std::uint8_t { unknown, int8, int16, int32, int64, float32, float64 };
+
+struct Field {
+  std::string name;  // as the node spells it
+  FieldType type = FieldType::keyword;
+  Storage storage = Storage::unknown;
+  std::string nested_path;   // the innermost nested parent
+  bool maybe_nested = false;  // discovery could not tell
+  // Discovery told only numeric from not: a number may be a date, a keyword a boolean.
+  bool guessed = false;
+  std::string date_pattern;  // when the node is known to refuse ISO dates
+
+  bool is_numeric() const { return type == FieldType::number || type == FieldType::date; }
+  bool is_integral() const { return storage >= Storage::int8 && storage <= Storage::int64; }
+  bool has_children() const { return maybe_nested || !nested_path.empty(); }
+};
+
+// `donor__gender` and `donor.gender` are one field, known by the latter.
+std::string canonical_name(std::string_view name);
+
+std::string_view type_name(FieldType type);
+
+// Reads our type names and the search engines' own. Nothing for a type that cannot be counted.
+std::optional<Field> field_of_type(std::string_view name, std::string_view type);
+
+// The fields of one node.
+class Schema {
+ public:
+  using Fields = std::map<std::string, Field, std::less<>>;
+
+  // Adds a field, or a `nested` parent, by type name. False for a type that is not known.
+  bool declare(std::string_view name, std::string_view type);
+  void add(Field field);
+
+  const Field* find(std::string_view canonical) const;
+  const Fields& fields() const { return fields_; }
+  Fields& fields() { return fields_; }
+
+ private:
+  Fields fields_;
+  std::map<std::string, std::string, std::less<>> nested_;  // by canonical name
+};
+
+}  // namespace crosstally

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "crosstally/base/dates.hpp"
+#include "crosstally/base/result.hpp"
+#include "crosstally/filter/filter.hpp"
+#include "crosstally/reply/bucket_list.hpp"
+
+// A node's plan is a list of probes: small questions, each answered, shared and cached alone.
+namespace crosstally {
+
+// The records that a probe is about, in the node's own terms.
+struct Scope {
+  Filter filter;
+  std::string fingerprint;
+};
+using ScopePtr = std::shared_ptr<const Scope>;
+
+ScopePtr make_scope(Filter filter);
+
+enum class Measure : std::uint8_t { count, terms, stats, histogram };
+
+struct Probe {
+  Measure measure = Measure::count;
+  ScopePtr scope;
+  std::string field;  // as the node spells it
+
+  std::size_t limit = 0;  // terms: the commonest values only; 0 for all
+  Strings only;           // terms: just these matter. The scope already requires one of them
+
+  double interval = 0;  // histogram: buckets start at its multiples,
+  Calendar calendar = Calendar::none;  // or at the start of each such unit
+};
+
+std::string probe_key(const Probe& probe);
+
+struct Stats {
+  Count count = 0;  // of values
+  double min = 0;
+  double max = 0;
+  double sum = 0;
+};
+
+struct Answer {
+  // count: the records in scope. terms: those without a value, unless `__missing__` is a bucket.
+  Count count = 0;
+  // terms: values, with booleans as "true" and "false". histogram: lower bounds, as numbers.
+  BucketList buckets;
+  Stats stats;
+
+  // terms: set when the list may be cut. No value left out has more records than this.
+  std::optional<Count> unlisted_at_most;
+  // terms: how far a listed count may fall short, as when shards cut their own lists.
+  Count undercount = 0;
+
+  // The node answered from part of its records, so the numbers are lower bounds.
+  Check caveat;
+
+  std::size_t bytes() const { return sizeof(Answer) + buckets.bytes(); }
+};
+
+}  // namespace crosstally

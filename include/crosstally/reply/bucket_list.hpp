@@ -1,0 +1,91 @@
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+#include <memory>
+#include <string_view>
+#include <vector>
+
+namespace crosstally {
+
+using Count = std::uint64_t;
+
+inline constexpr std::string_view missing_key = "__missing__";
+inline constexpr std::string_view not_available_key = "___aggregation_not_available___";
+
+struct Bucket {
+  std::string_view key;
+  Count count = 0;
+};
+
+// One node's buckets, packed end to end as count, key length and key.
+class BucketList {
+ public:
+  // A key may be read in whole words: this many bytes after its end are readable.
+  static constexpr std::size_t padding = 16;
+
+  class Iterator {
+   public:
+    explicit Iterator(const char* at) : at_(at) {}
+    Bucket operator*() const {
+      Count count = 0;
+      std::memcpy(&count, at_, sizeof count);
+      return {{at_ + header, key_length()}, count};
+    }
+    Iterator& operator++() {
+      at_ += header + key_length();
+      return *this;
+    }
+    bool operator==(const Iterator&) const = default;
+
+   private:
+    std::uint32_t key_length() const {
+      std::uint32_t length = 0;
+      std::memcpy(&length, at_ + sizeof(Count), sizeof length);
+      return length;
+    }
+    const char* at_;
+  };
+
+  void add(std::string_view key, Count count) { add(key, count, key.data() + key.size()); }
+
+  // Faster for short keys in a larger text, whose bytes up to `readable_end` may be read.
+  void add(std::string_view key, Count count, const char* readable_end) {
+    const std::size_t needed = used_ + header + key.size() + 2 * padding;
+    if (needed > capacity_) resize(needed + needed / 2);
+    char* at = bytes_.get() + used_;
+    const auto length = static_cast<std::uint32_t>(key.size());
+    std::memcpy(at, &count, sizeof count);
+    std::memcpy(at + sizeof count, &length, sizeof length);
+    if (length <= 2 * padding && readable_end - key.data() >= std::ptrdiff_t{2 * padding}) {
+      std::memcpy(at + header, key.data(), 2 * padding);
+    } else if (length > 0) {
+      std::memcpy(at + header, key.data(), length);
+    }
+    used_ += header + length;
+    ++size_;
+  }
+
+  // Gives back spare room, once the list is complete.
+  void trim() { resize(used_ + padding); }
+
+  std::size_t size() const { return size_; }
+  std::size_t bytes() const { return capacity_; }
+  Iterator begin() const { return Iterator(bytes_.get()); }
+  Iterator end() const { return Iterator(bytes_.get() + used_); }
+
+ private:
+  static constexpr std::size_t header = sizeof(Count) + sizeof(std::uint32_t);
+  struct Free {
+    void operator()(char* bytes) const;
+  };
+
+  void resize(std::size_t capacity);
+
+  std::unique_ptr<char, Free> bytes_;  // realloc grows in place, which std::vector cannot
+  std::size_t used_ = 0;
+  std::size_t capacity_ = 0;
+  std::size_t size_ = 0;
+};
+
+}  // namespace crosstally

@@ -1,0 +1,54 @@
+// The pinned compilers and C++ libraries, and CMake builds made with them.
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { condaEnvironment } from './install.mjs';
+import { announce, cacheFolder, root, run } from './shell.mjs';
+
+const packages = [
+  'emscripten=4.0.9',
+  'clangxx=21.1.8',
+  'compiler-rt=21.1.8',
+  'clang-tools=21.1.8',
+  'clang-format=21.1.8',
+  'cmake=4.4.4',
+  'ninja=1.13.2',
+  'nlohmann_json=3.12.0',
+  'libboost-headers=1.91.0',
+  'unordered_dense=4.8.1',
+  'catch2=3.16.0',
+];
+
+/** Installs the toolchain if need be; `tool(name)` is the path of one of its programs. */
+export async function toolchain() {
+  const prefix = await condaEnvironment('toolchain', packages);
+  // The Binaryen that the Emscripten package pulls in is too old for its optimised link.
+  const binaryen = await condaEnvironment('binaryen', ['binaryen=121']);
+  const env = {
+    ...process.env,
+    PATH: join(prefix, 'bin') + delimiter + process.env.PATH,
+    EM_BINARYEN_ROOT: binaryen,
+    EM_CACHE: join(cacheFolder, 'emscripten-4.0.9'),
+  };
+  return { prefix, env, tool: (name) => join(prefix, 'bin', name) };
+}
+
+/** Configures build/<flavour>, which is `wasm` or `native`, and returns that folder. */
+export async function configure(flavour) {
+  const { prefix, env, tool } = await toolchain();
+  const folder = join(root, 'build', flavour);
+  if (existsSync(join(folder, 'build.ninja'))) return folder;
+
+  const args = ['-S', root, '-B', folder, '-G', 'Ninja', `-DCROSSTALLY_LIBRARIES=${prefix}`];
+  if (flavour === 'wasm') await run(tool('emcmake'), ['cmake', ...args], { env });
+  else await run(tool('cmake'), [...args, `-DCMAKE_CXX_COMPILER=${tool('clang++')}`], { env });
+  return folder;
+}
+
+/** Builds the named targets, or all, and returns the build folder. */
+export async function compile(flavour, ...targets) {
+  const folder = await configure(flavour);
+  const { env, tool } = await toolchain();
+  announce(`Compiling the engine (${flavour})`);
+  await run(tool('ninja'), ['-C', folder, ...targets], { env });
+  return folder;
+}

@@ -1,0 +1,20 @@
+#include "crosstally/plan/probe.hpp"
+
+namespace crosstally {
+
+ScopePtr make_scope(Filter filter) {
+  std::string print = fingerprint(filter);
+  return std::make_shared<const Scope>(Scope{std::move(filter), std::move(print)});
+}
+
+std::string probe_key(const Probe& probe) {
+  std::string key(1, static_cast<char>('a' + static_cast<int>(probe.measure)));
+  key.append(format_count(probe.field.size())).append(":").append(probe.field);
+  if (probe.limit > 0) key.append("<").append(format_count(probe.limit));
+  if (!probe.only.empty()) key += fingerprint(leaf(Op::terms, "", probe.only));
+  if (probe.interval > 0) key.append("/").append(format_number(probe.interval));
+  key.append(calendar_name(probe.calendar)).append(" ").append(probe.scope->fingerprint);
+  return key;
+}
+
+}  // namespace crosstally

@@ -1,0 +1,45 @@
+#include "crosstally/reply/document.hpp"
+
+#include <cmath>
+
+#include "crosstally/base/limits.hpp"
+#include "crosstally/base/text.hpp"
+
+namespace crosstally {
+
+Value::Value() {
+  static constexpr Token absent;
+  token_ = &absent;
+}
+
+std::optional<double> Value::number() const {
+  return type() == TokenType::number ? parse_number(text()) : std::nullopt;
+}
+
+std::optional<Count> Value::count() const {
+  return type() == TokenType::number ? parse_count(text()) : std::nullopt;
+}
+
+Value Value::operator[](std::string_view name) const {
+  if (!is_object()) return {};
+  for (const Value member : *this) {
+    if (member.name() == name) return member;
+  }
+  return {};
+}
+
+std::optional<BucketList> Document::take_buckets(Value list) {
+  if (list.type() != TokenType::buckets) return {};
+  return std::exchange(lists_[list.token_->size], std::nullopt);
+}
+
+std::optional<Count> parse_count(std::string_view text) {
+  const auto number = parse_number(text);
+  if (!number || *number < 0 || *number > static_cast<double>(limits::count) ||
+      *number != std::floor(*number)) {
+    return {};
+  }
+  return static_cast<Count>(*number);
+}
+
+}  // namespace crosstally
