@@ -1,0 +1,48 @@
+// Builds, lints and runs every test. Name parts (lint, engine, js) to run only those.
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { chromiumPath } from './lib/install.mjs';
+import { announce, root, run } from './lib/shell.mjs';
+import { compile } from './lib/toolchain.mjs';
+
+const node = (...args) => run(process.execPath, args, { stdio: ['ignore', 1, 2] });
+
+function testFiles(folder) {
+  return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
+    const path = join(folder, entry.name);
+    if (entry.isDirectory()) return entry.name === 'node_modules' ? [] : testFiles(path);
+    return entry.name.endsWith('.test.mjs') ? [path] : [];
+  });
+}
+
+const parts = {
+  lint: () => node('scripts/lint.mjs'),
+
+  async engine() {
+    const folder = await compile('native');
+    for (const name of readdirSync(folder).filter((file) => file.endsWith('_tests'))) {
+      await run(join(folder, name), [], { stdio: ['ignore', 1, 2] });
+    }
+  },
+
+  // The test files share one OpenSearch, which takes long to start.
+  async js() {
+    await chromiumPath();
+    const { installServerPackages, startOpenSearch } = await import('../tests/servers/index.mjs');
+    await installServerPackages();
+    const opensearch = await startOpenSearch();
+    process.env.CROSSTALLY_OPENSEARCH_URL = opensearch.url;
+    const options = ['--test', '--test-concurrency=2', '--test-reporter=spec'];
+    await node(...options, ...testFiles(join(root, 'tests')));
+    await opensearch.stop();
+  },
+};
+
+const chosen = process.argv.slice(2);
+await node('scripts/build.mjs');
+for (const [name, part] of Object.entries(parts)) {
+  if (chosen.length > 0 && !chosen.includes(name)) continue;
+  const started = performance.now();
+  await part();
+  announce(`${name}: passed in ${Math.round((performance.now() - started) / 1000)} s`);
+}
