@@ -98,7 +98,8 @@ std::string fold_case(std::string_view text) {
       folded += is_letter(c) ? static_cast<char>(c | 0x20) : c;
     } else {
       // Through upper case, so that a letter with two small forms (σ, ς) folds to one.
-      const auto upper = towupper_l(static_cast<wint_t>(code_point(text.substr(0, length))), unicode);
+      const auto upper =
+          towupper_l(static_cast<wint_t>(code_point(text.substr(0, length))), unicode);
       append_utf8(folded, static_cast<char32_t>(towlower_l(upper, unicode)));
     }
     text.remove_prefix(length);
@@ -191,7 +192,8 @@ std::optional<double> parse_number(std::string_view text) {
     return text[0] == '-' ? 0 - whole : whole;
   }
   // strtod also reads blanks, hexadecimals and "nan".
-  if (text.empty() || text.find_first_not_of("0123456789+-.eE") != std::string_view::npos) return {};
+  if (text.empty() || text.find_first_not_of("0123456789+-.eE") != std::string_view::npos)
+    return {};
   const std::string terminated(text);
   char* end = nullptr;
   const double number = std::strtod(terminated.c_str(), &end);

@@ -23,7 +23,7 @@ std::optional<Bound> read_bound(const Input& included, const Input& excluded) {
 }
 
 Filter read_node_filter(const Input& input) {
-  const auto* name = std::find(op_names.begin(), op_names.end(), input["op"].text());
+  const auto name = std::find(op_names.begin(), op_names.end(), input["op"].text());
   if (name == op_names.end()) {
     input.reject("has an unknown op.");
     return nothing();

@@ -28,9 +28,9 @@ constexpr auto aliases = std::to_array<Alias>({{"=", "in"},
                                                {"<=", "lte"},
                                                {"wildcard", "filter"}});
 
-constexpr auto operators = std::to_array<std::string_view>(
-    {"and", "or", "not", "in", "not-in", "some-not-in", "all", "gt", "gte", "lt", "lte", "between",
-     "filter", "native"});
+constexpr auto operators =
+    std::to_array<std::string_view>({"and", "or", "not", "in", "not-in", "some-not-in", "all", "gt",
+                                     "gte", "lt", "lte", "between", "filter", "native"});
 
 // Orders the values of one comparison before the field's type is known.
 bool is_below(const Bound& left, const Bound& right) {
@@ -58,13 +58,17 @@ class SqonReader {
 
     std::string pivot = canonical_name(sqon["pivot"].text_or(""));
     if (pivot == ".") pivot.clear();
-    if (op == "and" || op == "or" || op == "not") return read_group(op, content, pivot, depth);
+    if (op == "and" || op == "or" || op == "not") {
+      Filter group = read_group(op, content, pivot, depth);
+      if (!group.field.empty()) check_pivot(group, sqon["pivot"]);
+      return group;
+    }
 
     if (!content.json().is_object()) content.expected("an object with fieldName and value");
     if (op == "native") return read_native(content);
     if (op == "filter") return read_globs(content);
-    const Input name = content["field"] && !content["fieldName"] ? content["field"]
-                                                                  : content["fieldName"];
+    const Input name =
+        content["field"] && !content["fieldName"] ? content["field"] : content["fieldName"];
     const std::string field = mention(mentions_, name.text(), name.path());
     if (op == "all") return read_all(content, field, pivot);
     if (!op.ends_with("in")) return read_range(op, content, field);
@@ -108,6 +112,18 @@ class SqonReader {
     return group.children.empty() ? everything() : group;
   }
 
+  // A misspelt pivot would hold nothing together, and the counts would silently be too high.
+  static void check_pivot(const Filter& group, const Input& pivot) {
+    Strings fields;
+    collect_fields(group, fields);
+    const auto is_under = [&](const std::string& name) {
+      return name.starts_with(group.field + '.');
+    };
+    if (!fields.empty() && std::none_of(fields.begin(), fields.end(), is_under)) {
+      pivot.reject("must name the nested parent of a field in its group.");
+    }
+  }
+
   std::vector<Input> values_of(const Input& content) {
     const Input value = content["value"];
     values_ += value.json().is_array() ? value.json().size() : 1;
@@ -124,7 +140,8 @@ class SqonReader {
     for (const Input& input : values) {
       std::string value = input.scalar();
       if (value == missing_key || value == not_available_key) {
-        choices.children.push_back(leaf(value == missing_key ? Op::missing : Op::not_available, field));
+        choices.children.push_back(
+            leaf(value == missing_key ? Op::missing : Op::not_available, field));
       } else if (!literal && has(value, "*")) {
         choices.children.push_back(leaf(Op::pattern, field, {escape_glob(value, "*")}));
       } else if (!literal && value.starts_with(stored_set_prefix)) {
@@ -179,8 +196,8 @@ class SqonReader {
   }
 
   Filter read_globs(const Input& content) {
-    const Input names = content["fields"] && !content["fieldNames"] ? content["fields"]
-                                                                    : content["fieldNames"];
+    const Input names =
+        content["fields"] && !content["fieldNames"] ? content["fields"] : content["fieldNames"];
     if (!names.json().is_array() || names.json().empty()) {
       names.reject("must be a list of at least one field.");
     }

@@ -1,6 +1,20 @@
 // Reads a reply with Boost.JSON's event parser. Every reply of every kind passes through this one
 // handler: the parser is a large template, and a second handler would double it in the download.
+#include <boost/json/parse_options.hpp>
+#include <boost/mp11/algorithm.hpp>
+
+// The parser picks among three ways to read numbers at run time, so all three would be linked.
+// We keep numbers as written, and fix that choice here.
+namespace boost::mp11 {
+template <std::size_t, class Parse>
+const char* with_numbers_as_written(std::size_t /*choice*/, Parse parse) {
+  return parse(mp_size_t<static_cast<std::size_t>(json::number_precision::none)>());
+}
+}  // namespace boost::mp11
+#define mp_with_index with_numbers_as_written
 #include <boost/json/basic_parser_impl.hpp>
+#undef mp_with_index
+
 #include <boost/system/system_error.hpp>
 
 // The few compiled parts that the parser needs.
@@ -263,7 +277,6 @@ Result<Document> Document::read(std::string_view bytes, const BucketShape& shape
 
   boost::json::parse_options options;
   options.max_depth = limits::json_depth;
-  options.numbers = boost::json::number_precision::none;
   boost::json::basic_parser<DocumentBuilder> parser(options, bytes, shape);
   boost::system::error_code error;
   const std::size_t used = parser.write_some(false, bytes.data(), bytes.size(), error);

@@ -13,8 +13,8 @@ namespace crosstally {
 // A request's filter names the network's fields and values. `localize` turns it into one node's,
 // and only that form reaches a node kind.
 enum class Op : std::uint8_t {
-  all_of,   // with no children, everything
-  any_of,   // with no children, nothing
+  all_of,  // with no children, everything
+  any_of,  // with no children, nothing
   none_of,
   // One nested child under the path in `field` meets all children, which are leaves, or none_of
   // one leaf. The path is empty when the node's nesting is not known.

@@ -17,7 +17,7 @@ struct Field {
   std::string name;  // as the node spells it
   FieldType type = FieldType::keyword;
   Storage storage = Storage::unknown;
-  std::string nested_path;   // the innermost nested parent
+  std::string nested_path;    // the innermost nested parent
   bool maybe_nested = false;  // discovery could not tell
   // Discovery told only numeric from not: a number may be a date, a keyword a boolean.
   bool guessed = false;
@@ -26,6 +26,7 @@ struct Field {
   bool is_numeric() const { return type == FieldType::number || type == FieldType::date; }
   bool is_integral() const { return storage >= Storage::int8 && storage <= Storage::int64; }
   bool has_children() const { return maybe_nested || !nested_path.empty(); }
+  bool operator==(const Field&) const = default;
 };
 
 // `donor__gender` and `donor.gender` are one field, known by the latter.
@@ -48,6 +49,7 @@ class Schema {
   const Field* find(std::string_view canonical) const;
   const Fields& fields() const { return fields_; }
   Fields& fields() { return fields_; }
+  bool operator==(const Schema&) const = default;
 
  private:
   Fields fields_;

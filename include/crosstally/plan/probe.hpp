@@ -32,7 +32,7 @@ struct Probe {
   std::size_t limit = 0;  // terms: the commonest values only; 0 for all
   Strings only;           // terms: just these matter. The scope already requires one of them
 
-  double interval = 0;  // histogram: buckets start at its multiples,
+  double interval = 0;                 // histogram: buckets start at its multiples,
   Calendar calendar = Calendar::none;  // or at the start of each such unit
 };
 

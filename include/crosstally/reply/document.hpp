@@ -23,7 +23,16 @@ struct BucketShape {
   std::uint32_t enclosing_arrays = 0;
 };
 
-enum class TokenType : std::uint8_t { absent, null, boolean, number, string, array, object, buckets };
+enum class TokenType : std::uint8_t {
+  absent,
+  null,
+  boolean,
+  number,
+  string,
+  array,
+  object,
+  buckets
+};
 
 // One JSON value. A container's values follow it in the document.
 struct Token {

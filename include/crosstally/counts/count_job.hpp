@@ -1,0 +1,33 @@
+#pragma once
+
+#include "crosstally/counts/tally.hpp"
+
+namespace crosstally {
+
+// The total and aggregations of a request: all of `query`, and the facets of `search`.
+class CountJob : public Job {
+ public:
+  CountJob(const Input& request, const Config& config);
+
+  Check check(const NetworkTypes& types) const override;
+  void reset(const NetworkTypes& types, std::size_t nodes) override;
+  void start(Source& source) override;
+  Check refine(Sources sources) override;
+  Count hits(const Source& source) const override { return totals_[source.index()]->count(); }
+  Check write(Sources sources, Report& report) override;
+
+ private:
+  struct Facet {
+    const AggregationSpec* spec;
+    std::optional<Filter> filter;  // when it differs from the request's
+    std::vector<std::unique_ptr<Tally>> tallies;
+  };
+
+  CountRequest request_;
+  std::vector<Facet> facets_;
+  std::vector<const Question*> totals_;  // by node
+};
+
+JobPtr create_count_job(const Input& request, const Config& config);
+
+}  // namespace crosstally

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+
+#include "crosstally/counts/request.hpp"
+#include "crosstally/plan/probe.hpp"
+
+// A histogram's buckets, numbered so that neighbours differ by one on every node.
+namespace crosstally {
+
+double bucket_index(const Interval& interval, double value);
+double bucket_start(const Interval& interval, double index);
+
+// The bucket that a node's histogram names by its start.
+double index_of_start(const Interval& interval, double start);
+
+// How many buckets the values span. Infinite if neighbours cannot be told apart.
+double bucket_span(const Interval& interval, const Stats& stats);
+
+// The finest round interval that covers the values in at most `buckets`.
+Interval round_interval(const Stats& stats, double buckets, FieldType type, bool integral);
+
+// As a caller would write it.
+Json interval_json(const Interval& interval);
+
+}  // namespace crosstally

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "crosstally/base/dates.hpp"
+#include "crosstally/filter/sqon.hpp"
+
+namespace crosstally {
+
+// Neither member set means an automatic interval.
+struct Interval {
+  double width = 0;
+  Calendar calendar = Calendar::none;
+
+  bool operator==(const Interval&) const = default;
+};
+
+struct RangeSpec {
+  Json label;  // key, from and to, as the result repeats them
+  Filter filter;
+};
+
+struct AggregationSpec {
+  std::string field;     // canonical
+  std::string spelling;  // the caller's
+  std::string path;      // in the request
+
+  std::size_t top = 0;   // 0 for all values
+  std::string contains;  // case folded
+  bool by_node = false;
+  bool cardinality = false;
+  bool wants_values = false;
+
+  bool stats = false;
+  std::optional<Interval> histogram;
+  std::optional<std::vector<RangeSpec>> ranges;
+
+  bool wants_numbers() const { return stats || histogram || ranges; }
+};
+
+struct CountRequest {
+  Filter filter;
+  std::vector<AggregationSpec> aggregations;
+  bool include_missing = true;
+  bool filter_themselves = false;
+};
+
+// Reads `filters`, `aggregations`, `include_missing` and `aggregations_filter_themselves`.
+CountRequest read_count_request(const Input& request, Mentions& mentions);
+
+}  // namespace crosstally

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <memory>
+
+#include "crosstally/filter/sqon.hpp"
+#include "crosstally/job/source.hpp"
+#include "crosstally/merge/packed_buckets.hpp"
+
+namespace crosstally {
+
+// A result, or a snapshot of one.
+struct Report {
+  Json body;
+  // The `buckets` of each aggregation that `packed_lists` names as `[name, length, byNode]`.
+  PackedBuckets packed;
+  Json packed_lists = Json::array();
+  bool complete = false;
+};
+
+// What one call of the public API wants from the nodes and makes of their answers. Tokens,
+// discovery, retries, deadlines and the cache are its driver's concern.
+class Job {
+ public:
+  Job() = default;
+  Job(const Job&) = delete;
+  Job& operator=(const Job&) = delete;
+  virtual ~Job() = default;
+
+  Mentions mentions;           // the fields that the request names
+  std::vector<bool> excluded;  // by node; may be empty
+  bool lists_fields = false;   // the result shows each node's whole schema
+  bool tests_nodes = false;    // go to the nodes, whatever is cached or backed off
+
+  // The caller's mistakes that show only once every node's fields are known.
+  virtual Check check(const NetworkTypes& /*types*/) const { return {}; }
+
+  // Forgets all planning. Comes first, and again whenever discovery changes a field's type.
+  virtual void reset(const NetworkTypes& /*types*/, std::size_t /*nodes*/) {}
+
+  // Asks a node the first questions, forgetting any that it was asked before.
+  virtual void start(Source& /*source*/) {}
+
+  // Asks what follows from the answers so far; the job is done when it asks nothing. Every source
+  // has answered all its questions. The set can grow or shrink between calls.
+  virtual Check refine(Sources /*sources*/) { return {}; }
+
+  virtual Count hits(const Source& /*source*/) const { return 0; }
+
+  // Adds to a report that already holds `nodes` and `complete`. In a snapshot, questions asked by
+  // `refine` may be unanswered.
+  virtual Check write(Sources sources, Report& report) = 0;
+};
+
+using JobPtr = std::unique_ptr<Job>;
+
+// `operation` is the public method's name, and `request` the JSON of its argument.
+Result<JobPtr> create_job(std::string_view operation, std::string_view request,
+                          const Config& config);
+
+// Reads `nodesFilter`.
+std::vector<bool> read_excluded(const Input& nodes_filter, const Config& config);
+
+JobPtr create_fields_job();
+
+}  // namespace crosstally

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "crosstally/translate/vocabulary.hpp"
+
+namespace crosstally {
+
+// Where the outcome of one call lands. Requests that ask the same thing share a slot, and a call
+// is abandoned once nothing holds any of its slots.
+struct Slot {
+  std::optional<Answer> answer;
+  std::shared_ptr<const Schema> schema;  // from discovery
+  std::optional<Failure> failure;
+  double deadline = 0;  // the latest of those who wait
+
+  bool is_pending() const { return !answer && !schema && !failure; }
+};
+using SlotPtr = std::shared_ptr<Slot>;
+
+struct Question {
+  Probe probe;
+  std::string_view key;
+  SlotPtr slot;  // null until sent
+
+  // Null until it has come.
+  const Answer* answer() const { return slot && slot->answer ? &*slot->answer : nullptr; }
+  Count count() const { return answer() ? answer()->count : 0; }
+};
+
+// One node, as a job sees it while it plans.
+class Source {
+ public:
+  Source(std::size_t index, const NodeConfig& node) : index_(index), node_(&node) {}
+
+  std::size_t index() const { return index_; }
+  const NodeConfig& node() const { return *node_; }
+  const Vocabulary& vocabulary() const { return *vocabulary_; }
+
+  // The records that match a request's filter and the node's fixed one.
+  ScopePtr scope(const Filter& filter);
+  // Those of a scope that also match a request's filter.
+  ScopePtr narrow(const ScopePtr& scope, const Filter& filter);
+
+  // The question lasts until the job next starts on this node. Asking twice costs nothing.
+  const Question* ask(Probe probe);
+  const Question* ask_count(ScopePtr scope) { return ask({.scope = std::move(scope)}); }
+
+  void note_lacking(std::string_view field) { lacking_.emplace_back(field); }
+  // Fails this node, or with `invalid_request` the whole request.
+  void fail(Problem problem);
+
+  // The rest is for the driver of the job.
+
+  // Answers are kept, so that planning again asks only for what is new.
+  void restart(const Vocabulary& vocabulary);
+  void forget_answers();
+  std::vector<Question*>& awaited() { return awaited_; }
+  const Check& problem() const { return problem_; }
+  Strings lacking() const;
+
+ private:
+  Filter localized(const Filter& filter, const Vocabulary& vocabulary, Strings& lacking);
+
+  std::size_t index_;
+  const NodeConfig* node_;
+  std::optional<Vocabulary> vocabulary_;
+  Filter fixed_filter_;
+  std::map<std::string, Question, std::less<>> questions_;
+  std::vector<Question*> awaited_;
+  Strings lacking_;
+  Check problem_;
+};
+
+using Sources = std::span<Source* const>;
+
+}  // namespace crosstally

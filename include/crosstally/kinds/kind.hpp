@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "crosstally/network/schema.hpp"
+#include "crosstally/plan/probe.hpp"
+
+namespace crosstally {
+
+// What a kind can answer beyond counting the records that match a filter.
+struct Capabilities {
+  bool terms = false;          // lists the values of keywords and booleans
+  bool numeric_terms = false;  // and of numbers and dates
+  bool numbers = false;        // stats, and histograms of a fixed interval
+  bool calendar = false;       // histograms by day, month and year
+  bool external = false;       // lives outside the module: calls go to the host, not to a URL
+};
+
+// One request to a node.
+struct Call {
+  std::string url;
+  std::string body;                 // JSON, sent by POST; without one the call is a GET
+  std::vector<std::size_t> probes;  // those that it answers, by position in the plan
+};
+
+// The node's HTTP reply. The body lives only as long as the decoding.
+struct Reply {
+  int status = 0;
+  std::string_view body;
+
+  bool is_success() const { return status >= 200 && status < 300; }
+};
+
+enum class Remedy : std::uint8_t {
+  none,
+  retry,       // the fault may pass
+  next_route,  // discovery has another way
+  amend,       // the node's refusal shows how to ask: apply `amendment` and plan again
+};
+
+struct Failure : Problem {
+  Failure(Problem problem, Remedy cure = Remedy::none)
+      : Problem(std::move(problem)), remedy(cure) {}
+
+  Remedy remedy;
+  std::function<void(Schema&)> amendment;
+};
+
+template <class Value>
+using Decoded = Result<Value, Failure>;
+
+// The protocol of one node. It holds the node's address and no other state.
+class NodeKind {
+ public:
+  NodeKind() = default;
+  NodeKind(const NodeKind&) = delete;
+  NodeKind& operator=(const NodeKind&) = delete;
+  virtual ~NodeKind() = default;
+
+  virtual Capabilities capabilities() const = 0;
+
+  // Names the records served. Two nodes with one source would count them twice.
+  virtual std::string source() const = 0;
+
+  // Routes count from 0, and go on while `read_schema` answers with `next_route`.
+  virtual Call discover(int route) const = 0;
+  virtual Decoded<Schema> read_schema(int route, const Reply& reply) const = 0;
+
+  // Adds what the kind knows to fields that the configuration declares.
+  virtual void adjust_declared(Schema& /*schema*/) const {}
+
+  // Every probe must be in one call. What the kind cannot express is `unsupported`.
+  virtual Result<std::vector<Call>> encode(std::span<const Probe> probes,
+                                           const Schema& schema) const = 0;
+
+  // One answer for each of the call's probes, which are given in the call's order.
+  virtual Decoded<std::vector<Answer>> decode(std::span<const Probe> probes, const Schema& schema,
+                                              const Reply& reply) const = 0;
+
+  // The URL of a GET that does what the call does, if the kind has one. It spares an anonymous
+  // request the CORS preflight.
+  virtual std::string as_get(const Call& /*call*/) const { return {}; }
+};
+
+}  // namespace crosstally

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "crosstally/kinds/kind.hpp"
+#include "crosstally/reply/document.hpp"
+
+// What all kinds share in reading a reply.
+namespace crosstally {
+
+// The failure for a status other than 2xx. `detail` is the node's own account, if it gave one.
+Failure http_failure(const Reply& reply, std::string_view detail);
+
+// The failure for valid JSON that lacks `what`.
+Failure wrong_shape(std::string_view what);
+
+// The JSON of a reply of any status. Without JSON, the failure is the status's if that is not 2xx.
+Decoded<Document> read_json(const Reply& reply, const BucketShape& shape = {});
+
+// The message in an error body of one of the usual shapes.
+std::string_view error_detail(Value body);
+
+// The failure that a GraphQL reply amounts to. Any entry in `errors` is one.
+std::optional<Failure> graphql_failure(const Reply& reply, Value body);
+
+// A GraphQL name in which every character that is not allowed has become `_`.
+std::string graphql_name(std::string_view name);
+
+// Reads `{count, min, max, sum}`.
+std::optional<Stats> read_stats(Value stats);
+
+}  // namespace crosstally

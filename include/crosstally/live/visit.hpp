@@ -1,0 +1,96 @@
+#pragma once
+
+#include "crosstally/live/exchange.hpp"
+
+namespace crosstally {
+
+// What a run's visits share.
+struct Itinerary {
+  RunId id;
+  Exchange& exchange;
+  JobPtr job;
+  std::string identity;
+  Strings permissions;
+  double started_at;
+  NetworkTypes types;
+  std::size_t held_bytes = 0;
+};
+
+// One node's part in one run: credentials, then its fields, then questions until there are none.
+class Visit {
+ public:
+  enum class Stage : std::uint8_t {
+    excluded,
+    credentials,
+    discovery,
+    planning,  // the schema is known, and the job has yet to start on it
+    asking,
+    idle,  // every question so far is answered
+    failed,
+  };
+
+  Visit(Itinerary& itinerary, std::size_t node);
+
+  void begin(double now);
+  // The JSON of the caller's headers. Fails when they are the caller's mistake.
+  Check accept_headers(std::string_view json, double now);
+  void fail(Problem problem, double now);
+
+  // Takes in what has landed, and the passing of time.
+  void poll(double now);
+  void plan(double now);
+  // Has the job start over on this node, if it has started.
+  void unplan(double now);
+  // Sends the questions that the job has just asked. True if there were any.
+  bool dispatch(double now);
+  // Discovers again, unless that was done a moment ago. True if it does.
+  bool refresh_schema(double now);
+
+  Stage stage() const { return stage_; }
+  bool is_out() const { return stage_ == Stage::excluded || stage_ == Stage::failed; }
+  // Its first answers are in, so it counts in a snapshot.
+  bool has_answered() const { return has_answered_ && !is_out(); }
+  // Before this run's credentials are known, this is the schema of the node's last session.
+  const std::shared_ptr<const Schema>& schema() const { return schema_; }
+  Source& source() { return source_; }
+  const NodeConfig& node() const { return source_.node(); }
+  double deadline() const { return busy_since_ + node().timeout_ms - took_ms_; }
+
+  bool is_whole() const {
+    return stage_ == Stage::excluded || (stage_ == Stage::idle && !problem_);
+  }
+  // Set when it failed on a mistake of the caller's.
+  Check callers_mistake() const;
+  Json status() const;
+
+ private:
+  Exchange& exchange() const { return itinerary_.exchange; }
+  Errand errand(double now) const { return {now, deadline(), itinerary_.job->tests_nodes}; }
+  void enter(Stage stage, double now);
+  void open(Headers headers, double now);
+  bool can_reuse_schema(const Session& session, double now) const;
+  void discover(double now);
+  void poll_discovery(double now);
+  void poll_questions(double now);
+  void recover(Failure failure, double now);
+
+  Itinerary& itinerary_;
+  Source source_;
+  Stage stage_ = Stage::excluded;
+  SessionPtr session_;
+  std::shared_ptr<const Schema> schema_;
+  SlotPtr discovery_;
+
+  // The deadline counts only the time spent waiting for this node, not for others between rounds.
+  double took_ms_ = 0;
+  double busy_since_ = never;
+
+  bool has_answered_ = false;
+  bool has_refreshed_headers_ = false;
+  bool has_discovered_ = false;
+  int amendments_ = 0;
+  Check rejection_;  // stands if the schema turns out unchanged
+  Check problem_;    // why it failed, or why its answers are partial
+};
+
+}  // namespace crosstally

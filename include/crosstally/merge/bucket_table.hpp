@@ -1,0 +1,59 @@
+#pragma once
+
+#include <ankerl/unordered_dense.h>
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "crosstally/merge/packed_buckets.hpp"
+
+namespace crosstally {
+
+// Sums bucket lists by key. It points into the lists, which must outlive it.
+class BucketTable {
+ public:
+  using Row = std::uint32_t;
+
+  // With `keep_shares`, `pack` also says what each list gave to each bucket.
+  BucketTable(std::span<const BucketList* const> lists, bool keep_shares);
+
+  std::size_t size() const { return counts_.size(); }
+  Bucket operator[](Row row) const {
+    return {counts_.values()[row].first, counts_.values()[row].second};
+  }
+
+  // Takes a row out of the ranking.
+  void drop(Row row) { (counts_.begin() + row)->second = 0; }
+  std::optional<Row> find(std::string_view key) const;
+
+  // Rows with a count, by count descending and then key in byte order.
+  std::vector<Row> ranked() const;
+
+  // Shares follow their bucket: how many there are, then each one's label and count.
+  void pack(std::span<const Row> rows, std::span<const std::size_t> list_labels,
+            PackedBuckets& packed) const;
+
+ private:
+  struct Hash {
+    using is_avalanching = void;
+    std::uint64_t operator()(std::string_view key) const;
+  };
+  struct Equal {
+    bool operator()(std::string_view left, std::string_view right) const;
+  };
+  static constexpr std::uint32_t no_share = UINT32_MAX;
+  struct Share {
+    Count count;
+    std::uint32_t list;
+    std::uint32_t next;
+  };
+
+  void note_share(Row row, std::uint32_t list, Count count);
+
+  ankerl::unordered_dense::map<std::string_view, Count, Hash, Equal> counts_;
+  std::vector<std::uint32_t> first_share_;  // by row
+  std::vector<Share> shares_;
+};
+
+}  // namespace crosstally

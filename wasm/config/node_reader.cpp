@@ -1,0 +1,175 @@
+#include "crosstally/config/node_reader.hpp"
+
+#include "crosstally/filter/sqon.hpp"
+#include "crosstally/kinds/registry.hpp"
+
+namespace crosstally {
+namespace {
+
+Url read_url(const Input& input, const UrlParser& parse_url) {
+  const std::string text = input.text();
+  // "localhost/graphql" would be taken for a path on the page's own server.
+  const bool is_relative = text.starts_with('/') || text.starts_with('.');
+  const auto url = parse_url(text);
+  if (!url || !(url->is_plain_http() || url->href.starts_with("https:"))) {
+    input.reject("must be an http or https URL, such as https://node.example/graphql.");
+    return {};
+  }
+  if (!is_relative && !has(text, "://") && !input.path().ends_with("dataUrl")) {
+    input.reject("must start with https:// or http://, or with / for a path on the page's server.");
+  }
+  if (url->has_userinfo) input.reject("must not hold a user or password: pass them in headers.");
+  return *url;
+}
+
+std::shared_ptr<const Schema> read_declared(const Input& fields, const NodeKind& kind) {
+  Schema schema;
+  for (const auto& [name, type] : fields.members()) {
+    if (!schema.declare(name, type.text())) {
+      type.reject(concat(
+          {"is ", quote(type.text()), ": use keyword, text, boolean, number, date or nested."}));
+    }
+  }
+  if (schema.fields().empty()) fields.reject("declares no field: name some, or leave it out.");
+  kind.adjust_declared(schema);
+  return std::make_shared<const Schema>(std::move(schema));
+}
+
+void read_maps(const Input& entry, NodeConfig& node) {
+  for (const auto& [name, target] : entry["fieldMap"].members()) {
+    const std::string network_name = canonical_name(name);
+    const std::string node_name = canonical_name(target.text());
+    if (!node.node_names.emplace(network_name, node_name).second ||
+        !node.network_names.emplace(node_name, network_name).second) {
+      target.reject("maps a field that another entry already maps.");
+    }
+  }
+  for (const auto& [name, values] : entry["valueMap"].members()) {
+    for (const auto& [from, target] : values.members()) {
+      const std::string to = target.scalar();
+      for (const std::string_view sentinel : {missing_key, not_available_key}) {
+        if (from == sentinel || to == sentinel) {
+          target.reject(concat({"cannot map from or to ", sentinel, ", which is not a value."}));
+        }
+      }
+      node.value_maps[canonical_name(name)][from] = to;
+    }
+  }
+}
+
+void connect_local(const Input& entry, const NodeContext& context, NodeConfig& node) {
+  const Input capabilities = context.host["kinds"][local_kind];
+  if (entry["dataUrl"]) {
+    node.url = read_url(entry["dataUrl"], context.parse_url);
+    node.permissions = entry["domain"]["permissions"].texts();
+    node.kind = create_external(capabilities, node.url.href);
+    return;
+  }
+  const std::string name = entry["index"].text_or("");
+  for (const Input& index : context.host["local"].items()) {
+    if (!name.empty() && index["name"].text() != name) continue;
+    node.settings["index"] = index["name"].text();
+    node.permissions = index["permissions"].texts();
+    node.kind = create_external(capabilities, index["name"].text());
+    return;
+  }
+  entry.reject(
+      "has no source. Add graphqlUrl and documentType to reach it as an Arranger server, or "
+      "dataUrl to load a file, or pass its index as the local option.");
+}
+
+void connect(const Input& entry, const NodeContext& context, NodeConfig& node) {
+  Strings known;
+  for (const BuiltInKind& kind : built_in_kinds()) {
+    known.emplace_back(kind.name);
+    if (kind.name != node.kind_name) continue;
+    node.url = read_url(entry[kind.url_setting], context.parse_url);
+    node.kind = kind.create(entry, node.url.href);
+    return;
+  }
+  node.settings = entry.json();
+  if (node.kind_name == local_kind) return connect_local(entry, context, node);
+  for (const auto& [name, capabilities] : context.host["kinds"].members()) {
+    known.push_back(name);
+    if (name != node.kind_name) continue;
+    if (entry["url"]) node.url = read_url(entry["url"], context.parse_url);
+    node.kind = create_external(capabilities, node.id);
+    return;
+  }
+  entry["kind"].reject(concat({"is ", quote(node.kind_name), ": use ", join(known, ", "), "."}));
+}
+
+}  // namespace
+
+bool Url::is_loopback() const {
+  return host == "localhost" || host.ends_with(".localhost") || host == "[::1]" ||
+         (host.starts_with("127.") && host.find_first_not_of("0123456789.") == std::string::npos);
+}
+
+Strings read_header_names(const Input& names) {
+  Strings lowered;
+  if (names && !names.json().is_array()) names.expected("a list of header names");
+  for (const Input& item : names.items()) {
+    const std::string name = item.text();
+    if (!std::all_of(name.begin(), name.end(), [](char c) {
+          return is_letter(c) || is_digit(c) || is_among(c, std::string_view("!#$%&'*+-.^_`|~"));
+        })) {
+      item.reject("must be a header's name alone. Its value goes in the headers option.");
+    }
+    lowered.push_back(fold_case(name));
+  }
+  sort_unique(lowered);
+  return lowered;
+}
+
+NodeConfig read_node(const Input& entry, std::string_view default_kind,
+                     const NodeContext& context) {
+  NodeConfig node;
+  if (!entry.json().is_object()) entry.expected("an object");
+  if (entry.failed()) return node;
+  node.kind_name = entry["kind"].text_or(default_kind);
+  node.name = entry["displayName"].text_or("");
+  node.id = entry["nodeId"] ? entry["nodeId"].text() : node.name;
+  connect(entry, context, node);
+  if (!node.kind) return node;
+  node.can = node.kind->capabilities();
+  if (!node.can.external) {
+    entry.refuse_misspelt({"displayName", "nodeId", "kind", "graphqlUrl", "documentType", "url",
+                           "index", "requests", "fields", "fieldMap", "valueMap", "filter",
+                           "records", "timeoutMs", "retries", "credentials", "allowGet",
+                           "portalUrl", "permissions"});
+  }
+  node.name = entry["displayName"].text();
+
+  const bool is_local = node.kind_name == local_kind;
+  entry["requests"].refuse_misspelt({"headers"});
+  const Input own_headers = entry["requests"]["headers"];
+  if (own_headers) {
+    node.header_names = read_header_names(own_headers);
+  } else if (!is_local || entry["dataUrl"]) {
+    node.header_names = context.header_names;
+  }
+  node.cookies = entry["credentials"].text_or("") == "include";
+  if (entry["credentials"] && !node.cookies) {
+    entry["credentials"].reject("must be \"include\", which sends cookies, or be left out.");
+  }
+  // A data file is fetched without cookies unless it opts in.
+  const bool is_same_origin = !is_local && !node.url.origin.empty() &&
+                              node.url.origin == context.host["origin"].text_or("");
+  node.may_receive_cookies = node.cookies || is_same_origin;
+  node.allow_get = entry["allowGet"].flag_or(true);
+  node.records = entry["records"].flag_or(is_local);
+  node.timeout_ms = entry["timeoutMs"].positive_or(context.timeout_ms);
+  node.retries = entry["retries"].whole_or(context.retries, 0, most_retries);
+  for (std::string& name : entry["permissions"].texts())
+    node.permissions.push_back(std::move(name));
+  if (entry["portalUrl"]) node.portal_url = read_url(entry["portalUrl"], context.parse_url).href;
+
+  if (entry["fields"]) node.declared = read_declared(entry["fields"], *node.kind);
+  read_maps(entry, node);
+  Mentions mentions;
+  node.fixed_filter = read_sqon(entry["filter"], mentions);
+  return node;
+}
+
+}  // namespace crosstally

@@ -1,0 +1,38 @@
+#include "crosstally/job/job.hpp"
+
+#include "crosstally/counts/count_job.hpp"
+
+namespace crosstally {
+
+std::vector<bool> read_excluded(const Input& nodes_filter, const Config& config) {
+  const std::vector<Input> wanted = nodes_filter.items();
+  if (wanted.empty()) return {};
+  Strings ids;
+  for (const NodeConfig& node : config.nodes) ids.push_back(node.id);
+  std::vector<bool> excluded(ids.size(), true);
+  for (const Input& item : wanted) {
+    const std::string id = item.text();
+    const auto found = std::find(ids.begin(), ids.end(), id);
+    if (found == ids.end()) {
+      item.reject(concat({"is ", quote(id), ", which is no node's id.", suggestion(id, ids)}));
+      break;
+    }
+    excluded[found - ids.begin()] = false;
+  }
+  return excluded;
+}
+
+Result<JobPtr> create_job(std::string_view operation, std::string_view request,
+                          const Config& config) {
+  auto json = parse_json(request, reason::invalid_request, "The request");
+  if (!json) return json.error();
+  Complaint complaint{reason::invalid_request};
+  const Input input(*json, "request", complaint);
+
+  JobPtr job = operation == "fields" ? create_fields_job() : create_count_job(input, config);
+  job->tests_nodes = operation == "health";
+  if (complaint.first) return *complaint.first;
+  return job;
+}
+
+}  // namespace crosstally

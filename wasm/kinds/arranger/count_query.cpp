@@ -1,0 +1,198 @@
+#include "crosstally/kinds/arranger/count_query.hpp"
+
+#include "crosstally/base/limits.hpp"
+#include "crosstally/kinds/arranger/sqon_writer.hpp"
+#include "crosstally/kinds/replies.hpp"
+
+namespace crosstally::arranger {
+namespace {
+
+constexpr std::size_t most_aliases = 15;
+// Arranger cuts a list here without saying so.
+constexpr std::size_t bucket_cap = 300'000;
+
+// One `hits` or `aggregations` field of a query.
+struct Selection {
+  std::string name;  // in the reply
+  bool is_count = false;
+  std::vector<std::size_t> probes;
+};
+
+// Arranger gives one result for each field within a selection, whatever its aliases, so a second
+// list or histogram of a field needs a selection of its own.
+bool can_join(const Selection& selection, const Probe& probe, std::span<const Probe> probes) {
+  const Scope& scope = *probes[selection.probes[0]].scope;
+  if (selection.is_count || probe.measure == Measure::count) return false;
+  if (&scope != probe.scope.get() && scope.fingerprint != probe.scope->fingerprint) return false;
+  return std::none_of(selection.probes.begin(), selection.probes.end(), [&](std::size_t other) {
+    return probes[other].field == probe.field && probes[other].measure == probe.measure;
+  });
+}
+
+std::vector<Selection> select(std::span<const Probe> probes) {
+  std::vector<Selection> selections;
+  for (std::size_t i = 0; i < probes.size(); ++i) {
+    const auto fits = [&](const Selection& each) { return can_join(each, probes[i], probes); };
+    const auto found = std::find_if(selections.begin(), selections.end(), fits);
+    if (found != selections.end()) {
+      found->probes.push_back(i);
+    } else {
+      selections.push_back({.is_count = probes[i].measure == Measure::count, .probes = {i}});
+    }
+  }
+  return selections;
+}
+
+std::string_view field_name(const Selection& selection) {
+  return selection.is_count ? "hits" : "aggregations";
+}
+
+// Names as many selections as one query can hold, and says how many. The first `hits` and the
+// first `aggregations` need no alias.
+std::size_t name_selections(std::span<Selection> selections) {
+  std::size_t aliases = 0;
+  std::array<bool, 2> is_taken{};
+  for (std::size_t i = 0; i < selections.size(); ++i) {
+    Selection& selection = selections[i];
+    if (!std::exchange(is_taken[selection.is_count ? 1 : 0], true)) {
+      selection.name = field_name(selection);
+    } else if (++aliases <= most_aliases) {
+      selection.name = "s" + format_count(i);
+    } else {
+      return i;
+    }
+  }
+  return selections.size();
+}
+
+std::string aggregation_name(const Probe& probe) {
+  return graphql_name(replace_all(probe.field, ".", "__"));
+}
+
+void write_aggregation(const Probe& probe, const Schema& schema, std::string& query) {
+  query += aggregation_name(probe);
+  if (probe.measure == Measure::stats) {
+    query += "{stats{count min max sum}}";
+  } else if (probe.measure == Measure::histogram) {
+    query += concat(
+        {"{histogram(interval:", format_number(probe.interval), "){buckets{key doc_count}}}"});
+  } else {
+    // A boolean's key is 1 or 0. Its label costs bytes, so other fields go without.
+    const Field& field = *schema.find(canonical_name(probe.field));
+    const bool may_be_boolean = field.type == FieldType::boolean || field.guessed;
+    query += "{buckets";
+    if (probe.limit > 0) query += concat({"(max:", format_count(probe.limit), ")"});
+    query += may_be_boolean ? "{key key_as_string doc_count}}" : "{key doc_count}}";
+  }
+}
+
+Result<Call> write_call(std::span<const Selection> selections, std::span<const Probe> probes,
+                        const Schema& schema, std::string_view document_type) {
+  Call call;
+  std::vector<std::string_view> scopes;
+  Json variables = Json::object();
+  Strings declarations;
+  std::string fields;
+  for (const Selection& selection : selections) {
+    const Scope& scope = *probes[selection.probes[0]].scope;
+    const auto known = std::find(scopes.begin(), scopes.end(), scope.fingerprint) - scopes.begin();
+    const std::string variable = known == 0 ? "filters" : "filters" + format_count(known);
+    if (std::cmp_equal(known, scopes.size())) {
+      auto sqon = write_sqon(scope.filter, schema);
+      if (!sqon) return sqon.error();
+      scopes.emplace_back(scope.fingerprint);
+      variables[variable] = std::move(*sqon);
+      declarations.push_back(concat({"$", variable, ":JSON"}));
+    }
+    if (selection.name != field_name(selection)) fields.append(selection.name).append(":");
+    fields.append(field_name(selection)).append("(filters:$").append(variable);
+    // Each facet's own clauses are already out of its scope, by our rule and not Arranger's.
+    fields += selection.is_count ? ",first:0){total" : ",aggregations_filter_themselves:true){";
+    for (const std::size_t probe : selection.probes) {
+      call.probes.push_back(probe);
+      if (!selection.is_count) write_aggregation(probes[probe], schema, fields);
+    }
+    fields += '}';
+  }
+  // Names and numbers only, so the query needs no escaping.
+  call.body = concat({R"({"query":"query()", join(declarations, ","), "){", document_type, "{",
+                      fields, R"(}}","variables":)", dump(variables), "}"});
+  return call;
+}
+
+// Arranger does not say whether it cut a list, nor what its shards cut before it. A shard's own
+// cut lies below the last count here, so with records spread evenly over the shards, that count
+// bounds what they can hide of any value.
+void bound_unlisted(const Probe& probe, const Field& field, Answer& answer) {
+  const std::size_t limit = probe.limit > 0 ? probe.limit : bucket_cap;
+  if (answer.buckets.size() < limit) return;
+  std::size_t values = 0;
+  Count lowest = limits::count;
+  for (const Bucket bucket : answer.buckets) {
+    // Only the last can be the missing bucket; an earlier namesake is a stored value.
+    if (values + 1 == answer.buckets.size() && bucket.key == missing_key) break;
+    ++values;
+    lowest = std::min(lowest, bucket.count);
+  }
+  if (values < limit) return;
+  answer.undercount = field.has_children() ? limits::count : lowest;
+  answer.unlisted_at_most = 2 * answer.undercount;
+}
+
+Check read_answer(const Probe& probe, const Schema& schema, Document& document, Value selected,
+                  Answer& answer) {
+  if (probe.measure == Measure::count) {
+    const auto total = selected["total"].count();
+    answer.count = total.value_or(0);
+    return total ? Check() : wrong_shape("a whole number in hits.total");
+  }
+  const Value field = selected[aggregation_name(probe)];
+  if (probe.measure == Measure::stats) {
+    const auto stats = read_stats(field["stats"]);
+    answer.stats = stats.value_or(Stats{});
+    return stats ? Check() : wrong_shape(concat({"the stats of ", quote(probe.field)}));
+  }
+  const bool is_terms = probe.measure == Measure::terms;
+  auto buckets = document.take_buckets((is_terms ? field : field["histogram"])["buckets"]);
+  if (!buckets) {
+    return wrong_shape(
+        concat({"buckets of ", quote(probe.field), " with a key and a whole count"}));
+  }
+  answer.buckets = std::move(*buckets);
+  if (is_terms) bound_unlisted(probe, *schema.find(canonical_name(probe.field)), answer);
+  return {};
+}
+
+}  // namespace
+
+Result<std::vector<Call>> write_counts(std::span<const Probe> probes, const Schema& schema,
+                                       std::string_view document_type) {
+  std::vector<Selection> selections = select(probes);
+  std::vector<Call> calls;
+  for (std::span<Selection> rest = selections; !rest.empty();) {
+    const std::size_t taken = name_selections(rest);
+    auto call = write_call(rest.first(taken), probes, schema, document_type);
+    if (!call) return call.error();
+    calls.push_back(std::move(*call));
+    rest = rest.subspan(taken);
+  }
+  return calls;
+}
+
+Decoded<std::vector<Answer>> read_counts(std::span<const Probe> probes, const Schema& schema,
+                                         Document& document, Value data) {
+  std::vector<Selection> selections = select(probes);
+  name_selections(selections);
+  std::vector<Answer> answers(probes.size());
+  for (const Selection& selection : selections) {
+    for (const std::size_t i : selection.probes) {
+      const Value selected = data[selection.name];
+      if (auto problem = read_answer(probes[i], schema, document, selected, answers[i])) {
+        return Failure(std::move(*problem));
+      }
+    }
+  }
+  return answers;
+}
+
+}  // namespace crosstally::arranger

@@ -1,0 +1,113 @@
+#include "crosstally/kinds/arranger/date_bounds.hpp"
+
+#include <array>
+#include <cmath>
+
+#include "crosstally/kinds/arranger/sqon_writer.hpp"
+
+namespace crosstally::arranger {
+namespace {
+
+constexpr double far_past = -62'135'596'800'000;  // 0001-01-01: the pattern `yyyy` has no year 0
+constexpr std::string_view epoch_millis = "epoch_millis";
+constexpr std::string_view epoch_second = "epoch_second";
+
+struct NamedFormat {
+  std::string_view name;
+  std::string_view pattern;
+};
+
+constexpr auto named_formats = std::to_array<NamedFormat>({
+    {"date", "yyyy-MM-dd"},
+    {"year_month_day", "yyyy-MM-dd"},
+    {"basic_date", "yyyyMMdd"},
+    {"date_hour_minute_second", "yyyy-MM-dd'T'HH:mm:ss"},
+    {"date_hour_minute_second_millis", "yyyy-MM-dd'T'HH:mm:ss.SSS"},
+    {"date_time_no_millis", "yyyy-MM-dd'T'HH:mm:ssX"},
+    {epoch_millis, epoch_millis},
+    {epoch_second, epoch_second},
+});
+
+// The smallest step between the dates that a pattern can write.
+double resolution(std::string_view pattern) {
+  if (pattern.empty() || pattern == epoch_millis || has(pattern, "SSS")) return 1;
+  if (pattern == epoch_second || has(pattern, "ss")) return 1'000;
+  return has(pattern, "mm") ? 60'000 : has(pattern, "HH") ? 3'600'000 : day_ms;
+}
+
+// The finest usable one of a mapping's formats, which `||` separates.
+std::string choose_pattern(std::string_view formats) {
+  std::string_view best;
+  while (!formats.empty()) {
+    std::string_view pattern = formats.substr(0, formats.find("||"));
+    formats.remove_prefix(std::min(formats.size(), pattern.size() + 2));
+    if (pattern.starts_with("strict_")) pattern.remove_prefix(std::string_view("strict_").size());
+    for (const NamedFormat& named : named_formats) {
+      if (named.name == pattern) pattern = named.pattern;
+    }
+    const bool is_usable = pattern == epoch_millis || pattern == epoch_second ||
+                           (has(pattern, "dd") && format_date(0, pattern));
+    if (is_usable && (best.empty() || resolution(pattern) < resolution(best))) best = pattern;
+  }
+  return std::string(best);
+}
+
+Json write_date(double instant, const std::string& pattern) {
+  if (pattern.empty()) return format_iso(instant);
+  if (pattern.starts_with("epoch_")) return json_number(instant / resolution(pattern));
+  return format_date(instant, pattern).value_or("");
+}
+
+std::string_view between(std::string_view text, std::string_view before, std::string_view after) {
+  const auto start = text.find(before);
+  if (start == std::string_view::npos) return {};
+  text.remove_prefix(start + before.size());
+  return text.substr(0, text.find(after));
+}
+
+void find_senders(const Filter& filter, const Schema& schema, std::string_view bound,
+                  Strings& fields) {
+  for (const Filter& child : filter.children) find_senders(child, schema, bound, fields);
+  const Field* field = filter.op == Op::range ? schema.find(canonical_name(filter.field)) : nullptr;
+  if (!field || field->type != FieldType::date) return;
+  const auto bounds = date_bounds(filter, *field);
+  if (bounds && (bounds->first == bound || bounds->second == bound)) {
+    fields.push_back(canonical_name(filter.field));
+  }
+}
+
+}  // namespace
+
+std::optional<std::pair<Json, Json>> date_bounds(const Filter& range, const Field& field) {
+  const auto instant = [](const std::optional<Bound>& bound, double open) {
+    return std::clamp(bound ? bound->number.value_or(open) : open, far_past, latest_instant);
+  };
+  const double step = resolution(field.date_pattern);
+  const double first = std::ceil(instant(range.lower, far_past) / step) * step;
+  const double last = std::floor(instant(range.upper, latest_instant) / step) * step;
+  if (first > last) return {};
+  return std::pair(write_date(first, field.date_pattern), write_date(last, field.date_pattern));
+}
+
+std::function<void(Schema&)> learn_date_format(std::string_view message,
+                                               std::span<const Probe> probes,
+                                               const Schema& schema) {
+  const std::string_view bound = between(message, "failed to parse date field [", "] with format");
+  const std::string pattern = choose_pattern(between(message, "] with format [", "]: ["));
+  Strings fields;
+  for (const Probe& probe : probes) find_senders(probe.scope->filter, schema, bound, fields);
+  if (pattern.empty() || fields.empty()) return {};
+  sort_unique(fields);
+  // Several fields may have sent that bound. One is tried at a time: a wrong guess is refused in
+  // turn, with that field's true format.
+  const auto untried = std::find_if(fields.begin(), fields.end(), [&](const std::string& name) {
+    return schema.find(name)->date_pattern.empty();
+  });
+  const std::string name = untried == fields.end() ? fields.back() : *untried;
+  return [name, pattern](Schema& amended) {
+    const auto field = amended.fields().find(name);
+    if (field != amended.fields().end()) field->second.date_pattern = pattern;
+  };
+}
+
+}  // namespace crosstally::arranger

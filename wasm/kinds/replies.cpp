@@ -1,0 +1,99 @@
+#include "crosstally/kinds/replies.hpp"
+
+namespace crosstally {
+namespace {
+
+std::string node_says(std::string_view detail) {
+  return detail.empty() ? "" : concat({" It says: ", detail});
+}
+
+Problem unauthorized(std::string_view how, std::string_view detail) {
+  return {reason::unauthorized, concat({"The node wants a valid token (", how,
+                                        "): sign in again if it has expired.", node_says(detail)})};
+}
+
+Problem forbidden(std::string_view how, std::string_view detail) {
+  return {reason::forbidden,
+          concat({"The node refuses access (", how,
+                  "): the token is insufficient, so ask the node's operator for permission.",
+                  node_says(detail)})};
+}
+
+}  // namespace
+
+Failure http_failure(const Reply& reply, std::string_view detail) {
+  const int status = reply.status;
+  const std::string http = concat({"HTTP ", format_number(status)});
+  if (status == 401) return unauthorized(http, detail);
+  if (status == 403) return forbidden(http, detail);
+  const bool is_wrong_url = status == 404 || status == 405 || status == 409 || status == 410;
+  const bool may_pass = status == 408 || status == 429 || (status >= 502 && status <= 504);
+  const std::string_view advice = is_wrong_url ? ": check the node's URL."
+                                  : may_pass   ? ": it is busy or down, so try again later."
+                                               : ".";
+  return {{reason::http, concat({"The node answered ", http, advice, node_says(detail)})},
+          may_pass ? Remedy::retry : Remedy::none};
+}
+
+Failure wrong_shape(std::string_view what) {
+  return Problem{reason::invalid_reply,
+                 concat({"The reply has the wrong shape: it lacks ", what, "."})};
+}
+
+Decoded<Document> read_json(const Reply& reply, const BucketShape& shape) {
+  auto document = Document::read(reply.body, shape);
+  if (document) return std::move(*document);
+
+  const auto start = reply.body.find_first_not_of(" \t\r\n");
+  const bool is_html = start != std::string_view::npos && reply.body[start] == '<';
+  if (!reply.is_success()) {
+    return http_failure(reply, is_html || reply.body.size() > 1000 ? "" : reply.body);
+  }
+  if (!is_html) return Failure(std::move(document.error()));
+  return Failure({reason::invalid_reply,
+                  "The reply is an HTML page, not JSON: check the node's URL, and that no "
+                  "sign-in page stands before it."});
+}
+
+std::string_view error_detail(Value body) {
+  for (const Value detail : {body["error"]["message"], body["message"], body["error"]}) {
+    if (detail.is_string()) return detail.text();
+  }
+  return {};
+}
+
+std::optional<Failure> graphql_failure(const Reply& reply, Value body) {
+  const Value errors = body["errors"];
+  const bool has_errors = errors && !(errors.is_array() && errors.begin() == errors.end());
+  const Value error = errors.is_array() ? errors.first() : errors;
+  const std::string_view message = error.is_string() ? error.text() : error["message"].text();
+
+  if (!reply.is_success() && (reply.status != 400 || !has_errors)) {
+    return http_failure(reply, has_errors ? message : error_detail(body));
+  }
+  if (!has_errors) return {};
+  const std::string_view code = error["extensions"]["code"].text();
+  if (code == "UNAUTHENTICATED") return unauthorized(code, message);
+  if (code == "FORBIDDEN") return forbidden(code, message);
+  return Problem{reason::rejected, concat({"The node rejected the query.", node_says(message)})};
+}
+
+std::string graphql_name(std::string_view name) {
+  std::string allowed = name.empty() || is_digit(name[0]) ? "_" : "";
+  for (const char c : name) {
+    if (!is_continuation(c)) allowed += is_letter(c) || is_digit(c) ? c : '_';
+  }
+  return allowed;
+}
+
+std::optional<Stats> read_stats(Value stats) {
+  const auto count = stats["count"].count();
+  if (count == 0) return Stats{};
+  const auto min = stats["min"].number();
+  const auto max = stats["max"].number();
+  const auto sum = stats["sum"].number();
+  if (!count || !min || !max || !sum || *min > *max) return {};
+  return Stats{*count, *min, *max, *sum};
+}
+
+}  // namespace crosstally

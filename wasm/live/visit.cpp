@@ -1,0 +1,245 @@
+#include "crosstally/live/visit.hpp"
+
+#include <cmath>
+
+#include "crosstally/base/limits.hpp"
+#include "crosstally/live/credentials.hpp"
+
+namespace crosstally {
+namespace {
+
+constexpr double schema_lifetime_ms = 300'000;
+// A schema this young is not asked for again, so that a repeated typo costs the nodes nothing.
+constexpr double fresh_schema_ms = 1'000;
+constexpr int most_amendments = 8;
+
+}  // namespace
+
+Visit::Visit(Itinerary& itinerary, std::size_t node)
+    : itinerary_(itinerary), source_(node, itinerary.exchange.config().nodes[node]) {}
+
+void Visit::begin(double now) {
+  const std::size_t index = source_.index();
+  const SessionPtr& last = exchange().state(index).session;
+  const bool is_same_user = last && last->identity == itinerary_.identity;
+  schema_ = is_same_user && can_reuse_schema(*last, now) ? last->schema : node().declared;
+  const std::vector<bool>& excluded = itinerary_.job->excluded;
+  if (!excluded.empty() && excluded[index]) return;
+
+  enter(Stage::credentials, now);
+  for (const std::string& permission : node().permissions) {
+    if (is_among(permission, itinerary_.permissions)) continue;
+    return fail({reason::permissions,
+                 concat({"The node requires the permission ", quote(permission), "."})},
+                now);
+  }
+  if (exchange().config().has_headers && !node().header_names.empty()) {
+    exchange().host().ask_headers(itinerary_.id, index, false);
+  } else {
+    open({}, now);
+  }
+}
+
+void Visit::enter(Stage stage, double now) {
+  if (busy_since_ != never) took_ms_ += now - busy_since_;
+  const bool is_waiting =
+      stage == Stage::credentials || stage == Stage::discovery || stage == Stage::asking;
+  busy_since_ = is_waiting ? now : never;
+  stage_ = stage;
+}
+
+Check Visit::accept_headers(std::string_view json, double now) {
+  if (stage_ != Stage::credentials) return {};
+  auto headers = select_headers(json, node(), exchange().config());
+  if (!headers) return headers.error();
+  open(std::move(*headers), now);
+  return {};
+}
+
+void Visit::open(Headers headers, double now) {
+  session_ = exchange().open_session(source_.index(), std::move(headers), itinerary_.identity);
+  source_.forget_answers();
+  if (can_reuse_schema(*session_, now)) {
+    schema_ = session_->schema;
+    return enter(Stage::planning, now);
+  }
+  schema_ = nullptr;
+  discover(now);
+}
+
+bool Visit::can_reuse_schema(const Session& session, double now) const {
+  if (node().declared) return true;
+  if (!session.schema || now - session.discovered_at >= schema_lifetime_ms) return false;
+  if (!session.is_anyones) return true;
+  // It may be another user's. That cannot show so long as it only lets us ask for fields, never
+  // report them absent.
+  const Job& job = *itinerary_.job;
+  const Vocabulary vocabulary(node(), *session.schema, itinerary_.types);
+  return !job.lists_fields &&
+         std::all_of(job.mentions.begin(), job.mentions.end(),
+                     [&](auto& named) { return vocabulary.find(named.first).field != nullptr; });
+}
+
+void Visit::discover(double now) {
+  has_discovered_ = true;
+  has_answered_ = false;
+  enter(Stage::discovery, now);
+  discovery_ = exchange().discover(session_, errand(now));
+  poll_discovery(now);
+}
+
+bool Visit::refresh_schema(double now) {
+  if (is_out() || node().declared || has_discovered_ ||
+      now - session_->discovered_at < fresh_schema_ms) {
+    return false;
+  }
+  discover(now);
+  return true;
+}
+
+void Visit::poll(double now) {
+  if (stage_ == Stage::discovery) poll_discovery(now);
+  if (stage_ == Stage::asking) poll_questions(now);
+  if (now < deadline()) return;
+  const std::string limit = format_number(node().timeout_ms);
+  if (stage_ == Stage::credentials) {
+    return fail({reason::credentials,
+                 concat({"The headers function gave no answer within ", limit, " ms."})},
+                now);
+  }
+  // Later requests must not join a call that hangs.
+  session_->in_flight.clear();
+  session_->discovery.reset();
+  recover(Problem{reason::timeout,
+                  concat({"The node timed out: it did not answer within ", limit, " ms."})},
+          now);
+}
+
+void Visit::poll_discovery(double now) {
+  if (discovery_->is_pending()) return;
+  const SlotPtr outcome = std::exchange(discovery_, nullptr);
+  const bool is_changed = outcome->schema && (!schema_ || *schema_ != *outcome->schema);
+  if (rejection_ && !is_changed) return fail(*rejection_, now);
+  rejection_.reset();
+  if (outcome->failure) return recover(*outcome->failure, now);
+  if (is_changed && schema_) {
+    exchange().forget_answers(*session_);
+    source_.forget_answers();
+  }
+  schema_ = outcome->schema;
+  enter(Stage::planning, now);
+}
+
+void Visit::unplan(double now) {
+  has_answered_ = false;
+  if (stage_ == Stage::asking || stage_ == Stage::idle) enter(Stage::planning, now);
+}
+
+void Visit::plan(double now) {
+  problem_.reset();
+  source_.restart(Vocabulary(node(), *schema_, itinerary_.types));
+  itinerary_.job->start(source_);
+  if (dispatch(now)) return;
+  has_answered_ = true;
+  enter(Stage::idle, now);
+}
+
+bool Visit::dispatch(double now) {
+  if (const Check& problem = source_.problem()) {
+    fail(*problem, now);
+    return true;
+  }
+  if (source_.awaited().empty()) return false;
+  enter(Stage::asking, now);
+  exchange().ask(session_, schema_, source_.awaited(), errand(now));
+  poll_questions(now);
+  return true;
+}
+
+void Visit::poll_questions(double now) {
+  std::vector<Question*>& awaited = source_.awaited();
+  bool is_pending = false;
+  for (const Question* question : awaited) {
+    if (const auto& failure = question->slot->failure) return recover(*failure, now);
+    is_pending |= question->slot->is_pending();
+  }
+  if (is_pending) return;
+
+  std::size_t bytes = 0;
+  for (const Question* question : std::exchange(awaited, {})) {
+    bytes += question->answer()->bytes();
+    if (!problem_) problem_ = question->answer()->caveat;
+  }
+  if (itinerary_.held_bytes + bytes > limits::held_bytes) {
+    return fail({reason::too_large, concat({"The nodes' answers together pass the limit of ",
+                                            format_count(limits::held_bytes >> 20),
+                                            " MiB. Ask for fewer fields, or use top."})},
+                now);
+  }
+  itinerary_.held_bytes += bytes;
+  has_answered_ = true;
+  enter(Stage::idle, now);
+}
+
+void Visit::recover(Failure failure, double now) {
+  has_answered_ = false;
+  if (failure.code == reason::unauthorized && exchange().config().can_refresh_headers &&
+      !node().header_names.empty() && !std::exchange(has_refreshed_headers_, true)) {
+    source_.forget_answers();
+    enter(Stage::credentials, now);
+    return exchange().host().ask_headers(itinerary_.id, source_.index(), true);
+  }
+  if (failure.remedy == Remedy::amend && ++amendments_ <= most_amendments) {
+    schema_ = session_->schema;
+    return enter(Stage::planning, now);
+  }
+  // The node may have dropped or retyped a field since we last looked.
+  if (failure.code == reason::rejected && !node().declared && !has_discovered_) {
+    rejection_ = failure;
+    return discover(now);
+  }
+  exchange()
+      .state(source_.index())
+      .backoff.note_failure(failure, failure.remedy == Remedy::retry, now);
+  fail(std::move(failure), now);
+}
+
+void Visit::fail(Problem problem, double now) {
+  if (is_out()) return;
+  const bool is_unconfirmed = stage_ == Stage::credentials || stage_ == Stage::discovery;
+  if (is_unconfirmed && !node().declared) schema_ = nullptr;
+  if (const SessionPtr& last = exchange().state(source_.index()).session) {
+    problem.message = presentable(problem.message, last->headers);
+  }
+  problem_ = std::move(problem);
+  discovery_ = nullptr;
+  source_.forget_answers();
+  enter(Stage::failed, now);
+}
+
+Check Visit::callers_mistake() const {
+  return problem_ && problem_->code == reason::invalid_request ? problem_ : Check();
+}
+
+Json Visit::status() const {
+  const std::string_view code = stage_ == Stage::excluded ? reason::excluded
+                                : problem_                ? problem_->code
+                                                          : "";
+  const bool is_skipped =
+      code == reason::excluded || code == reason::backed_off || code == reason::permissions;
+  Json json = json_object("nodeId", node().id);
+  json["name"] = node().name;
+  json["status"] = is_skipped ? "SKIPPED" : is_out() ? "ERROR" : has_answered() ? "OK" : "PENDING";
+  json["hits"] = has_answered() ? itinerary_.job->hits(source_) : 0;
+  json["errors"] = problem_ ? problem_->message : "";
+  if (!code.empty()) json["reason"] = code;
+  json["tookMs"] = json_number(std::round(took_ms_));
+  Json& missing = json["missingFields"] = Json::array();
+  for (const std::string& field : has_answered() ? source_.lacking() : Strings()) {
+    const auto named = itinerary_.job->mentions.find(field);
+    missing.push_back(named == itinerary_.job->mentions.end() ? field : named->second.spelling);
+  }
+  return json;
+}
+
+}  // namespace crosstally

@@ -1,0 +1,146 @@
+#include "crosstally/merge/bucket_table.hpp"
+
+#include <boost/sort/pdqsort/pdqsort.hpp>
+
+#include "crosstally/base/limits.hpp"
+#include "crosstally/merge/words.hpp"
+
+namespace crosstally {
+namespace {
+
+constexpr std::size_t word_bytes = sizeof(std::uint64_t);
+
+struct SortItem {
+  std::uint64_t word;
+  BucketTable::Row row;
+};
+
+// Items that tie on their count and on the key bytes before `offset`.
+struct Tie {
+  SortItem* first;
+  SortItem* last;
+  std::size_t offset;
+};
+
+void sort_and_find_ties(SortItem* first, SortItem* last, std::size_t offset,
+                        std::vector<Tie>& ties) {
+  boost::sort::pdqsort_branchless(first, last, [](const SortItem& left, const SortItem& right) {
+    return left.word < right.word;
+  });
+  while (first != last) {
+    SortItem* end = first + 1;
+    while (end != last && end->word == first->word) ++end;
+    if (end - first > 1) ties.push_back({first, end, offset});
+    first = end;
+  }
+}
+
+}  // namespace
+
+// The library's own hash needs a 128-bit multiply, which WebAssembly lacks.
+std::uint64_t BucketTable::Hash::operator()(std::string_view key) const {
+  constexpr std::uint64_t odd = 0x9E3779B97F4A7C15;
+  std::uint64_t hash = key.size();
+  for (std::size_t offset = 0; offset < key.size(); offset += word_bytes) {
+    hash = (hash ^ word_at(key, offset)) * odd;
+    hash ^= hash >> 32;
+  }
+  hash *= odd;
+  return hash ^ hash >> 32;
+}
+
+bool BucketTable::Equal::operator()(std::string_view left, std::string_view right) const {
+  if (left.size() != right.size()) return false;
+  for (std::size_t offset = 0; offset < left.size(); offset += word_bytes) {
+    if (word_at(left, offset) != word_at(right, offset)) return false;
+  }
+  return true;
+}
+
+BucketTable::BucketTable(std::span<const BucketList* const> lists, bool keep_shares) {
+  std::size_t longest = 0;
+  std::size_t total = 0;
+  for (const BucketList* list : lists) {
+    longest = std::max(longest, list->size());
+    total += list->size();
+  }
+  counts_.reserve(std::min(total, 2 * longest));
+  if (keep_shares) shares_.reserve(total);
+  // Backwards, so that each row's chain of shares runs forwards.
+  for (auto list = static_cast<std::uint32_t>(lists.size()); list-- > 0;) {
+    for (const Bucket bucket : *lists[list]) {
+      if (bucket.count == 0) continue;
+      const auto entry = counts_.try_emplace(bucket.key, 0).first;
+      entry->second = std::min(entry->second + bucket.count, limits::count + 1);
+      if (keep_shares) note_share(static_cast<Row>(entry - counts_.begin()), list, bucket.count);
+    }
+  }
+}
+
+void BucketTable::note_share(Row row, std::uint32_t list, Count count) {
+  if (row == first_share_.size()) first_share_.push_back(no_share);
+  const std::uint32_t next = first_share_[row];
+  if (next != no_share && shares_[next].list == list) {
+    shares_[next].count += count;
+    return;
+  }
+  first_share_[row] = static_cast<std::uint32_t>(shares_.size());
+  shares_.push_back({count, list, next});
+}
+
+std::optional<BucketTable::Row> BucketTable::find(std::string_view key) const {
+  std::string padded(key);
+  padded.append(BucketList::padding, '\0');
+  const auto entry = counts_.find({padded.data(), key.size()});
+  if (entry == counts_.end()) return {};
+  return static_cast<Row>(entry - counts_.begin());
+}
+
+// Only integers are compared: first the counts, then, within each tie, the next word of the keys.
+std::vector<BucketTable::Row> BucketTable::ranked() const {
+  std::vector<SortItem> items;
+  items.reserve(size());
+  for (Row row = 0; row < size(); ++row) {
+    if (const Count count = (*this)[row].count) items.push_back({~count, row});
+  }
+  std::vector<Tie> ties;
+  sort_and_find_ties(items.data(), items.data() + items.size(), 0, ties);
+  while (!ties.empty()) {
+    const Tie tie = ties.back();
+    ties.pop_back();
+    bool has_more = false;
+    for (SortItem* item = tie.first; item != tie.last; ++item) {
+      const std::string_view key = (*this)[item->row].key;
+      has_more |= key.size() > tie.offset;
+      item->word = __builtin_bswap64(word_at(key, tie.offset));
+    }
+    // Keys that still tie when all have ended differ only in trailing NULs.
+    for (SortItem* item = tie.first; !has_more && item != tie.last; ++item) {
+      item->word = (*this)[item->row].key.size();
+    }
+    sort_and_find_ties(tie.first, tie.last, tie.offset + word_bytes, ties);
+  }
+  std::vector<Row> rows(items.size());
+  for (std::size_t i = 0; i < items.size(); ++i) rows[i] = items[i].row;
+  return rows;
+}
+
+void BucketTable::pack(std::span<const Row> rows, std::span<const std::size_t> list_labels,
+                       PackedBuckets& packed) const {
+  std::size_t key_bytes = 0;
+  for (const Row row : rows) key_bytes += (*this)[row].key.size();
+  packed.reserve(rows.size(), key_bytes);
+  for (const Row row : rows) {
+    packed.add((*this)[row]);
+    if (first_share_.empty()) continue;
+    std::size_t shares = 0;
+    for (auto at = first_share_[row]; at != no_share; at = shares_[at].next) ++shares;
+    packed.add_number(static_cast<double>(shares));
+    for (auto at = first_share_[row]; at != no_share; at = shares_[at].next) {
+      packed.add_number(static_cast<double>(list_labels[shares_[at].list]));
+      packed.add_number(static_cast<double>(shares_[at].count));
+    }
+  }
+}
+
+}  // namespace crosstally

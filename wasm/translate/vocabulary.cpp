@@ -1,0 +1,86 @@
+#include "crosstally/translate/vocabulary.hpp"
+
+#include <bit>
+
+namespace crosstally {
+namespace {
+
+constexpr unsigned bit(FieldType type) { return 1U << static_cast<unsigned>(type); }
+
+}  // namespace
+
+void NetworkType::add(FieldType type, bool guessed) { (guessed ? guessed_ : sure_) |= bit(type); }
+
+unsigned NetworkType::types() const {
+  unsigned guesses = guessed_;
+  if ((sure_ & bit(FieldType::date)) != 0) guesses &= ~bit(FieldType::number);
+  if ((sure_ & (bit(FieldType::boolean) | bit(FieldType::text))) != 0) {
+    guesses &= ~bit(FieldType::keyword);
+  }
+  return sure_ | guesses;
+}
+
+bool NetworkType::has_conflict() const { return std::popcount(types()) > 1; }
+
+FieldType NetworkType::type() const {
+  if (std::popcount(types()) != 1) return FieldType::keyword;
+  return static_cast<FieldType>(std::countr_zero(types()));
+}
+
+std::optional<FieldType> NetworkType::numeric() const {
+  for (const FieldType type : {FieldType::number, FieldType::date}) {
+    if ((types() & bit(type)) != 0) return type;
+  }
+  return {};
+}
+
+Vocabulary Vocabulary::unmapped() const {
+  Vocabulary plain = *this;
+  plain.types_ = nullptr;
+  return plain;
+}
+
+const Field* Vocabulary::stored(std::string_view name) const {
+  if (!types_) return schema_->find(name);
+  const auto mapped = node_->node_names.find(name);
+  if (mapped != node_->node_names.end()) return schema_->find(mapped->second);
+  return node_->network_names.contains(name) ? nullptr : schema_->find(name);
+}
+
+NodeField Vocabulary::find(std::string_view name) const {
+  NodeField found{.field = stored(name)};
+  if (types_) {
+    if (const auto type = types_->find(name); type != types_->end()) found.network = type->second;
+    const auto map = node_->value_maps.find(name);
+    if (map != node_->value_maps.end()) found.value_map = &map->second;
+  }
+  if (!found.field) return found;
+
+  const Field& field = *found.field;
+  found.type = field.type;
+  if (!found.network.is_known()) found.add_to(found.network);
+  if (field.guessed && found.network.is_numeric() == field.is_numeric() && !found.value_map) {
+    found.type = found.network.type();
+  }
+  const Capabilities& can = node_->can;
+  // Mapped numbers can be listed by counting each value that the map names.
+  found.can_list = field.is_numeric() ? can.numeric_terms || (can.terms && found.value_map)
+                                      : can.terms && found.type != FieldType::text;
+  found.can_measure = can.numbers && found.network.numeric() == found.mapped_type();
+  return found;
+}
+
+Strings Vocabulary::names() const {
+  Strings names;
+  for (const auto& [name, field] : schema_->fields()) {
+    const auto mapped = node_->network_names.find(name);
+    if (mapped != node_->network_names.end()) {
+      names.push_back(mapped->second);
+    } else if (!node_->node_names.contains(name)) {
+      names.push_back(name);
+    }
+  }
+  return names;
+}
+
+}  // namespace crosstally
