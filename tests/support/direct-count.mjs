@@ -68,7 +68,7 @@ function termResult(rows, { top, contains, byNode, cardinality }, includeMissing
     .filter((key) => key.toLowerCase().includes(contains?.toLowerCase() ?? ''))
     .map(toBucket)
     .sort((a, b) => b.doc_count - a.doc_count || compareUtf8(a.key, b.key));
-  const buckets = [...ranked.slice(0, top), ...sentinels.map(toBucket)];
+  const buckets = [...ranked.slice(0, top), ...(contains ? [] : sentinels.map(toBucket))];
   return {
     bucket_count: buckets.length,
     buckets,

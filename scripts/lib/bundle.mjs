@@ -1,0 +1,28 @@
+// Makes dist/ from web/ and the embedded modules: an ES module for each entry, and the types.
+import { readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { modulesFolder } from './embed.mjs';
+import { announce, root, run } from './shell.mjs';
+
+export async function bundle() {
+  announce('Bundling dist/');
+  const { exports } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
+  const entries = Object.values(exports).flatMap((entry) => entry.default ?? []);
+  const { build } = await import('esbuild');
+  rmSync(join(root, 'dist'), { recursive: true, force: true });
+  await build({
+    absWorkingDir: root,
+    entryPoints: entries.map((path) => path.replace('./dist', './web').replace(/js$/, 'ts')),
+    outdir: 'dist',
+    outbase: 'web',
+    chunkNames: 'chunks/[hash]',
+    alias: { 'crosstally-modules': modulesFolder },
+    packages: 'external',
+    bundle: true,
+    splitting: true,
+    minify: true,
+    format: 'esm',
+    target: 'es2022',
+  });
+  await run(process.execPath, ['node_modules/typescript/bin/tsc']);
+}

@@ -1,0 +1,4 @@
+declare module 'crosstally-modules/engine.js' {
+  const embedded: import('./wasm-module.js').EmbeddedModule<import('./bridge.js').EngineExports>;
+  export default embedded;
+}

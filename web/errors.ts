@@ -1,0 +1,24 @@
+export type ErrorCode =
+  | 'invalid_config'
+  | 'invalid_request'
+  | 'invalid_headers'
+  | 'unknown_field'
+  /** From `fields()`, when no node could be discovered. The message says why for each. */
+  | 'no_fields'
+  | 'closed'
+  /** The engine trapped, as when it runs out of memory. Create a new federation. */
+  | 'engine_failed';
+
+/** A mistake of the caller's. A node's failures are in its status, and reject nothing. */
+export class CrosstallyError extends Error {
+  override readonly name = 'CrosstallyError';
+  readonly code: ErrorCode;
+
+  constructor(code: ErrorCode, message: string, options?: ErrorOptions) {
+    super(message, options);
+    this.code = code;
+  }
+}
+
+export const messageOf = (cause: unknown): string =>
+  cause instanceof Error ? cause.message : String(cause);

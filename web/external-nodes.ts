@@ -1,0 +1,85 @@
+// Nodes that answer in JavaScript: the caller's own kinds, local indexes and data files.
+import { messageOf } from './errors.js';
+import type { FederationOptions, LocalNode, NodeKind, NodeSettings } from './network.js';
+import type { Answers, Plan } from './plan.js';
+import { Fault, fetchGuarded, type Fetch, type Incoming, type Outgoing } from './transport.js';
+
+const localCapabilities: NodeKind['capabilities'] = {
+  terms: true,
+  numericTerms: true,
+  numbers: true,
+  calendar: true,
+};
+
+type FileIndex = LocalNode & { close(): void };
+
+const encode = (value: Answers | object): Uint8Array[] => [
+  value instanceof Uint8Array
+    ? value
+    : new TextEncoder().encode(typeof value === 'string' ? value : JSON.stringify(value)),
+];
+
+/** Carries a transport's failure through code that can only throw. */
+class Undelivered extends Error {
+  constructor(readonly incoming: Incoming) {
+    super();
+  }
+}
+
+function incomingFor(cause: unknown): Incoming {
+  if (cause instanceof Undelivered) return cause.incoming;
+  const chunks = encode(messageOf(cause));
+  const status: unknown = (cause as { status?: unknown } | undefined)?.status;
+  return typeof status === 'number' && status >= 400
+    ? { status, chunks }
+    : { fault: Fault.thrown, chunks };
+}
+
+export class ExternalNodes {
+  readonly indexes: LocalNode[];
+  readonly #kinds: Record<string, NodeKind>;
+  readonly #fetch: Fetch;
+  /** A data file belongs to the session, and so to the user, that it was fetched for. */
+  readonly #files = new Map<number, { session: number; index: FileIndex }>();
+
+  constructor({ local, kinds }: FederationOptions, fetch: Fetch) {
+    this.indexes = local ? [local].flat() : [];
+    this.#kinds = kinds ?? {};
+    this.#fetch = fetch;
+  }
+
+  /** What the engine must know of them to read the network. */
+  describe(): { kinds: object; local: object[] } {
+    const kinds = Object.entries(this.#kinds).map(
+      ([name, kind]) => [name, kind.capabilities ?? {}] as const,
+    );
+    return {
+      kinds: { ...Object.fromEntries(kinds), local: localCapabilities },
+      local: this.indexes.map(({ name, permissions }) => ({ name, permissions })),
+    };
+  }
+
+  indexFor(kind: string, node: NodeSettings | undefined): LocalNode | undefined {
+    if (kind !== 'local' || node?.dataUrl) return undefined;
+    return this.indexes.find(({ name }) => name === node?.index);
+  }
+
+  async call(kindName: string, node: NodeSettings, request: Outgoing): Promise<Incoming> {
+    try {
+      const kind: NodeKind | undefined = this.#kinds[kindName] ?? this.indexFor(kindName, node);
+      if (!kind) throw new Error('Data files cannot be loaded yet.');
+      const context = { node, headers: request.secrets ?? {}, signal: request.signal };
+      const reply = request.body
+        ? await kind.answer(JSON.parse(request.body) as Plan, context)
+        : await kind.discover(context);
+      return { status: 200, chunks: encode(reply) };
+    } catch (cause) {
+      return incomingFor(cause);
+    }
+  }
+
+  close(): void {
+    for (const { index } of this.#files.values()) index.close();
+    this.#files.clear();
+  }
+}

@@ -1,0 +1,23 @@
+// What the engine needs to know about where it runs.
+import type { Page } from './bridge.js';
+import { retryAfterMs } from './transport.js';
+
+// Node has none of these.
+const scope = globalThis as Partial<
+  Pick<typeof globalThis, 'location' | 'document' | 'XMLHttpRequest'>
+>;
+
+export const pageOrigin = (): string | undefined => scope.location?.origin;
+export const hasXhr = (): boolean => !!scope.XMLHttpRequest && !!scope.location;
+
+export const platform: Pick<Page, 'parseUrl' | 'leftOrigin' | 'retryAfter'> = {
+  parseUrl(text) {
+    const base = scope.document?.baseURI ?? scope.location?.href;
+    if (!URL.canParse(text, base)) return undefined;
+    const { href, origin, hostname, username, password } = new URL(text, base);
+    return { href, origin, host: hostname, hasUserinfo: !!(username || password) };
+  },
+  leftOrigin: (xhr, url) => new URL(xhr.responseURL || url).origin !== new URL(url).origin,
+  // Asking by name for a header that CORS hides would log an error.
+  retryAfter: (xhr) => retryAfterMs(/^retry-after:(.*)$/im.exec(xhr.getAllResponseHeaders())?.[1]),
+};

@@ -1,0 +1,44 @@
+// Arranger's filter language, with the additions marked.
+
+export type SqonValue = string | number | boolean;
+
+export interface SqonGroup {
+  /** `not` means none of them. An empty group matches everything. */
+  op: 'and' | 'or' | 'not';
+  content: Sqon[];
+  /** A nested field: the group's clauses under it must hold on one child. */
+  pivot?: string | null;
+}
+
+export interface SqonValues {
+  op: 'in' | 'not-in' | 'some-not-in' | 'all' | '=' | '==' | '===' | '!=' | '!==';
+  content: {
+    fieldName: string;
+    value: SqonValue | SqonValue[];
+    /** An addition: `*` and `set_id:` in the values are ordinary characters. */
+    literal?: boolean;
+  };
+}
+
+export interface SqonComparison {
+  op: 'gt' | 'gte' | 'lt' | 'lte' | '>' | '>=' | '<' | '<=' | 'between';
+  content: {
+    fieldName: string;
+    value: string | number | (string | number)[];
+    /** An addition, for `between`: the upper end is left out. */
+    halfOpen?: boolean;
+  };
+}
+
+export interface SqonGlob {
+  op: 'filter' | 'wildcard';
+  content: { fieldNames: string[]; value: string };
+}
+
+/** An addition: a query in one node kind's own language. Nodes of other kinds fail. */
+export interface SqonNative {
+  op: 'native';
+  content: { kind: string; query: unknown };
+}
+
+export type Sqon = SqonGroup | SqonValues | SqonComparison | SqonGlob | SqonNative;
