@@ -1,0 +1,99 @@
+// A host that does nothing but record what the engine asks of it.
+#pragma once
+
+#include <deque>
+#include <map>
+
+#include "crosstally/job/job.hpp"
+#include "crosstally/live/host.hpp"
+
+namespace crosstally::testing {
+
+struct Sent {
+  Ticket ticket = 0;
+  Channel channel = Channel::fetch;
+  std::size_t node = 0;
+  std::string url;
+  std::string body;
+  Headers secrets;
+  bool cookies = false;
+};
+
+struct HeadersWanted {
+  RunId run = 0;
+  std::size_t node = 0;
+  bool refresh = false;
+};
+
+struct Outcome {
+  std::vector<Json> snapshots;
+  Json result;  // null until the run resolves
+  Check error;
+
+  bool is_settled() const { return !result.is_null() || error; }
+};
+
+// A report as JavaScript sees it, with the packed buckets in their places.
+inline Json unpack(const Report& report, const Strings& node_ids) {
+  Json body = report.body;
+  std::string_view text = report.packed.text();
+  auto number = report.packed.numbers().begin();
+  const auto next = [&] { return static_cast<Count>(*number++); };
+  Count units = 0;
+  for (const Json& list : report.packed_lists) {
+    Json& buckets = body["aggregations"][list[0].get<std::string>()]["buckets"] = Json::array();
+    for (std::size_t left = list[1]; left > 0; --left) {
+      std::size_t bytes = 0;
+      for (const Count end = next(); units < end;) {
+        const std::size_t length = character_length(text.substr(bytes));
+        bytes += length;
+        units += length == 4 ? 2 : 1;
+      }
+      Json& bucket = buckets.emplace_back(json_object("key", text.substr(0, bytes)));
+      text.remove_prefix(bytes);
+      bucket["doc_count"] = next();
+      for (Count shares = list[2] == true ? next() : 0; shares > 0; --shares) {
+        const std::string& id = node_ids[next()];
+        bucket["byNode"][id] = next();
+      }
+    }
+  }
+  return body;
+}
+
+class FakeHost final : public Host {
+ public:
+  Strings node_ids;
+  std::vector<Sent> log;     // every request so far
+  std::deque<Sent> pending;  // those neither answered nor aborted, oldest first
+  std::size_t aborted = 0;
+  std::deque<HeadersWanted> headers_wanted;
+  double timer = never;
+  std::map<RunId, Outcome> outcomes;
+
+  void ask_headers(RunId run, std::size_t node, bool refresh) override {
+    headers_wanted.push_back({run, node, refresh});
+  }
+
+  void send(Ticket ticket, const Outgoing& request) override {
+    log.push_back({ticket, request.channel, request.node, std::string(request.url),
+                   std::string(request.body), request.secrets ? *request.secrets : Headers(),
+                   request.cookies});
+    pending.push_back(log.back());
+  }
+
+  void abort(Ticket ticket) override { aborted += forget(ticket); }
+  void wake_at(double time) override { timer = time; }
+  void reject(RunId run, const Problem& problem) override { outcomes[run].error = problem; }
+
+  void publish(RunId run, const Report& report, bool is_final) override {
+    Outcome& outcome = outcomes[run];
+    (is_final ? outcome.result : outcome.snapshots.emplace_back()) = unpack(report, node_ids);
+  }
+
+  std::size_t forget(Ticket ticket) {
+    return std::erase_if(pending, [&](const Sent& sent) { return sent.ticket == ticket; });
+  }
+};
+
+}  // namespace crosstally::testing
