@@ -26,9 +26,11 @@ export interface Page {
     channel: number,
     node: number,
     session: number,
-    url: string,
-    body: string,
-    secrets: string,
+    /** Undefined when as in the node's last request. */
+    url: Uint8Array | undefined,
+    /** Undefined when as in the last request. */
+    body: Uint8Array | undefined,
+    secrets: string | undefined,
     cookies: boolean,
   ): void;
   abort(ticket: number): void;

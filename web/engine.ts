@@ -1,6 +1,7 @@
 // Hosts one instance of the engine: gives it a clock, a timer and a network, and turns its runs
 // into promises.
 import embedded from 'crosstally-modules/engine.js';
+import { Alarm } from './alarm.js';
 import type { Bridge, Page } from './bridge.js';
 import type { CallOptions } from './counts.js';
 import { CrosstallyError, messageOf, type ErrorCode } from './errors.js';
@@ -24,8 +25,6 @@ interface Description {
   replyLimit: number;
 }
 
-const longestTimer = 2 ** 31 - 1;
-
 // Keeps the caller's code, which may call us, out of the engine's stack.
 const later = (task: () => unknown) => void Promise.resolve().then(task);
 
@@ -43,7 +42,7 @@ export class Engine {
   #nodeIds: string[] = [];
   #replyLimit = 0;
   #lastRun = 0;
-  #timer: ReturnType<typeof setTimeout> | undefined;
+  readonly #alarm = new Alarm(() => this.enter((bridge, now) => bridge.wake(now)));
 
   private constructor(options: FederationOptions) {
     this.#options = options;
@@ -171,7 +170,7 @@ export class Engine {
   #end(error: CrosstallyError): void {
     this.#ended ??= error;
     this.#bridge = undefined;
-    clearTimeout(this.#timer);
+    this.#alarm.stop();
     for (const request of this.#requests.values()) request.abort();
     for (const run of this.#runs.values()) run.reject(this.#ended);
     this.#requests.clear();
@@ -180,12 +179,19 @@ export class Engine {
   }
 
   #page(): Page {
+    const decoder = new TextDecoder();
+    const urls: string[] = [];
+    let lastBody = '';
     return {
       ...platform,
       askHeaders: (run, node, refresh) => {
         later(() => this.#giveHeaders(run, node, refresh));
       },
-      send: (ticket, channel, node, session, url, body, secretsJson, cookies) => {
+      send: (ticket, channel, node, session, newUrl, newBody, secretsJson, cookies) => {
+        if (newUrl) urls[node] = decoder.decode(newUrl);
+        if (newBody) lastBody = decoder.decode(newBody);
+        const url = urls[node] ?? '';
+        const body = lastBody;
         const controller = new AbortController();
         this.#requests.set(ticket, controller);
         const secrets = secretsJson
@@ -208,15 +214,7 @@ export class Engine {
           }),
         );
       },
-      wakeAt: (time) => {
-        clearTimeout(this.#timer);
-        if (time === Infinity) return;
-        const wake = () =>
-          this.enter((bridge, now) => {
-            bridge.wake(now);
-          });
-        this.#timer = setTimeout(wake, Math.min(Math.ceil(time - performance.now()), longestTimer));
-      },
+      wakeAt: (time) => this.#alarm.set(time),
       publish: (id, isFinal, body, keys, numbers) => {
         const result = unpack(body, keys, numbers, this.#nodeIds);
         if (isFinal) this.#take(id)?.resolve(result);

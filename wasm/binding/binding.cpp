@@ -31,6 +31,7 @@ class Bridge final : public Host {
     if (!config) return dump(json_object("error", config.error().message));
     Json description = json_object("nodes", describe_nodes(*config));
     description["replyLimit"] = limits::reply_bytes;
+    last_urls_.resize(config->nodes.size());
     engine_ = std::make_unique<Engine>(std::move(*config), *this);
     return dump(description);
   }
@@ -91,8 +92,14 @@ class Bridge final : public Host {
       secrets[(*request.secrets)[i].name] = (*request.secrets)[i].value;
     }
     page_.call<void>("send", ticket, static_cast<int>(request.channel), request.node,
-                     request.session, std::string(request.url), std::string(request.body),
-                     request.secrets ? dump(secrets) : "", request.cookies);
+                     request.session, changed(last_urls_[request.node], request.url),
+                     changed(last_body_, request.body),
+                     request.secrets ? val(dump(secrets)) : val::undefined(), request.cookies);
+  }
+
+  // Undefined when the text is as last time, as it mostly is, which spares the page decoding it.
+  static val changed(std::string& last, std::string_view text) {
+    return last == text ? val::undefined() : view_of(last = text);
   }
 
   void abort(Ticket ticket) override {
@@ -115,6 +122,8 @@ class Bridge final : public Host {
   val page_;
   OwnTransport transport_;
   std::unique_ptr<Engine> engine_;
+  Strings last_urls_;  // by node
+  std::string last_body_;
   std::unique_ptr<char[]> inbox_;
   std::size_t inbox_size_ = 0;
 };

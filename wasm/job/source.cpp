@@ -29,7 +29,7 @@ const Question* Source::ask(Probe probe) {
     question.slot = std::make_shared<Slot>();
     question.slot->answer.emplace();
   }
-  if (!is_among(&question, awaited_)) awaited_.push_back(&question);
+  if (!std::exchange(question.is_awaited, true)) awaited_.push_back(&question);
   return &question;
 }
 
@@ -39,7 +39,7 @@ void Source::fail(Problem problem) {
 
 void Source::restart(const Vocabulary& vocabulary) {
   vocabulary_ = vocabulary;
-  awaited_.clear();
+  stop_waiting();
   lacking_.clear();
   problem_.reset();
 
@@ -51,6 +51,11 @@ void Source::restart(const Vocabulary& vocabulary) {
     fail({reason::unsupported, concat({"The node's fixed filter names ", quote(lacking[0]),
                                        ", which is not one of its fields."})});
   }
+}
+
+void Source::stop_waiting() {
+  for (Question* question : awaited_) question->is_awaited = false;
+  awaited_.clear();
 }
 
 void Source::forget_answers() {

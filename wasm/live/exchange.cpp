@@ -116,6 +116,7 @@ void Exchange::launch(const SessionPtr& session, const std::shared_ptr<const Sch
 
 void Exchange::retire(const Flight& flight, double now) {
   Session& session = flight.session();
+  ++session.landings;
   const bool is_current = state(session.node).session.get() == &session;
   const Flight::Load& load = flight.load();
   for (std::size_t i = 0; i < load.keys.size(); ++i) {

@@ -99,7 +99,7 @@ bool Visit::refresh_schema(double now) {
 
 void Visit::poll(double now) {
   if (stage_ == Stage::discovery) poll_discovery(now);
-  if (stage_ == Stage::asking) poll_questions(now);
+  if (stage_ == Stage::asking && seen_landings_ != session_->landings) poll_questions(now);
   if (now < deadline()) return;
   const std::string limit = format_number(node().timeout_ms);
   if (stage_ == Stage::credentials) {
@@ -157,7 +157,8 @@ bool Visit::dispatch(double now) {
 }
 
 void Visit::poll_questions(double now) {
-  std::vector<Question*>& awaited = source_.awaited();
+  seen_landings_ = session_->landings;
+  const std::vector<Question*>& awaited = source_.awaited();
   bool is_pending = false;
   for (const Question* question : awaited) {
     if (const auto& failure = question->slot->failure) return recover(*failure, now);
@@ -166,7 +167,7 @@ void Visit::poll_questions(double now) {
   if (is_pending) return;
 
   std::size_t bytes = 0;
-  for (const Question* question : std::exchange(awaited, {})) {
+  for (const Question* question : awaited) {
     bytes += question->answer()->bytes();
     if (!problem_) problem_ = question->answer()->caveat;
   }
@@ -177,6 +178,7 @@ void Visit::poll_questions(double now) {
                 now);
   }
   itinerary_.held_bytes += bytes;
+  source_.stop_waiting();
   has_answered_ = true;
   enter(Stage::idle, now);
 }

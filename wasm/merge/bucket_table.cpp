@@ -1,5 +1,6 @@
 #include "crosstally/merge/bucket_table.hpp"
 
+#include <bit>
 #include <boost/sort/pdqsort/pdqsort.hpp>
 
 #include "crosstally/base/limits.hpp"
@@ -40,21 +41,26 @@ void sort_and_find_ties(SortItem* first, SortItem* last, std::size_t offset,
 // The library's own hash needs a 128-bit multiply, which WebAssembly lacks.
 std::uint64_t BucketTable::Hash::operator()(std::string_view key) const {
   constexpr std::uint64_t odd = 0x9E3779B97F4A7C15;
+  constexpr std::uint64_t other_odd = 0xD6E8FEB86659FD93;
   std::uint64_t hash = key.size();
-  for (std::size_t offset = 0; offset < key.size(); offset += word_bytes) {
-    hash = (hash ^ word_at(key, offset)) * odd;
+  for_each_block(key.size(), [&](std::size_t /*offset*/, auto load) {
+    const Block block = load(key);
+    hash = (hash ^ block.low) * odd + std::rotl(block.high * other_odd, 29);
     hash ^= hash >> 32;
-  }
-  hash *= odd;
+  });
+  hash *= other_odd;
   return hash ^ hash >> 32;
 }
 
 bool BucketTable::Equal::operator()(std::string_view left, std::string_view right) const {
   if (left.size() != right.size()) return false;
-  for (std::size_t offset = 0; offset < left.size(); offset += word_bytes) {
-    if (word_at(left, offset) != word_at(right, offset)) return false;
-  }
-  return true;
+  std::uint64_t difference = 0;
+  for_each_block(left.size(), [&](std::size_t /*offset*/, auto load) {
+    const Block a = load(left);
+    const Block b = load(right);
+    difference |= (a.low ^ b.low) | (a.high ^ b.high);
+  });
+  return difference == 0;
 }
 
 BucketTable::BucketTable(std::span<const BucketList* const> lists, bool keep_shares) {
@@ -64,6 +70,8 @@ BucketTable::BucketTable(std::span<const BucketList* const> lists, bool keep_sha
     longest = std::max(longest, list->size());
     total += list->size();
   }
+  // Probing a sparse table rarely meets a wrong key, and so is well predicted.
+  counts_.max_load_factor(0.5F);
   counts_.reserve(std::min(total, 2 * longest));
   if (keep_shares) shares_.reserve(total);
   // Backwards, so that each row's chain of shares runs forwards.

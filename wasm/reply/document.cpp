@@ -28,6 +28,13 @@ Value Value::operator[](std::string_view name) const {
   return {};
 }
 
+Value Members::operator[](std::string_view name) {
+  if (next_ == object_.end() || (*next_).name() != name) return object_[name];
+  const Value member = *next_;
+  ++next_;
+  return member;
+}
+
 std::optional<BucketList> Document::take_buckets(Value list) {
   if (list.type() != TokenType::buckets) return {};
   return std::exchange(lists_[list.token_->size], std::nullopt);

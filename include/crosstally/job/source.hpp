@@ -26,6 +26,7 @@ struct Question {
   Probe probe;
   std::string_view key;
   SlotPtr slot;  // null until sent
+  bool is_awaited = false;
 
   // Null until it has come.
   const Answer* answer() const { return slot && slot->answer ? &*slot->answer : nullptr; }
@@ -59,7 +60,8 @@ class Source {
   // Answers are kept, so that planning again asks only for what is new.
   void restart(const Vocabulary& vocabulary);
   void forget_answers();
-  std::vector<Question*>& awaited() { return awaited_; }
+  const std::vector<Question*>& awaited() const { return awaited_; }
+  void stop_waiting();
   const Check& problem() const { return problem_; }
   Strings lacking() const;
 

@@ -20,6 +20,7 @@ struct Session {
   std::shared_ptr<const Schema> schema;
   double discovered_at = 0;
 
+  std::size_t landings = 0;  // until this changes, no slot has
   std::weak_ptr<Slot> discovery;
   std::map<std::string, std::weak_ptr<Slot>, std::less<>> in_flight;  // by probe key
 };

@@ -80,6 +80,7 @@ class Visit {
   SessionPtr session_;
   std::shared_ptr<const Schema> schema_;
   SlotPtr discovery_;
+  std::size_t seen_landings_ = 0;
 
   // The deadline counts only the time spent waiting for this node, not for others between rounds.
   double took_ms_ = 0;

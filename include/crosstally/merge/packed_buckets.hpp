@@ -1,6 +1,6 @@
 #pragma once
 
-#include <string>
+#include <memory>
 #include <vector>
 
 #include "crosstally/reply/bucket_list.hpp"
@@ -14,16 +14,17 @@ class PackedBuckets {
   // Makes room for this many more buckets, whose keys take this many bytes.
   void reserve(std::size_t buckets, std::size_t key_bytes);
 
-  // Writes where the key ends in the text, in UTF-16 units, and the count. The key must be
-  // followed by BucketList::padding readable bytes.
+  // Writes where the key ends in the text, in UTF-16 units, and the count. There must be room for
+  // it, and the key must be followed by BucketList::padding readable bytes.
   void add(const Bucket& bucket);
   void add_number(double number) { numbers_.push_back(number); }
 
-  std::string_view text() const { return {text_.data(), used_}; }
+  std::string_view text() const { return {text_.get(), used_}; }
   const std::vector<double>& numbers() const { return numbers_; }
 
  private:
-  std::string text_;
+  std::unique_ptr<char[]> text_;
+  std::size_t room_ = 0;
   std::size_t used_ = 0;
   std::size_t units_ = 0;
   std::vector<double> numbers_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <cstring>
 #include <memory>
@@ -51,14 +52,18 @@ class BucketList {
 
   // Faster for short keys in a larger text, whose bytes up to `readable_end` may be read.
   void add(std::string_view key, Count count, const char* readable_end) {
-    const std::size_t needed = used_ + header + key.size() + 2 * padding;
-    if (needed > capacity_) resize(needed + needed / 2);
+    const std::size_t needed = used_ + header + key.size() + padding;
+    if (needed > capacity_) resize(std::max(first_capacity, needed + needed / 2));
     char* at = bytes_.get() + used_;
     const auto length = static_cast<std::uint32_t>(key.size());
     std::memcpy(at, &count, sizeof count);
     std::memcpy(at + sizeof count, &length, sizeof length);
-    if (length <= 2 * padding && readable_end - key.data() >= std::ptrdiff_t{2 * padding}) {
-      std::memcpy(at + header, key.data(), 2 * padding);
+    // In WebAssembly, a copy of a size that is not constant is a slow call.
+    if (readable_end - key.data() >= static_cast<std::ptrdiff_t>(length + padding)) {
+      std::size_t copied = 0;
+      do {
+        std::memcpy(at + header + copied, key.data() + copied, padding);
+      } while ((copied += padding) < length);
     } else if (length > 0) {
       std::memcpy(at + header, key.data(), length);
     }
@@ -76,6 +81,7 @@ class BucketList {
 
  private:
   static constexpr std::size_t header = sizeof(Count) + sizeof(std::uint32_t);
+  static constexpr std::size_t first_capacity = 2048;
   struct Free {
     void operator()(char* bytes) const;
   };

@@ -91,6 +91,17 @@ class Value {
   const Token* token_;
 };
 
+// Finds an object's members by name, each in one step if they are asked for in their order.
+class Members {
+ public:
+  explicit Members(Value object) : object_(object), next_(object.begin()) {}
+  Value operator[](std::string_view name);
+
+ private:
+  Value object_;
+  Value::Iterator next_;
+};
+
 // A node's JSON reply. It points into the bytes that it was read from.
 class Document {
  public:

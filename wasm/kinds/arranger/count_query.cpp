@@ -16,29 +16,31 @@ struct Selection {
   std::string name;  // in the reply
   bool is_count = false;
   std::vector<std::size_t> probes;
+  std::vector<std::size_t> marks;  // hashes of their fields and measures
 };
 
 // Arranger gives one result for each field within a selection, whatever its aliases, so a second
 // list or histogram of a field needs a selection of its own.
-bool can_join(const Selection& selection, const Probe& probe, std::span<const Probe> probes) {
-  const Scope& scope = *probes[selection.probes[0]].scope;
+bool can_join(const Selection& selection, const Scope& own, const Probe& probe, std::size_t mark) {
   if (selection.is_count || probe.measure == Measure::count) return false;
-  if (&scope != probe.scope.get() && scope.fingerprint != probe.scope->fingerprint) return false;
-  return std::none_of(selection.probes.begin(), selection.probes.end(), [&](std::size_t other) {
-    return probes[other].field == probe.field && probes[other].measure == probe.measure;
-  });
+  return (&own == probe.scope.get() || own.fingerprint == probe.scope->fingerprint) &&
+         !is_among(mark, selection.marks);
 }
 
 std::vector<Selection> select(std::span<const Probe> probes) {
   std::vector<Selection> selections;
   for (std::size_t i = 0; i < probes.size(); ++i) {
-    const auto fits = [&](const Selection& each) { return can_join(each, probes[i], probes); };
-    const auto found = std::find_if(selections.begin(), selections.end(), fits);
-    if (found != selections.end()) {
-      found->probes.push_back(i);
-    } else {
-      selections.push_back({.is_count = probes[i].measure == Measure::count, .probes = {i}});
-    }
+    const Probe& probe = probes[i];
+    const std::size_t mark =
+        std::hash<std::string>()(probe.field) + static_cast<std::size_t>(probe.measure);
+    const auto found =
+        std::find_if(selections.begin(), selections.end(), [&](const Selection& each) {
+          return can_join(each, *probes[each.probes[0]].scope, probe, mark);
+        });
+    Selection& selection = found == selections.end() ? selections.emplace_back() : *found;
+    selection.is_count = probe.measure == Measure::count;
+    selection.probes.push_back(i);
+    selection.marks.push_back(mark);
   }
   return selections;
 }
@@ -66,7 +68,10 @@ std::size_t name_selections(std::span<Selection> selections) {
 }
 
 std::string aggregation_name(const Probe& probe) {
-  return graphql_name(replace_all(probe.field, ".", "__"));
+  const auto is_plain = [](char c) { return is_letter(c) || is_digit(c) || c == '_'; };
+  const std::string& name = probe.field;
+  if (!is_digit(name[0]) && std::all_of(name.begin(), name.end(), is_plain)) return name;
+  return graphql_name(replace_all(name, ".", "__"));
 }
 
 void write_aggregation(const Probe& probe, const Schema& schema, std::string& query) {
@@ -123,7 +128,7 @@ Result<Call> write_call(std::span<const Selection> selections, std::span<const P
 // Arranger does not say whether it cut a list, nor what its shards cut before it. A shard's own
 // cut lies below the last count here, so with records spread evenly over the shards, that count
 // bounds what they can hide of any value.
-void bound_unlisted(const Probe& probe, const Field& field, Answer& answer) {
+void bound_unlisted(const Probe& probe, const Schema& schema, Answer& answer) {
   const std::size_t limit = probe.limit > 0 ? probe.limit : bucket_cap;
   if (answer.buckets.size() < limit) return;
   std::size_t values = 0;
@@ -135,11 +140,12 @@ void bound_unlisted(const Probe& probe, const Field& field, Answer& answer) {
     lowest = std::min(lowest, bucket.count);
   }
   if (values < limit) return;
-  answer.undercount = field.has_children() ? limits::count : lowest;
+  answer.undercount =
+      schema.find(canonical_name(probe.field))->has_children() ? limits::count : lowest;
   answer.unlisted_at_most = 2 * answer.undercount;
 }
 
-Check read_answer(const Probe& probe, const Schema& schema, Document& document, Value selected,
+Check read_answer(const Probe& probe, const Schema& schema, Document& document, Members& selected,
                   Answer& answer) {
   if (probe.measure == Measure::count) {
     const auto total = selected["total"].count();
@@ -159,7 +165,7 @@ Check read_answer(const Probe& probe, const Schema& schema, Document& document, 
         concat({"buckets of ", quote(probe.field), " with a key and a whole count"}));
   }
   answer.buckets = std::move(*buckets);
-  if (is_terms) bound_unlisted(probe, *schema.find(canonical_name(probe.field)), answer);
+  if (is_terms) bound_unlisted(probe, schema, answer);
   return {};
 }
 
@@ -185,8 +191,8 @@ Decoded<std::vector<Answer>> read_counts(std::span<const Probe> probes, const Sc
   name_selections(selections);
   std::vector<Answer> answers(probes.size());
   for (const Selection& selection : selections) {
+    Members selected(data[selection.name]);
     for (const std::size_t i : selection.probes) {
-      const Value selected = data[selection.name];
       if (auto problem = read_answer(probes[i], schema, document, selected, answers[i])) {
         return Failure(std::move(*problem));
       }
