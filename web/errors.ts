@@ -5,6 +5,14 @@ export type ErrorCode =
   | 'unknown_field'
   /** From `fields()`, when no node could be discovered. The message says why for each. */
   | 'no_fields'
+  /** From `crosstally/local`: a file or event that is faulty or too large, a question that an index
+   * cannot answer, a write that OpenSearch did not take, and an event source that gave up. */
+  | 'invalid_data'
+  | 'too_large'
+  | 'unknown_entity'
+  | 'unsupported'
+  | 'write_failed'
+  | 'stream_failed'
   | 'closed'
   /** The engine trapped, as when it runs out of memory. Create a new federation. */
   | 'engine_failed';

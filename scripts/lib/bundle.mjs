@@ -16,7 +16,11 @@ export async function bundle() {
     outdir: 'dist',
     outbase: 'web',
     chunkNames: 'chunks/[hash]',
-    alias: { 'crosstally-modules': modulesFolder },
+    alias: {
+      'crosstally-modules': modulesFolder,
+      // As a path it is bundled, so that a page needs no import map.
+      papaparse: './node_modules/papaparse/papaparse.min.js',
+    },
     packages: 'external',
     bundle: true,
     splitting: true,

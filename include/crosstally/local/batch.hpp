@@ -1,0 +1,64 @@
+#pragma once
+
+#include <compare>
+
+#include "crosstally/local/typing.hpp"
+
+namespace crosstally::local {
+
+// Orders the writes to one row; the highest wins, whenever it comes. Within a version a delete
+// beats an upsert, and the digest of the data decides between upserts.
+struct Stamp {
+  bool is_event = false;  // a loaded row is older than any event
+  std::uint64_t version = 0;
+  std::uint64_t step = 0;  // within the version, for sources that count in two parts
+  bool deleted = false;
+  std::uint64_t digest = 0;
+
+  friend auto operator<=>(const Stamp&, const Stamp&) = default;
+};
+
+// Typed rows for one target: a whole file, or the one row of an event.
+struct Batch {
+  std::size_t target = 0;
+  Stamp stamp;
+  Column ids;            // distinct, so row n has the code n + 1
+  std::string id_field;  // empty when the rows were numbered
+  std::vector<TypedColumn> columns;
+  Strings warnings;
+
+  std::size_t rows() const { return ids.rows(); }
+};
+
+struct BatchOrder {
+  std::size_t target = 0;
+  Stamp stamp;
+  Dialect dialect;
+  std::string_view id;           // an event's own, which its data need not repeat
+  std::size_t first_number = 1;  // for rows without ids
+};
+
+// Matches a draft's fields to the catalog's, checks its ids and types its values.
+Result<Batch> make_batch(Draft& draft, const Catalog& catalog, const BatchOrder& order);
+
+// Where batches go: an index in memory, or OpenSearch.
+class Sink {
+ public:
+  Sink() = default;
+  Sink(const Sink&) = delete;
+  Sink& operator=(const Sink&) = delete;
+  virtual ~Sink() = default;
+
+  // Why the batch cannot be written, if it cannot.
+  virtual Check refusal(const Batch& batch) const = 0;
+  // False when every row was already there in the same or a newer version.
+  virtual bool write(Batch batch) = 0;
+
+  // How many records it has held, for numbering those without ids.
+  virtual std::size_t rows() const = 0;
+};
+
+// Refuses what would pass the limits on rows and memory.
+Check check_size(std::size_t rows, std::uint64_t bytes);
+
+}  // namespace crosstally::local

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "crosstally/local/table.hpp"
+
+namespace crosstally::local {
+
+// A field as a query reads it. Its column has a cell for every row.
+struct FieldView {
+  const Field& field;
+  const Column& column;
+};
+
+// The records, with the values of their references written into them.
+class Index final : public Sink {
+ public:
+  Index(const Catalog& catalog, WordBreaker::Platform platform);
+
+  Check refusal(const Batch& batch) const override;
+  bool write(Batch batch) override;
+  std::size_t rows() const override { return tables_[0].rows(); }
+  std::size_t bytes() const;
+
+  const Catalog& catalog() const { return catalog_; }
+  const Table& records() const { return tables_[0]; }
+  WordBreaker& breaker() { return breaker_; }
+
+  // A field that is not known reads as a keyword that no record has.
+  FieldView view(const std::string& name);
+  const WordIndex& words(const std::string& name);
+
+  // How many times a record has been enriched: the work that references cost.
+  std::size_t enrichments() const { return enrichments_; }
+
+ private:
+  // The records that name each key of one reference.
+  struct Referrers {
+    Dictionary keys;
+    std::vector<ankerl::unordered_dense::set<Row>> rows;
+    ankerl::unordered_dense::set<Row>& of(std::string_view key);
+  };
+
+  Series& series(const std::string& name);
+  Strings keys_of(Row row, const Target& reference);
+  void enrich(Row row, std::size_t target, const Strings& keys);
+
+  const Catalog& catalog_;
+  WordBreaker breaker_;
+  std::vector<Table> tables_;  // by target, as is the next
+  std::vector<Referrers> referrers_;
+  Series unknown_;
+  std::size_t links_ = 0;
+  std::size_t enrichments_ = 0;
+};
+
+}  // namespace crosstally::local

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "crosstally/local/draft.hpp"
+
+namespace crosstally::local {
+
+// Reads a JSON list of records, or JSON Lines, from pieces cut anywhere. It only finds where each
+// record ends, so that the parser never holds more than one.
+class JsonReader {
+ public:
+  // A file that is one object without this field is taken to wrap its records.
+  JsonReader(Draft& draft, std::string id_field) : draft_(draft), id_field_(std::move(id_field)) {}
+
+  Check read(std::string_view piece);
+  Check finish();
+
+ private:
+  Check read_between_records(char c);
+  // Moves `at` past the end of the open record, or to the end of the piece.
+  void scan_record(std::string_view piece, std::size_t& at);
+  Check add(std::string_view text, std::size_t line, bool may_wrap);
+  Check add_first(bool is_alone);
+
+  Draft& draft_;
+  std::string id_field_;
+  std::string open_record_;  // the part that earlier pieces held
+  std::string first_;        // an unlisted first record, held until more follow
+  std::size_t first_line_ = 0;
+  std::size_t line_ = 1;
+  std::size_t record_line_ = 1;
+  std::size_t depth_ = 0;
+  bool in_list_ = false;
+  bool in_string_ = false;
+  bool escaped_ = false;
+};
+
+}  // namespace crosstally::local

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "crosstally/base/text.hpp"
+#include "crosstally/local/draft.hpp"
+
+namespace crosstally::local {
+
+// Reads the rows that a CSV parser has split: finds the header, and passes over titles, empty
+// rows, repeats of the header and a closing total.
+class SheetReader {
+ public:
+  static constexpr char cell_end = '\0';
+  static constexpr char row_end = '\1';
+
+  // `header_row` counts from 1; with 0 it is looked for.
+  SheetReader(Draft& draft, std::size_t header_row) : draft_(draft), header_row_(header_row) {}
+
+  // Whole rows, each closed by `row_end`, with `cell_end` between cells.
+  Check read(std::string_view rows);
+  Check finish();
+
+  // Name the rows that were left out though they were not empty, and the first that was short.
+  const Strings& warnings() const { return warnings_; }
+
+ private:
+  // Splits off the first row into `cells_`, and gives the position of its last filled cell.
+  std::size_t split_row(std::string_view& rows);
+  Check read_opening();
+  Check read_rows(std::string_view rows);
+  Check read_header(std::size_t extent);
+  Check read_record(std::size_t extent);
+  bool looks_like_total() const;
+  void add_row(std::span<const std::string_view> cells, std::size_t place);
+
+  Draft& draft_;
+  std::size_t header_row_;
+  std::string opening_;               // held until there is enough to find the header in
+  std::vector<std::size_t> extents_;  // of the opening's rows
+  std::size_t filled_rows_ = 0;
+  bool opened_ = false;
+  bool has_short_rows_ = false;
+  bool is_header_guessed_ = false;
+  std::size_t row_ = 0;
+  std::vector<std::string_view> cells_;
+  Strings header_;
+  Strings total_;  // a row that is data only if others follow it
+  std::size_t total_row_ = 0;
+  Strings warnings_;
+};
+
+}  // namespace crosstally::local

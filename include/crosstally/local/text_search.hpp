@@ -1,0 +1,60 @@
+#pragma once
+
+#include "crosstally/local/index.hpp"
+#include "crosstally/local/json_text.hpp"
+
+namespace crosstally::local {
+
+// The records that hold every part of a text, each in any searched field, scored by BM25.
+// The text fields are searched, or the keywords of an index that has none.
+class TextSearch {
+ public:
+  // `terms` is a plan's list of `{ match, text }`.
+  static Result<TextSearch> run(Index& index, Value terms);
+
+  const RowSet& matches() const { return matches_; }
+  double score(Row row) const { return scores_[row]; }
+
+  // `{ field: [{ text, ranges }] }`
+  void write_highlights(Row row, JsonText& out) const;
+
+ private:
+  enum class Match : std::uint8_t { exact, prefix, fuzzy };
+
+  // Words that must follow one another. Only a single word is ever matched loosely.
+  struct Clause {
+    Strings words;
+    Match match = Match::exact;
+  };
+
+  // A clause in the word codes of one field.
+  struct Needle {
+    ankerl::unordered_dense::map<Code, float> first;  // with the weight of each
+    std::vector<Code> rest;
+    float weight_at(std::span<const Code> words, std::size_t at) const;
+  };
+
+  struct SearchedField {
+    std::string name;
+    const Column* column;
+    const WordIndex* words;
+    std::vector<Needle> needles;
+    std::vector<std::uint32_t> lengths;  // in words, by cell
+    double records = 0;                  // that have the field
+    double average_length = 0;
+  };
+
+  explicit TextSearch(Index& index) : index_(&index) {}
+
+  std::vector<Clause> read_clauses(Value terms);
+  void add_field(const std::string& name, const std::vector<Row>& live);
+  static Needle needle_for(const Clause& clause, const Dictionary& words);
+  void add_scores(const SearchedField& field, RowSet& found);
+
+  Index* index_;
+  std::vector<SearchedField> fields_;
+  RowSet matches_;
+  std::vector<double> scores_;
+};
+
+}  // namespace crosstally::local

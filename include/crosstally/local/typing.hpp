@@ -1,0 +1,54 @@
+#pragma once
+
+#include <functional>
+
+#include "crosstally/local/domain.hpp"
+#include "crosstally/local/draft.hpp"
+
+namespace crosstally::local {
+
+// What is known about how a draft's values are written.
+struct Dialect {
+  std::optional<bool> decimal_comma;
+  std::optional<bool> day_first;
+  bool has_semicolons = false;  // such a sheet may well mean a thousand by 1.000
+  // One row says little, so an event's new fields take the type of their JSON values.
+  bool is_event = false;
+  // Turns a JSON number in a date field into milliseconds, where it may be something else.
+  std::function<double(std::string_view field, double number)> to_instant;
+};
+
+struct TypedColumn {
+  Field field;
+  Column column;
+};
+
+// Gives the fields of one draft their types. Each distinct value is read once.
+class Typist {
+ public:
+  Typist(Draft& draft, const Dialect& dialect) : draft_(draft), dialect_(dialect) {}
+
+  // Reads a field as `field`'s type, or infers one if that is `guessed`. May empty `written`.
+  Result<TypedColumn> type(Draft::Written& written, Field field, bool declared);
+
+  // Remarks on fields that became keywords because of a few odd values.
+  Strings& warnings() { return warnings_; }
+
+ private:
+  struct Reading;
+
+  Reading read(const Draft::Written& written, FieldType type, bool inferring, bool other) const;
+  Result<Reading> read_either_way(const Draft::Written& written, FieldType type, bool inferring);
+  std::optional<bool> habit_of_file(FieldType type);
+  Result<Reading> infer(const Draft::Written& written, Field& field);
+  Check check_numbers(const Draft::Written& written, const Reading& reading, Field& field,
+                      bool declared) const;
+  Problem fault(const Draft::Written& written, Code value, std::string_view cause) const;
+
+  Draft& draft_;
+  const Dialect& dialect_;
+  std::map<FieldType, std::optional<bool>> habits_;
+  Strings warnings_;
+};
+
+}  // namespace crosstally::local

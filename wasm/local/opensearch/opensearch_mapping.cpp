@@ -1,0 +1,164 @@
+#include "crosstally/local/opensearch_mapping.hpp"
+
+namespace crosstally::local {
+namespace {
+
+constexpr std::size_t longest_term = 32'766;  // Lucene's limit
+constexpr std::size_t longest_id = 512;
+
+Json literal(std::string_view json) { return Json::parse(json, nullptr, false); }
+
+Check learn_properties(const Json& parent, const std::string& prefix, Catalog& catalog) {
+  for (const auto& [name, mapping] : member(parent, "properties").items()) {
+    if (Check fault = learn_properties(mapping, prefix + name + ".", catalog)) return fault;
+    const Json& type = member(mapping, "type");
+    const auto mapped =
+        field_of_type(prefix + name, type.is_string() ? type.get<std::string>() : "");
+    if (!mapped) continue;
+    const Field* known = catalog.find(mapped->name);
+    if (known == nullptr || known->guessed) {
+      catalog.learn({.name = mapped->name, .type = mapped->type});
+    } else if (known->type != mapped->type) {
+      return Problem{reason::invalid_config,
+                     concat({"The domain makes ", quote(mapped->name), " a ",
+                             type_name(known->type), ", but the index holds it as a ",
+                             type_name(mapped->type), ". Write to a new index."})};
+    }
+  }
+  return {};
+}
+
+Check check_name(const std::string& name, const Batch& batch, const Catalog& catalog) {
+  const std::string dotted = concat({".", name, "."});
+  if (has(replace_all(dotted, " ", ""), "..") || name.starts_with('_') ||
+      dotted.starts_with(concat({".", links_member, "."}))) {
+    return Problem{invalid_data,
+                   concat({"OpenSearch cannot hold a field named ", quote(name), "."})};
+  }
+  Strings others;
+  for (const auto& [other, field] : catalog.fields()) others.push_back(other);
+  for (const TypedColumn& typed : batch.columns) others.push_back(typed.field.name);
+  for (const std::string& other : others) {
+    if (other.starts_with(name + ".") || name.starts_with(other + ".")) {
+      return Problem{invalid_data, concat({"OpenSearch cannot hold both ", quote(name), " and ",
+                                           quote(other), "."})};
+    }
+  }
+  return {};
+}
+
+Check check_lengths(const Column& column, std::string_view name, std::size_t longest) {
+  Check fault;
+  column.each_distinct([&](Code value) {
+    if (fault || column.text(value).size() <= longest) return;
+    fault = Problem{invalid_data,
+                    concat({quote(column.text(value)), " in ", quote(name),
+                            " passes OpenSearch's limit of ", format_count(longest), " bytes."})};
+  });
+  return fault;
+}
+
+}  // namespace
+
+const std::string_view ledger_script = R"(
+  if (ctx._source.stamp != null && ctx._source.stamp.compareTo(params.entry.stamp) > 0) {
+    ctx.op = 'none';
+  } else {
+    ctx._source.clear();
+    ctx._source.putAll(params.entry);
+  })";
+
+const std::string_view record_script = R"(
+  void put(Map at, String name, def value) {
+    String[] path = name.splitOnToken('.');
+    int last = path.length - 1;
+    for (int i = 0; i < last; i++) {
+      if (at[path[i]] == null) { at[path[i]] = new HashMap(); }
+      at = at[path[i]];
+    }
+    if (value == null) { at.remove(path[last]); } else { at[path[last]] = value; }
+  }
+  Map record = ctx._source;
+  if (params.data != null) {
+    record.clear();
+    for (def field : params.data.entrySet()) { put(record, field.key, field.value); }
+    record.crosstally = new HashMap();
+    for (def plan : params.references) {
+      record.crosstally[plan.path] = ['keys': plan.keys, 'rows': new HashMap()];
+    }
+  }
+  for (def plan : params.references) {
+    def link = record.crosstally[plan.path];
+    if (link == null) { continue; }
+    for (def key : link.keys) {
+      if (plan.rows[key] != null) { link.rows[key] = plan.rows[key]; }
+    }
+    if (link.rows.isEmpty()) { continue; }
+    for (def name : plan.fields) {
+      List values = new ArrayList();
+      def value = null;
+      for (def key : link.keys) {
+        value = link.rows[key]?.get(name);
+        if (value instanceof List) { values.addAll(value); }
+        else if (value != null) { values.add(value); }
+      }
+      put(record, name, link.keys.size() == 1 || values.isEmpty() ? value : values);
+    }
+  })";
+
+const Json& member(const Json& object, std::string_view name) {
+  static const Json absent;
+  const auto found = object.find(name);
+  return found == object.end() ? absent : *found;
+}
+
+Json records_index() {
+  return literal(R"({
+    "settings": {
+      "mapping.total_fields.limit": 10000,
+      "analysis.analyzer.default": {"tokenizer": "standard", "filter": ["lowercase", "asciifolding"]}
+    },
+    "mappings": {"dynamic": false, "properties": {"crosstally": {"type": "object", "enabled": false}}}
+  })");
+}
+
+Json ledger_index() { return literal(R"({"mappings": {"enabled": false}})"); }
+
+Json mapping_of(const Catalog& catalog) {
+  Json properties = Json::object();
+  for (const auto& [name, field] : catalog.fields()) {
+    if (field.guessed) continue;
+    // An inferred number may yet get a fraction, and a mapping cannot change.
+    const bool is_long = field.is_integral() && catalog.domain().declared.contains(name);
+    properties[name]["type"] = is_long                           ? "long"
+                               : field.type == FieldType::number ? "double"
+                                                                 : type_name(field.type);
+  }
+  return json_object("properties", std::move(properties));
+}
+
+Check learn_mapping(const Json& mappings, Catalog& catalog) {
+  if (member(member(mappings, "properties"), links_member).is_null()) {
+    return Problem{reason::invalid_config,
+                   concat({"The index ", quote(catalog.domain().index),
+                           " exists, and was not made by this writer. Choose another name."})};
+  }
+  return learn_properties(mappings, "", catalog);
+}
+
+Check check_writable(const Batch& batch, const Catalog& catalog) {
+  const Target& target = catalog.domain().targets[batch.target];
+  // The ledger puts the path and a colon in front.
+  const std::size_t prefix = std::min(percent_encode(target.path).size() + 1, longest_id);
+  if (Check fault = check_lengths(batch.ids, target.id, longest_id - prefix)) return fault;
+  for (const auto& [field, column] : batch.columns) {
+    Check fault =
+        catalog.find(field.name) == nullptr ? check_name(field.name, batch, catalog) : Check();
+    if (!fault && field.type == FieldType::keyword)
+      fault = check_lengths(column, field.name, longest_term);
+    if (fault) return fault;
+  }
+  return {};
+}
+
+}  // namespace crosstally::local

@@ -1,0 +1,313 @@
+#include "crosstally/local/opensearch_writer.hpp"
+
+#include "crosstally/local/json_text.hpp"
+
+namespace crosstally::local {
+namespace {
+
+constexpr std::string_view write_failed = "write_failed";
+constexpr std::size_t round_rows = 1'000;
+constexpr std::size_t round_bytes = std::size_t{4} << 20;
+constexpr std::size_t most_repeats = 50;
+
+// Compares as text the way stamps do as values.
+std::string stamp_text(const Stamp& stamp) {
+  const auto padded = [](std::uint64_t number) {
+    const std::string digits = format_count(number);
+    return std::string(20 - digits.size(), '0') + digits;
+  };
+  if (!stamp.is_event) return "0";
+  return concat({"1 ", padded(stamp.version), " ", padded(stamp.step),
+                 stamp.deleted ? " 1 " : " 0 ", padded(stamp.digest)});
+}
+
+// A ledger document. A deleted row has no data.
+std::string ledger_entry(const Batch& batch, Row row) {
+  JsonText out;
+  out.open('{').name("stamp").string(stamp_text(batch.stamp));
+  if (!batch.stamp.deleted) {
+    out.name("data").open('{');
+    for (const auto& [field, column] : batch.columns) {
+      if (column.at(row) != no_value) out.name(field.name).cell(column, column.at(row), field);
+    }
+    out.close('}');
+  }
+  return out.close('}').take();
+}
+
+std::string scripted_upsert(std::string_view id, std::string_view script, std::string_view params) {
+  return concat({R"({"update":{"retry_on_conflict":20,"_id":)", dump(id), "}}\n",
+                 R"({"scripted_upsert":true,"upsert":{},"script":{"source":)", script,
+                 R"(,"params":)", params, "}}\n"});
+}
+
+// A script as a JSON string, without the indentation that every bulk line would repeat.
+std::string script_json(std::string_view script) { return dump(replace_all(script, "  ", "")); }
+
+Strings keys_in(const Json& data, const Target& reference) {
+  Strings keys;
+  // A single value iterates as a list of one.
+  for (const Json& key : member(data, reference.key)) {
+    keys.push_back(key.is_number()   ? format_number(key.get<double>())
+                   : key.is_string() ? key.get<std::string>()
+                                     : dump(key));
+  }
+  return keys;
+}
+
+std::string root_cause(const Json& error) {
+  const Json& cause = member(error, "caused_by");
+  if (cause.is_object()) return root_cause(cause);
+  const Json& text = member(error, "reason");
+  return shorten(dump(text.is_null() ? error : text), 500);
+}
+
+Problem server_fault(const Json& error) {
+  return {write_failed, "OpenSearch refused a write: " + root_cause(error)};
+}
+
+}  // namespace
+
+OpenSearchWriter::OpenSearchWriter(Catalog& catalog)
+    : catalog_(catalog),
+      records_path_("/" + percent_encode(catalog.domain().index)),
+      ledger_path_("/crosstally-ledger-" + records_path_.substr(1)) {
+  catalog.learn_id_field(catalog.domain().targets[0].id);
+  send({"PUT", records_path_, dump(records_index())});
+  send({"GET", records_path_ + "/_mapping"}, [this](const Json& reply) -> Check {
+    if (Check fault =
+            learn_mapping(member(reply.empty() ? reply : reply.front(), "mappings"), catalog_))
+      return fault;
+    send({"PUT", ledger_path_, dump(ledger_index())});
+    return {};
+  });
+}
+
+bool OpenSearchWriter::write(Batch batch) {
+  if (batch.rows() == 0) return false;
+  waiting_.push_back(std::move(batch));
+  return true;
+}
+
+void OpenSearchWriter::send(Request request, Handler handle) {
+  steps_.push_back({std::move(request), std::move(handle)});
+}
+
+void OpenSearchWriter::send_bulk(const std::string& index, std::string lines) {
+  send({"POST", index + "/_bulk?filter_path=errors,items.*.error", std::move(lines), true},
+       [](const Json& reply) -> Check {
+         if (member(reply, "errors") == false) return {};
+         const Json& items = member(reply, "items");
+         return server_fault(items.empty() || items.front().empty()
+                                 ? reply
+                                 : member(items.front().front(), "error"));
+       });
+}
+
+const OpenSearchWriter::Request* OpenSearchWriter::next() {
+  if (steps_.empty()) {
+    if (Json mapping = mapping_of(catalog_); mapping != mapped_) {
+      send({"PUT", records_path_ + "/_mapping", dump(mapping)},
+           [this, mapping](const Json& /*reply*/) {
+             mapped_ = mapping;
+             return Check();
+           });
+    } else if (!waiting_.empty()) {
+      start_round();
+    } else if (std::exchange(needs_refresh_, false)) {
+      refresh();
+    }
+  }
+  return steps_.empty() ? nullptr : &steps_.front().request;
+}
+
+Check OpenSearchWriter::receive(int status, std::string_view body) {
+  const Handler handle = std::move(steps_.front().handle);
+  steps_.pop_front();
+  const Json reply = Json::parse(body, nullptr, false);
+  const Json& error = member(reply, "error");
+  Check fault;
+  if (member(error, "type") == "resource_already_exists_exception") return {};
+  if (status / 100 != 2) {
+    fault = {write_failed, concat({"OpenSearch answered with HTTP ", format_count(status),
+                                   error.is_null() ? "." : ": " + root_cause(error)})};
+  } else if (!reply.is_object()) {
+    fault = {write_failed, "The reply is not OpenSearch's JSON. Check the url."};
+  } else if (repeats_ > most_repeats) {
+    fault = {write_failed, "Other writers keep changing the same records. Send the events again."};
+  } else if (handle) {
+    fault = handle(reply);
+  }
+  if (fault) drop_waiting();
+  return fault;
+}
+
+void OpenSearchWriter::drop_waiting() {
+  steps_.clear();
+  waiting_.clear();
+  next_row_ = 0;
+  repeats_ = 0;
+}
+
+void OpenSearchWriter::refresh() {
+  send({"POST", records_path_ + "/_refresh"}, [](const Json& reply) -> Check {
+    const Json& failures = member(member(reply, "_shards"), "failures");
+    return failures.empty() ? Check() : server_fault(failures.front());
+  });
+}
+
+std::string OpenSearchWriter::ledger_id(std::size_t target, std::string_view id) const {
+  return concat({percent_encode(catalog_.domain().targets[target].path), ":", id});
+}
+
+void OpenSearchWriter::start_round() {
+  const std::string script = script_json(ledger_script);
+  std::map<std::size_t, Strings> ids;
+  std::string lines;
+  for (std::size_t count = 0; count < round_rows && lines.size() < round_bytes && !waiting_.empty();
+       ++count) {
+    const Batch& batch = waiting_.front();
+    const std::string& id = ids[batch.target].emplace_back(batch.ids.text(next_row_ + 1));
+    lines += scripted_upsert(ledger_id(batch.target, id), script,
+                             concat({R"({"entry":)", ledger_entry(batch, next_row_), "}"}));
+    if (++next_row_ < batch.rows()) continue;
+    waiting_.pop_front();
+    next_row_ = 0;
+  }
+  repeats_ = 0;
+  needs_refresh_ = true;
+  send_bulk(ledger_path_, std::move(lines));
+  for (auto& [target, changed] : ids) {
+    sort_unique(changed);
+    target == 0 ? copy_records(changed) : copy_references(target, changed);
+  }
+}
+
+void OpenSearchWriter::read_ledger(Entries entries, std::function<void(Entries)> then) {
+  Json ids = Json::array();
+  for (const auto& [id, entry] : entries) {
+    if (entry.is_null()) ids.push_back(id);
+  }
+  if (ids.empty()) return then(std::move(entries));
+  send({"POST", ledger_path_ + "/_mget", dump(json_object("ids", ids))},
+       [ids, entries = std::move(entries),
+        then = std::move(then)](const Json& reply) mutable -> Check {
+         const Json& documents = member(reply, "docs");
+         if (!documents.is_array() || documents.size() != ids.size()) return server_fault(reply);
+         for (std::size_t i = 0; i < ids.size(); ++i) {
+           if (documents[i].contains("error")) return server_fault(documents[i]["error"]);
+           entries[ids[i].get<std::string>()] = member(documents[i], "_source");
+         }
+         then(std::move(entries));
+         return {};
+       });
+}
+
+OpenSearchWriter::Entries OpenSearchWriter::unread(std::size_t target, const Strings& ids) const {
+  Entries entries;
+  for (const std::string& id : ids) entries[ledger_id(target, id)];
+  return entries;
+}
+
+void OpenSearchWriter::repeat_if_changed(Entries used, std::function<void()> repeat) {
+  Entries again;
+  for (const auto& [id, entry] : used) again[id];
+  read_ledger(std::move(again),
+              [this, used = std::move(used), repeat = std::move(repeat)](const Entries& now) {
+                if (now == used) return;
+                ++repeats_;
+                repeat();
+              });
+}
+
+// One reference's part of the plan, with the rows that the ledger holds for these keys.
+Json OpenSearchWriter::reference_params(std::size_t target, const Strings& keys,
+                                        const Entries& entries) const {
+  const Target& reference = catalog_.domain().targets[target];
+  Json params = json_object("path", reference.path);
+  params["fields"] = reference.fields;
+  params["keys"] = keys;
+  Json& rows = params["rows"] = Json::object();
+  for (const std::string& key : keys) {
+    const Json& entry = entries.find(ledger_id(target, key))->second;
+    const Json& data = member(entry, "data");
+    if (!entry.is_null()) rows[key] = data.is_object() ? data : Json::object();
+  }
+  return params;
+}
+
+Json OpenSearchWriter::record_data(const std::string& id, const Entries& entries) const {
+  Json data = member(entries.find(ledger_id(0, id))->second, "data");
+  if (data.is_object()) data.emplace(catalog_.id_field(), id);
+  return data;
+}
+
+void OpenSearchWriter::copy_records(const Strings& ids) {
+  read_ledger(unread(0, ids), [this, ids](Entries entries) {
+    const std::vector<Target>& targets = catalog_.domain().targets;
+    for (std::size_t i = 1; i < targets.size(); ++i) {
+      for (const std::string& id : ids)
+        entries.merge(unread(i, keys_in(record_data(id, entries), targets[i])));
+    }
+    read_ledger(std::move(entries), [this, ids](Entries all) {
+      write_records(ids, all);
+      repeat_if_changed(std::move(all), [this, ids] { copy_records(ids); });
+    });
+  });
+}
+
+void OpenSearchWriter::write_records(const Strings& ids, const Entries& entries) {
+  const std::vector<Target>& targets = catalog_.domain().targets;
+  const std::string script = script_json(record_script);
+  std::string lines;
+  for (const std::string& id : ids) {
+    const Json data = record_data(id, entries);
+    if (!data.is_object()) {
+      lines += concat({R"({"delete":{"_id":)", dump(id), "}}\n"});
+      continue;
+    }
+    Json params = json_object("data", data);
+    Json& references = params["references"] = Json::array();
+    for (std::size_t i = 1; i < targets.size(); ++i) {
+      references.push_back(reference_params(i, keys_in(data, targets[i]), entries));
+    }
+    lines += scripted_upsert(id, script, dump(params));
+  }
+  send_bulk(records_path_, std::move(lines));
+}
+
+void OpenSearchWriter::copy_references(std::size_t target, const Strings& ids) {
+  read_ledger(unread(target, ids), [this, target, ids](const Entries& entries) {
+    const Field& key = *catalog_.find(catalog_.domain().targets[target].key);
+    Strings keys = ids;
+    if (key.is_numeric())
+      std::erase_if(keys, [](const std::string& id) { return !parse_number(id); });
+    Json body = json_object("query", json_object("terms", json_object(key.name, keys)));
+    body["script"]["source"] = record_script;
+    body["script"]["params"]["references"].push_back(reference_params(target, keys, entries));
+    update_referrers(dump(body), [this, target, ids, entries] {
+      repeat_if_changed(entries, [this, target, ids] { copy_references(target, ids); });
+    });
+  });
+}
+
+// Update-by-query sees only refreshed records, and skips those that change while it runs.
+void OpenSearchWriter::update_referrers(const std::string& body,
+                                        const std::function<void()>& then) {
+  refresh();
+  send({"POST", records_path_ + "/_update_by_query?conflicts=proceed", body},
+       [this, body, then](const Json& reply) -> Check {
+         const Json& failures = member(reply, "failures");
+         if (!failures.empty() || member(reply, "timed_out") != false)
+           return server_fault(failures.empty() ? reply : failures.front());
+         if (member(reply, "version_conflicts") == 0) {
+           then();
+         } else {
+           ++repeats_;
+           update_referrers(body, then);
+         }
+         return {};
+       });
+}
+
+}  // namespace crosstally::local

@@ -1,0 +1,56 @@
+#include "crosstally/local/json_text.hpp"
+
+#include <array>
+#include <charconv>
+
+#include "crosstally/base/dates.hpp"
+#include "crosstally/base/text.hpp"
+
+namespace crosstally::local {
+
+JsonText& JsonText::string(std::string_view text) {
+  char* at = start_value(text.size() + 2);
+  *at++ = '"';
+  for (const char& c : text) {
+    if (c != '"' && c != '\\' && static_cast<unsigned char>(c) >= ' ') {
+      *at++ = c;
+      continue;
+    }
+    constexpr std::string_view hex = "0123456789abcdef";
+    const std::array escape = {'\\', 'u', '0', '0', hex[c >> 4], hex[c & 15]};
+    size_ = at - text_.data();
+    at = std::ranges::copy(escape, room(escape.size() + (&text.back() - &c) + 1)).out;
+  }
+  *at++ = '"';
+  size_ = at - text_.data();
+  return *this;
+}
+
+JsonText& JsonText::count(std::size_t count) {
+  constexpr std::size_t longest = 20;
+  char* at = start_value(longest);
+  size_ = std::to_chars(at, at + longest, count).ptr - text_.data();
+  return *this;
+}
+
+JsonText& JsonText::number(double number) {
+  const bool is_count =
+      number >= 0 && number <= UINT32_MAX && number == static_cast<std::uint32_t>(number);
+  return is_count ? count(static_cast<std::uint32_t>(number)) : raw(format_number(number));
+}
+
+JsonText& JsonText::cell(const Column& column, Code cell, const Field& field) {
+  if (column.is_list(cell)) {
+    open('[');
+    column.each_value(cell, [&](Code value) { this->cell(column, value, field); });
+    return close(']');
+  }
+  switch (field.type) {
+    case FieldType::number: return number(column.number(cell));
+    case FieldType::date: return string(format_iso(column.number(cell)));
+    case FieldType::boolean: return raw(column.text(cell));
+    default: return string(column.text(cell));
+  }
+}
+
+}  // namespace crosstally::local

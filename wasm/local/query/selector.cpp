@@ -1,0 +1,127 @@
+#include "crosstally/local/selector.hpp"
+
+#include "crosstally/local/answer.hpp"
+
+namespace crosstally::local {
+namespace {
+
+using Marks = std::vector<std::uint8_t>;
+
+template <class Ordered>
+bool is_within(const Filter& range, Ordered value, Ordered lower, Ordered upper) {
+  return (!range.lower || (range.lower->inclusive ? value >= lower : value > lower)) &&
+         (!range.upper || (range.upper->inclusive ? value <= upper : value < upper));
+}
+
+double bound_number(const std::optional<Bound>& bound) {
+  if (!bound) return 0;
+  return bound->number ? *bound->number : parse_number(bound->text).value_or(NAN);
+}
+
+// A pattern, a glob or a range, as a test of text.
+std::function<bool(std::string_view)> text_test(const Filter& leaf) {
+  if (leaf.op == Op::range) {
+    return [&leaf](std::string_view text) {
+      return is_within<std::string_view>(leaf, text, leaf.lower ? leaf.lower->text : text,
+                                         leaf.upper ? leaf.upper->text : text);
+    };
+  }
+  const std::string glob = leaf.values.empty() ? "" : leaf.values[0];
+  if (leaf.op == Op::pattern)
+    return [glob](std::string_view text) { return matches_glob(glob, text); };
+  return [folded = fold_case(glob)](std::string_view text) {
+    return matches_glob(folded, fold_case(text));
+  };
+}
+
+// As in search engines, a clause on a text field tests its words.
+void mark_by_words(const Filter& leaf, const WordIndex& index, Marks& marks) {
+  const auto mark = [&](Code word) {
+    for (const Code value : index.values_with(word)) marks[value] = 1;
+  };
+  if (leaf.op == Op::terms) {
+    for (const std::string& text : leaf.values) {
+      if (const Code word = index.words().find(text)) mark(word);
+    }
+    return;
+  }
+  const auto test = text_test(leaf);
+  for (Code word = 1; word < index.words().end(); ++word) {
+    if (test(index.words()[word])) mark(word);
+  }
+}
+
+void mark_by_values(const Filter& leaf, FieldView view, Marks& marks) {
+  const Column& column = view.column;
+  if (leaf.op == Op::terms) {
+    for (const std::string& key : leaf.values) marks[find_key(view, key)] = 1;
+    marks[no_value] = 0;
+  } else if (leaf.op == Op::range && view.field.is_numeric()) {
+    const double lower = bound_number(leaf.lower);
+    const double upper = bound_number(leaf.upper);
+    column.each_distinct(
+        [&](Code value) { marks[value] = is_within(leaf, column.number(value), lower, upper); });
+  } else {
+    const auto test = text_test(leaf);
+    column.each_distinct([&](Code value) { marks[value] = test(column.key(value, view.field)); });
+  }
+}
+
+}  // namespace
+
+Code find_key(FieldView view, std::string_view key) {
+  if (!view.field.is_numeric()) return view.column.find_text(key);
+  const auto number = parse_number(key);
+  return number ? view.column.find_number(*number) : no_value;
+}
+
+RowSet Selector::select_leaf(const Filter& leaf) {
+  const FieldView view = index_.view(leaf.field);
+  Marks marks(view.column.end());
+  if (leaf.op == Op::missing) {
+    marks[no_value] = 1;
+  } else if (view.field.type == FieldType::text) {
+    mark_by_words(leaf, index_.words(leaf.field), marks);
+  } else {
+    mark_by_values(leaf, view, marks);
+  }
+  for (const Code list : view.column.lists()) {
+    view.column.each_value(list, [&](Code value) { marks[list] |= marks[value]; });
+  }
+  RowSet rows = RowSet::where(view.column, marks);
+  rows.keep(index_.records().live());
+  return rows;
+}
+
+Result<RowSet> Selector::select(const Filter& filter) {
+  if (filter.op == Op::same_child) {
+    return Problem{reason::unsupported,
+                   "A local index flattens lists of objects, so it cannot tell whether one child "
+                   "meets several clauses."};
+  }
+  if (filter.op == Op::native || filter.op == Op::stored_set) {
+    return Problem{reason::unsupported, "A local index runs no native queries and stores no sets."};
+  }
+  if (filter.is_leaf()) {
+    constexpr std::size_t most_remembered = 32;
+    std::string print = fingerprint(filter);
+    if (const auto known = remembered_.find(print); known != remembered_.end())
+      return known->second;
+    RowSet rows = select_leaf(filter);
+    if (remembered_.size() < most_remembered) remembered_.emplace(std::move(print), rows);
+    return rows;
+  }
+  RowSet rows = filter.op == Op::any_of ? RowSet(index_.rows()) : index_.records().live();
+  for (const Filter& child : filter.children) {
+    auto part = select(child);
+    if (!part) return part;
+    switch (filter.op) {
+      case Op::all_of: rows.keep(*part); break;
+      case Op::any_of: rows.add(*part); break;
+      default: rows.remove(*part);
+    }
+  }
+  return rows;
+}
+
+}  // namespace crosstally::local

@@ -1,0 +1,186 @@
+#include "crosstally/local/text_search.hpp"
+
+#include <cmath>
+
+#include "crosstally/local/limits.hpp"
+
+namespace crosstally::local {
+namespace {
+
+// Lucene's parameters of BM25.
+constexpr double saturation = 1.2;
+constexpr double length_weight = 0.75;
+// A word that was completed or corrected counts for less than the word as typed.
+constexpr float loose_weight = 0.25;
+// Nearly every shorter word is one typo away from many others.
+constexpr std::ptrdiff_t shortest_fuzzy_word = 3;
+
+using Ranges = std::vector<std::pair<std::uint32_t, std::uint32_t>>;
+
+void write_ranges(Ranges ranges, JsonText& out) {
+  std::ranges::sort(ranges);
+  out.open('[');
+  for (std::size_t i = 0; i < ranges.size();) {
+    auto [start, end] = ranges[i];
+    for (++i; i < ranges.size() && ranges[i].first < end; ++i)
+      end = std::max(end, ranges[i].second);
+    out.open('[').count(start).count(end).close(']');
+  }
+  out.close(']');
+}
+
+}  // namespace
+
+float TextSearch::Needle::weight_at(std::span<const Code> words, std::size_t at) const {
+  const auto found = first.find(words[at]);
+  if (found == first.end() || words.size() - at <= rest.size()) return 0;
+  return std::ranges::equal(rest, words.subspan(at + 1, rest.size())) ? found->second : 0;
+}
+
+std::vector<TextSearch::Clause> TextSearch::read_clauses(Value terms) {
+  std::vector<Clause> clauses;
+  for (const Value term : terms) {
+    const std::string_view match = term["match"].text();
+    const std::size_t before = clauses.size();
+    for (Word& word : index_->breaker().words(term["text"].text())) {
+      const auto letters =
+          std::ssize(word.text) - std::ranges::count_if(word.text, is_continuation);
+      if (match != "phrase" || clauses.size() == before) clauses.emplace_back();
+      if (match == "fuzzy" && letters >= shortest_fuzzy_word) clauses.back().match = Match::fuzzy;
+      clauses.back().words.push_back(std::move(word.text));
+    }
+    if (match == "prefix" && clauses.size() > before) clauses.back().match = Match::prefix;
+  }
+  return clauses;
+}
+
+TextSearch::Needle TextSearch::needle_for(const Clause& clause, const Dictionary& words) {
+  Needle needle;
+  const std::string& typed = clause.words[0];
+  for (Code word = 1; clause.match != Match::exact && word < words.end(); ++word) {
+    if (clause.match == Match::prefix ? words[word].starts_with(typed)
+                                      : is_within_one_typo(words[word], typed)) {
+      needle.first[word] = loose_weight;
+    }
+  }
+  if (const Code word = words.find(typed)) needle.first[word] = 1;
+  for (const std::string& next : std::span(clause.words).subspan(1))
+    needle.rest.push_back(words.find(next));
+  return needle;
+}
+
+// Lengths are taken from the live records, so that scores do not depend on the index's history.
+void TextSearch::add_field(const std::string& name, const std::vector<Row>& live) {
+  const Column& column = index_->view(name).column;
+  SearchedField field{.name = name, .column = &column, .words = &index_->words(name)};
+  field.lengths.resize(column.end());
+  for (Code cell = 1; cell < column.end(); ++cell) {
+    column.each_value(cell, [&](Code value) {
+      field.lengths[cell] += static_cast<std::uint32_t>(field.words->words_of(value).size());
+    });
+  }
+  double total = 0;
+  for (const Row row : live) {
+    const std::uint32_t length = field.lengths[column.at(row)];
+    total += length;
+    field.records += length > 0 ? 1 : 0;
+  }
+  if (total == 0) return;
+  field.average_length = total / field.records;
+  fields_.push_back(std::move(field));
+}
+
+// Scores the field's latest needle.
+void TextSearch::add_scores(const SearchedField& field, RowSet& found) {
+  const Needle& needle = field.needles.back();
+  if (needle.first.empty()) return;
+  const Column& column = *field.column;
+  std::vector<float> frequencies(column.end());
+  std::vector<std::uint8_t> marks(column.end());
+  for (const auto& [word, weight] : needle.first) {
+    for (const Code value : field.words->values_with(word)) {
+      if (std::exchange(marks[value], 1) != 0) continue;
+      const std::span<const Code> words = field.words->words_of(value);
+      for (std::size_t at = 0; at < words.size(); ++at)
+        frequencies[value] += needle.weight_at(words, at);
+    }
+  }
+  for (const Code list : column.lists()) {
+    column.each_value(list, [&](Code value) { frequencies[list] += frequencies[value]; });
+  }
+  std::ranges::transform(frequencies, marks.begin(), [](float frequency) { return frequency > 0; });
+
+  RowSet holders = RowSet::where(column, marks);
+  holders.keep(index_->records().live());
+  found.add(holders);
+  const auto holding = static_cast<double>(holders.count());
+  const double rarity = std::log(1 + (field.records - holding + 0.5) / (holding + 0.5)) *
+                        static_cast<double>(1 + needle.rest.size());
+  for (const Row row : holders.list()) {
+    const Code cell = column.at(row);
+    const double frequency = frequencies[cell];
+    const double length =
+        1 - length_weight + length_weight * field.lengths[cell] / field.average_length;
+    scores_[row] += rarity * frequency * (saturation + 1) / (frequency + saturation * length);
+  }
+}
+
+Result<TextSearch> TextSearch::run(Index& index, Value terms) {
+  TextSearch search(index);
+  const std::vector<Clause> clauses = search.read_clauses(terms);
+  std::size_t word_count = 0;
+  for (const Clause& clause : clauses) word_count += clause.words.size();
+  if (word_count > most::search_words) {
+    return Problem{reason::too_large, concat({"The text passes the limit of ",
+                                              format_count(most::search_words), " words."})};
+  }
+
+  const FieldMap& fields = index.catalog().fields();
+  const bool has_text = std::ranges::any_of(
+      fields, [](const auto& entry) { return entry.second.type == FieldType::text; });
+  const std::vector<Row> live = index.records().live().list();
+  for (const auto& [name, field] : fields) {
+    if (field.type == (has_text ? FieldType::text : FieldType::keyword))
+      search.add_field(name, live);
+  }
+
+  search.scores_.resize(index.rows());
+  search.matches_ = clauses.empty() ? RowSet(index.rows()) : index.records().live();
+  for (const Clause& clause : clauses) {
+    RowSet found(index.rows());
+    for (SearchedField& field : search.fields_) {
+      field.needles.push_back(needle_for(clause, field.words->words()));
+      search.add_scores(field, found);
+    }
+    search.matches_.keep(found);
+  }
+  return search;
+}
+
+void TextSearch::write_highlights(Row row, JsonText& out) const {
+  out.open('{');
+  for (const SearchedField& field : fields_) {
+    bool is_named = false;
+    field.column->each_value(field.column->at(row), [&](Code value) {
+      const std::span<const Code> codes = field.words->words_of(value);
+      std::vector<Word> words;
+      Ranges ranges;
+      for (const Needle& needle : field.needles) {
+        for (std::size_t at = 0; at < codes.size(); ++at) {
+          if (needle.weight_at(codes, at) == 0) continue;
+          if (words.empty()) words = index_->breaker().words(field.column->text(value));
+          ranges.emplace_back(words[at].start, words[at + needle.rest.size()].end);
+        }
+      }
+      if (ranges.empty()) return;
+      if (!std::exchange(is_named, true)) out.name(field.name).open('[');
+      out.open('{').name("text").string(field.column->text(value));
+      write_ranges(std::move(ranges), out.name("ranges"));
+      out.close('}');
+    });
+    if (is_named) out.close(']');
+  }
+  out.close('}');
+}
+
+}  // namespace crosstally::local

@@ -1,0 +1,120 @@
+#include "crosstally/local/json_reader.hpp"
+
+#include "crosstally/base/limits.hpp"
+#include "crosstally/local/domain.hpp"
+#include "crosstally/local/limits.hpp"
+
+namespace crosstally::local {
+namespace {
+
+std::string unreadable(const Problem& problem) {
+  if (problem.code != reason::too_large) {
+    return "The record is not valid JSON. Look for NaN, a stray comma or quote, or broken Unicode.";
+  }
+  return concat({"The record passes the limit of ", format_count(limits::json_depth), " levels or ",
+                 format_count(limits::reply_values), " values."});
+}
+
+}  // namespace
+
+Check JsonReader::add(std::string_view text, std::size_t line, bool may_wrap) {
+  auto document = Document::read(text);
+  if (!document) return draft_.fault_at(line, unreadable(document.error()));
+  const Value root = document->root();
+  std::vector<Value> lists;
+  for (const Value member : may_wrap ? root : Value()) {
+    if (member.is_array() && member.first().is_object()) lists.push_back(member);
+    may_wrap = may_wrap && loose_name(member.name()) != loose_name(id_field_);
+  }
+  if (!may_wrap || lists.empty()) return draft_.add_record(root, line);
+  if (lists.size() > 1) {
+    return draft_.fault_at(line,
+                           concat({"Both ", quote(lists[0].name()), " and ", quote(lists[1].name()),
+                                   " could hold the records. Load one of the lists."}));
+  }
+  draft_.count_in("Record");
+  for (const Value record : lists[0]) {
+    if (Check fault = draft_.add_record(record, draft_.rows() + 1)) return fault;
+  }
+  return {};
+}
+
+Check JsonReader::add_first(bool is_alone) {
+  return first_.empty() ? Check() : add(std::exchange(first_, {}), first_line_, is_alone);
+}
+
+Check JsonReader::read_between_records(char c) {
+  if (c == '\n') ++line_;
+  if (c == ' ' || c == '\n' || c == '\r' || c == '\t' || c == ',') return {};
+  if (c == (in_list_ ? ']' : '[')) {
+    in_list_ = !in_list_;
+    return {};
+  }
+  return draft_.fault_at(line_, "A record must be a JSON object, which starts with {.");
+}
+
+void JsonReader::scan_record(std::string_view piece, std::size_t& at) {
+  const char* next = piece.data() + at;
+  const char* const end = piece.data() + piece.size();
+  if (std::exchange(escaped_, false)) ++next;
+  while (next < end) {
+    if (in_string_) {
+      while (next < end && *next != '"' && *next != '\\') ++next;
+      if (next == end) break;
+      in_string_ = *next++ != '"';
+      escaped_ = in_string_ && next == end;
+      if (in_string_ && !escaped_) ++next;
+      continue;
+    }
+    const char c = *next++;
+    if (c == '"') {
+      in_string_ = true;
+    } else if (c == '{') {
+      ++depth_;
+    } else if (c == '\n') {
+      ++line_;
+    } else if (c == '}' && --depth_ == 0) {
+      break;
+    }
+  }
+  at = next - piece.data();
+}
+
+Check JsonReader::read(std::string_view piece) {
+  for (std::size_t at = 0; at < piece.size();) {
+    if (depth_ == 0 && piece[at] != '{') {
+      if (Check fault = read_between_records(piece[at++])) return fault;
+      continue;
+    }
+    if (depth_ == 0) record_line_ = line_;
+    const std::size_t start = at;
+    scan_record(piece, at);
+    std::string_view record = piece.substr(start, at - start);
+    if (depth_ > 0 || !open_record_.empty()) record = open_record_ += record;
+    if (record.size() > most::record_bytes) {
+      return draft_.fault_at(
+          record_line_, concat({"The object that starts here passes the limit of ",
+                                format_count(most::record_bytes >> 20),
+                                " MiB. A large file must be a list of records, or JSON Lines."}));
+    }
+    if (depth_ > 0) break;
+
+    if (first_line_ == 0 && !in_list_ && draft_.rows() == 0) {
+      first_ = record;
+      first_line_ = record_line_;
+    } else {
+      if (Check fault = add_first(false)) return fault;
+      if (Check fault = add(record, record_line_, false)) return fault;
+    }
+    open_record_.clear();
+  }
+  return {};
+}
+
+Check JsonReader::finish() {
+  if (depth_ > 0) return draft_.fault_at(record_line_, "The record that starts here never ends.");
+  if (in_list_) return draft_.fault_at(line_, "The file is cut off: its list does not end.");
+  return add_first(true);
+}
+
+}  // namespace crosstally::local

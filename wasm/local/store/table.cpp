@@ -1,0 +1,62 @@
+#include "crosstally/local/table.hpp"
+
+#include <numeric>
+
+namespace crosstally::local {
+
+std::size_t Table::bytes() const {
+  std::size_t bytes = ids_.column.bytes(rows()) + stamps_.size() * (sizeof(Stamp) + 16);
+  for (const auto& [name, series] : series_) bytes += series.column.bytes(rows());
+  return bytes;
+}
+
+std::optional<Row> Table::find(std::string_view id) const {
+  const Code code = ids_.column.find_text(id);
+  return code == no_value ? std::nullopt : std::optional(code - 1);
+}
+
+// The first load needs no copying.
+std::vector<Row> Table::adopt(Batch batch) {
+  ids_ = {std::move(batch.ids)};
+  for (TypedColumn& typed : batch.columns) series_[typed.field.name] = {std::move(typed.column)};
+  std::vector<Row> written(rows());
+  std::iota(written.begin(), written.end(), 0);
+  for (const Row row : written) live_.set(row, true);
+  return written;
+}
+
+std::vector<Row> Table::write(Batch batch, const std::function<void(Row)>& before_overwrite) {
+  if (rows() == 0 && !batch.stamp.is_event) return adopt(std::move(batch));
+
+  std::vector<Row> sources;
+  std::vector<Row> written;
+  for (Row source = 0; source < batch.rows(); ++source) {
+    const Row row = ids_.column.add_text(batch.ids.text(source + 1)) - 1;
+    const auto held = stamps_.find(row);
+    if (held != stamps_.end() && held->second >= batch.stamp) continue;
+    if (row < rows()) {
+      before_overwrite(row);
+      for (auto& [name, series] : series_) {
+        if (row < series.column.rows()) series.column.set(row, no_value);
+      }
+    }
+    ids_.column.set(row, row + 1);
+    live_.set(row, !batch.stamp.deleted);
+    if (batch.stamp.is_event) stamps_[row] = batch.stamp;
+    sources.push_back(source);
+    written.push_back(row);
+  }
+  for (const TypedColumn& typed : batch.columns) {
+    CellCopier copier(typed.column, series(typed.field.name).column);
+    for (std::size_t i = 0; i < written.size(); ++i) copier.copy(sources[i], written[i]);
+  }
+  return written;
+}
+
+void Table::sweep() {
+  for (auto& [name, series] : series_) {
+    if (series.column.sweep()) series.words = {};
+  }
+}
+
+}  // namespace crosstally::local

@@ -1,0 +1,114 @@
+// The other half of wasm/local/binding/binding.cpp.
+import embedded from 'crosstally-modules/local.js';
+import { CrosstallyError, type ErrorCode } from '../errors.js';
+import { instantiate } from '../wasm-module.js';
+import { Listeners } from './listeners.js';
+
+type Call =
+  | 'openIndex'
+  | 'openWriter'
+  | 'beginLoad'
+  | 'read'
+  | 'finishLoad'
+  | 'abandonLoad'
+  | 'apply'
+  | 'fields'
+  | 'answer'
+  | 'nextRequest'
+  | 'receive'
+  | 'dropWaiting';
+
+type Binding = Record<Call, (inputSize: number, ...rest: unknown[]) => boolean> & {
+  reserve(bytes: number): Uint8Array;
+  reserveWords(count: number): Uint32Array;
+  output(): Uint8Array;
+};
+
+export interface Exports {
+  Engine: new () => Binding;
+}
+
+const encoder = new TextEncoder();
+const decoder = new TextDecoder();
+// Above every limit on one input, and low enough to reserve room for.
+const longestInput = 64 << 20;
+
+/** An instance of the module. Its memory is its own, so closing it gives all of that back. */
+export class Engine {
+  #binding: Binding | undefined;
+  #closedBy: Error | undefined;
+  readonly closeListeners = new Listeners();
+
+  static async start(): Promise<Engine> {
+    const engine = new Engine();
+    const exports = await instantiate(embedded, () => {
+      engine.close(
+        new CrosstallyError('engine_failed', 'The index ran out of memory: create a new one.'),
+      );
+    });
+    engine.#binding = new exports.Engine();
+    return engine;
+  }
+
+  get isClosed(): boolean {
+    return !this.#binding;
+  }
+
+  throwIfClosed(): void {
+    this.#open();
+  }
+
+  #open(): Binding {
+    if (!this.#binding)
+      throw this.#closedBy ?? new CrosstallyError('closed', 'The index is closed.');
+    return this.#binding;
+  }
+
+  /** Sets a tape's words for the next `read`. */
+  giveWords(words: Int32Array): void {
+    this.#open().reserveWords(words.length).set(words);
+  }
+
+  close(cause?: Error): void {
+    this.#binding = undefined;
+    this.#closedBy ??= cause;
+    this.closeListeners.notify();
+  }
+
+  /** Gives the result as JSON, valid until the next call, or throws the problem. */
+  callForBytes(name: Call, input = '', ...rest: unknown[]): Uint8Array {
+    const binding = this.#open();
+    if (input.length > longestInput) {
+      throw new CrosstallyError('too_large', 'A row, event or query is far beyond the size limit.');
+    }
+    const { written } = encoder.encodeInto(input, binding.reserve(input.length * 3));
+    const succeeded = binding[name](written, ...rest);
+    const output = binding.output();
+    if (succeeded) return output;
+    const { code, message } = JSON.parse(decoder.decode(output)) as {
+      code: ErrorCode;
+      message: string;
+    };
+    throw new CrosstallyError(code, message);
+  }
+
+  call(name: Call, input?: string, ...rest: unknown[]): unknown {
+    return JSON.parse(decoder.decode(this.callForBytes(name, input, ...rest)));
+  }
+}
+
+/** Where changes go. `commit` runs one, and resolves once queries can see it. */
+export interface Destination {
+  engine: Engine;
+  commit(change: () => boolean): Promise<void>;
+}
+
+/** Returns a function that runs tasks one after another. */
+export function createQueue(): <Result>(task: () => Promise<Result>) => Promise<Result> {
+  let last: Promise<unknown> = Promise.resolve();
+  return (task) => {
+    const result = last.then(task);
+    last = result.catch(() => undefined);
+    return result;
+  };
+}

@@ -1,0 +1,50 @@
+import type { Answers, Plan, Probe } from '../plan.js';
+import { Engine } from './engine.js';
+import { feedable } from './events.js';
+import { Listeners } from './listeners.js';
+import type { Domain, Feedable, LocalFieldType } from './types.js';
+import { breakWords } from './words.js';
+
+/** An index in this page or process. Pass it to `createFederation` as `local`. */
+export interface LocalIndex extends Feedable {
+  readonly permissions: string[];
+  /** `long` is a number whose values are all whole. */
+  discover(): { fields: Record<string, LocalFieldType | 'long'> };
+  answer(plan: Plan): Answers;
+  /** Calls `listener` after every change, until the returned function is called. */
+  subscribe(listener: () => void): () => void;
+}
+
+/** Most probes share a filter, which then crosses to the engine once. */
+function groupByScope(probes: Probe[]): string {
+  const scopes = new Map<string, { filter: string; text: string; probes: object[] }>();
+  probes.forEach(({ filter: tree, text: terms = [], ...question }, position) => {
+    const filter = JSON.stringify(tree);
+    const text = JSON.stringify(terms);
+    const scope = scopes.get(filter + text) ?? { filter, text, probes: [] };
+    scopes.set(filter + text, scope);
+    scope.probes.push({ ...question, position });
+  });
+  return JSON.stringify([...scopes.values()]);
+}
+
+export async function createLocalIndex({ domain }: { domain?: Domain } = {}): Promise<LocalIndex> {
+  const engine = await Engine.start();
+  const opened = engine.call('openIndex', JSON.stringify(domain ?? {}), breakWords);
+  const changes = new Listeners();
+
+  function commit(change: () => boolean): Promise<void> {
+    if (change()) changes.notify();
+    return Promise.resolve();
+  }
+
+  return feedable(
+    { engine, commit },
+    {
+      ...(opened as Pick<LocalIndex, 'name' | 'permissions'>),
+      discover: () => ({ fields: engine.call('fields') as Record<string, LocalFieldType> }),
+      answer: (plan: Plan) => engine.callForBytes('answer', groupByScope(plan.probes)).slice(),
+      subscribe: (listener: () => void) => changes.add(listener),
+    },
+  );
+}

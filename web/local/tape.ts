@@ -1,0 +1,213 @@
+// Hands objects to the engine's TapeReader, whose header describes the words. Each name, and each
+// value that repeats, crosses as text only once.
+import { CrosstallyError } from '../errors.js';
+
+const knownValue = 0;
+const keptValue = 1;
+const singleValue = 2;
+const newMember = 3;
+const endOfRecord = 4;
+const inListBit = 8;
+const numberShift = 4;
+
+// A field with more values than this repeats them too seldom for a lookup to pay.
+const mostKeptValues = 4096;
+const recentSlots = 1 << 13;
+const deepest = 200;
+const mostWords = 1 << 22;
+const pieceWeight = 1 << 13;
+
+/** A name at one place in the records. Each remembers which came next, as that mostly repeats. */
+interface Member {
+  name: string;
+  number: number;
+  first: Member | undefined;
+  next: Member | undefined;
+  children: Map<string, Member>;
+  wordOf: Map<unknown, number>;
+}
+
+interface Tape {
+  words: Int32Array;
+  size: number;
+  fresh: unknown[];
+  freshLength: number;
+  members: number;
+  kept: number;
+  row: number;
+  // A cache in front of `wordOf`, which has to hash every character of a string.
+  recentTexts: string[];
+  recentMembers: Int32Array;
+  recentWords: Int32Array;
+}
+
+function createMember(name: string, number: number): Member {
+  return {
+    name,
+    number,
+    first: undefined,
+    next: undefined,
+    children: new Map(),
+    wordOf: new Map(),
+  };
+}
+
+function refuse(tape: Tape, cause: string): never {
+  throw new CrosstallyError('invalid_data', `Row ${String(tape.row)}: ${cause}`);
+}
+
+function grow(tape: Tape): void {
+  if (tape.size >= mostWords) refuse(tape, 'The record passes the limit of 4000000 values.');
+  const larger = new Int32Array(2 * tape.size);
+  larger.set(tape.words);
+  tape.words = larger;
+}
+
+function push(tape: Tape, word: number): void {
+  if (tape.size === tape.words.length) grow(tape);
+  tape.words[tape.size++] = word;
+}
+
+function pushFresh(tape: Tape, kind: number, member: Member, value: unknown): void {
+  push(tape, (member.number << numberShift) | kind);
+  tape.fresh.push(value);
+  tape.freshLength += typeof value === 'string' ? value.length + 3 : 8;
+}
+
+function childOf(tape: Tape, parent: Member, name: string): Member {
+  let child = parent.children.get(name);
+  if (!child) {
+    parent.children.set(name, (child = createMember(name, tape.members++)));
+    pushFresh(tape, newMember, parent, name);
+  }
+  return child;
+}
+
+/** Returns the word that names the value from now on, if it is kept. */
+function addScalar(
+  tape: Tape,
+  value: unknown,
+  member: Member,
+  listBit: number,
+): number | undefined {
+  if (member.wordOf.size >= mostKeptValues) {
+    pushFresh(tape, singleValue | listBit, member, value);
+    return undefined;
+  }
+  let word = member.wordOf.get(value);
+  if (word === undefined) {
+    member.wordOf.set(value, (word = (tape.kept++ << numberShift) | knownValue));
+    pushFresh(tape, keptValue | listBit, member, value);
+  } else {
+    push(tape, word | listBit);
+  }
+  return word;
+}
+
+function addUnseenText(tape: Tape, text: string, member: Member, listBit: number, slot: number) {
+  const word = addScalar(tape, text, member, listBit);
+  if (word === undefined) return;
+  tape.recentTexts[slot] = text;
+  tape.recentMembers[slot] = member.number;
+  tape.recentWords[slot] = word;
+}
+
+function addText(tape: Tape, text: string, member: Member, listBit: number): void {
+  const { length } = text;
+  const ending = length < 2 ? 0 : text.charCodeAt(length - 1) + 11 * text.charCodeAt(length - 2);
+  const slot = (ending + 131 * length + 757 * member.number) & (recentSlots - 1);
+  if (tape.recentMembers[slot] === member.number && tape.recentTexts[slot] === text) {
+    push(tape, (tape.recentWords[slot] ?? 0) | listBit);
+  } else {
+    addUnseenText(tape, text, member, listBit, slot);
+  }
+}
+
+function addObject(
+  tape: Tape,
+  object: Record<string, unknown>,
+  parent: Member,
+  listBit: number,
+  depth: number,
+): void {
+  let previous: Member | undefined;
+  for (const name in object) {
+    let member = previous ? previous.next : parent.first;
+    if (member?.name !== name) {
+      member = childOf(tape, parent, name);
+      if (previous) previous.next = member;
+      else parent.first = member;
+    }
+    const value = object[name];
+    if (typeof value === 'string') addText(tape, value, member, listBit);
+    else addValue(tape, value, member, listBit, depth + 1);
+    previous = member;
+  }
+}
+
+/** As in JSON, what is not a value is left out, and an object may say what it stands for. */
+function addValue(
+  tape: Tape,
+  value: unknown,
+  member: Member,
+  listBit: number,
+  depth: number,
+): void {
+  if (depth > deepest) {
+    refuse(tape, `The record holds itself, or passes the limit of ${String(deepest)} levels.`);
+  } else if (typeof value === 'string') {
+    addText(tape, value, member, listBit);
+  } else if (typeof value === 'boolean' || Number.isFinite(value)) {
+    addScalar(tape, value, member, listBit);
+  } else if (Array.isArray(value)) {
+    for (const item of value) addValue(tape, item, member, inListBit, depth + 1);
+  } else if (typeof value === 'bigint') {
+    addScalar(
+      tape,
+      Number.isSafeInteger(Number(value)) ? Number(value) : String(value),
+      member,
+      listBit,
+    );
+  } else if (isRecord(value)) {
+    if (typeof value.toJSON !== 'function') addObject(tape, value, member, listBit, depth);
+    else addValue(tape, (value as { toJSON(): unknown }).toJSON(), member, listBit, depth + 1);
+  }
+}
+
+function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+function fill(tape: Tape, rows: readonly unknown[], root: Member): void {
+  while (tape.row < rows.length && tape.size + tape.freshLength / 2 < pieceWeight) {
+    let record = rows[tape.row++];
+    if (isRecord(record) && typeof record.toJSON === 'function')
+      record = (record as { toJSON(): unknown }).toJSON();
+    if (!isRecord(record)) refuse(tape, 'A record must be an object.');
+    addObject(tape, record, root, 0, 0);
+    push(tape, endOfRecord);
+  }
+}
+
+/** The words of a piece are valid until the next is asked for. */
+export function* piecesOfRows(rows: readonly unknown[]) {
+  const root = createMember('', 0);
+  const tape: Tape = {
+    words: new Int32Array(2 * pieceWeight),
+    size: 0,
+    fresh: [],
+    freshLength: 0,
+    members: 1,
+    kept: 0,
+    row: 0,
+    recentTexts: new Array<string>(recentSlots).fill(''),
+    recentMembers: new Int32Array(recentSlots),
+    recentWords: new Int32Array(recentSlots),
+  };
+  while (tape.row < rows.length) {
+    fill(tape, rows, root);
+    const words = tape.words.subarray(0, tape.size);
+    yield { words, text: JSON.stringify(tape.fresh), loaded: tape.row };
+    tape.size = tape.freshLength = tape.fresh.length = 0;
+  }
+}
