@@ -1,0 +1,52 @@
+#pragma once
+
+#include <catch2/catch_test_macros.hpp>
+
+#include "crosstally/base/json.hpp"
+#include "crosstally/local/answer.hpp"
+#include "crosstally/local/intake.hpp"
+
+namespace crosstally::local {
+
+// An index without a platform, which takes each stretch between blanks for one word.
+struct Fixture {
+  explicit Fixture(std::string_view domain = "{}") : catalog(*read_domain(domain)) {}
+
+  // Gives the fault's message, or nothing.
+  std::string load(std::string_view format, std::string_view text,
+                   std::size_t piece_size = 1 << 20) {
+    REQUIRE(!intake.begin_load(dump(json_object("format", format))));
+    for (std::size_t at = 0; at < text.size(); at += piece_size) {
+      if (const Check fault = intake.read(text.substr(at, piece_size))) return fault->message;
+    }
+    auto report = intake.finish_load();
+    return report ? "" : report.error().message;
+  }
+
+  void upsert(std::string_view entity, std::string_view id, std::size_t version, const Json& data) {
+    const Json event = {
+        {"entity", entity}, {"id", id}, {"version", version}, {"op", "upsert"}, {"data", data}};
+    REQUIRE(intake.apply(dump(event)));
+  }
+
+  Json ask(const Json& probe, std::string_view filter = R"({"op":"and"})",
+           std::string_view text = "[]") {
+    const Json scope = {{"filter", filter}, {"text", text}, {"probes", Json::array({probe})}};
+    auto answers = answer_plan(index, dump(Json::array({scope})));
+    REQUIRE(answers);
+    return Json::parse(*answers)["answers"][0];
+  }
+
+  std::map<std::string, int> terms(std::string_view field) {
+    const Json answer = ask({{"measure", "terms"}, {"field", field}});
+    std::map<std::string, int> counts;
+    for (const Json& bucket : answer["buckets"]) counts[bucket["key"]] = bucket["count"];
+    return counts;
+  }
+
+  Catalog catalog;
+  Index index{catalog, [](std::string_view text) { return std::vector{Word{std::string(text)}}; }};
+  Intake intake{catalog, index};
+};
+
+}  // namespace crosstally::local

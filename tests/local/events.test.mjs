@@ -1,0 +1,257 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { setImmediate } from 'node:timers/promises';
+import { applyEvents, createLocalIndex } from '../../dist/local.js';
+import { createRandom } from '../support/random.mjs';
+import {
+  ask,
+  askHits,
+  indexOf,
+  invoices,
+  randomEvents,
+  recordsOf,
+  remove,
+  shuffled,
+  upsert,
+} from './support.mjs';
+
+const create = (domain = invoices) => createLocalIndex({ domain });
+
+/** What the events must leave, worked out from the newest of each. Versions must not tie. */
+function expectedRecords(events) {
+  const inOrder = events.toSorted((a, b) => a.version - b.version);
+  const newest = new Map(inOrder.map((event) => [`${event.entity} ${event.id}`, event]));
+  const records = {};
+  for (const { entity, id, data } of newest.values()) {
+    if (entity !== 'invoice' || !data) continue;
+    const { company: own, productIds, ...plain } = data;
+    const known = newest.get(`company ${data.companyId}`);
+    const company = known ? known.data : own;
+    const labels = productIds.map((key) => newest.get(`product ${key}`)?.data?.label ?? []);
+    const orNone = (value) => (value?.length === 0 ? undefined : value);
+    records[id] = {
+      ...plain,
+      id,
+      productIds: orNone(productIds),
+      'company.name': company?.name,
+      'company.staff': company?.staff,
+      'products.label': orNone(labels.length === 1 ? labels[0] : labels.flat()),
+    };
+  }
+  return JSON.parse(JSON.stringify(records));
+}
+
+test('any order of events, with repeats, leaves the newest of everything', async () => {
+  for (let seed = 1; seed <= 25; seed++) {
+    const random = createRandom(seed);
+    const events = randomEvents(random, 120).map((event, version) => ({ ...event, version }));
+    const index = await create();
+    const report = await index.apply(shuffled([...events, ...events.slice(0, 50)], random));
+    assert.deepEqual(report, { accepted: 170, rejected: 0, errors: [] });
+    assert.deepEqual(recordsOf(index), expectedRecords(events), `seed ${seed}`);
+  }
+});
+
+test('tied versions and a load at any point give one index, scores included', async () => {
+  const file = [
+    { id: 'i1', companyId: 'c1', note: 'urgent' },
+    { id: 'loaded', companyId: 'c2' },
+  ];
+  const search = { text: [{ match: 'word', text: 'urgent' }] };
+  for (let seed = 1; seed <= 15; seed++) {
+    const random = createRandom(seed);
+    const events = randomEvents(random, 120);
+    const outcomes = [];
+    for (const cut of [0, 60, 120]) {
+      const index = await create();
+      const order = shuffled(events, random);
+      await index.apply(order.slice(0, cut));
+      askHits(index, search);
+      await index.load(file);
+      await index.apply(order.slice(cut));
+      outcomes.push([index.discover(), recordsOf(index), askHits(index, search)]);
+    }
+    assert.deepEqual(outcomes.slice(1), [outcomes[0], outcomes[0]], `seed ${seed}`);
+  }
+});
+
+test('a hard delete outlasts replays and reloads, until a newer upsert', async () => {
+  const index = await create();
+  await index.apply([
+    remove('invoice', 1, 5),
+    upsert('invoice', 1, 4, {}),
+    upsert('invoice', '1', 5, {}),
+  ]);
+  await index.load([{ id: 1 }]);
+  assert.deepEqual(recordsOf(index), {});
+  await index.apply([
+    upsert('invoice', 1, 2n ** 60n + 1n, { total: 2 }),
+    remove('invoice', 1, 2n ** 60n),
+  ]);
+  assert.deepEqual(recordsOf(index), { 1: { id: '1', total: 2 } });
+});
+
+test('renaming a company reaches every index, under every path', async () => {
+  const company = { entity: 'company', fields: ['name'] };
+  const references = { buyer: { ...company, key: 'from' }, seller: { ...company, key: 'to' } };
+  const orders = await indexOf([{ id: 'o', from: 7, to: 7 }], { index: 'order', references });
+  const billed = await indexOf([{ id: 'i', companyId: 7 }], invoices);
+  await orders.load('id,name\n7,Old', { entity: 'company' });
+  assert.equal(recordsOf(orders).o['seller.name'], 'Old');
+
+  const events = [
+    upsert('company', 7, 1, { name: 'New' }),
+    remove('order', 'x', 1),
+    remove('cat', 1, 1),
+  ];
+  const { errors } = await applyEvents([orders, billed], events);
+  assert.deepEqual(
+    errors.map(({ index }) => index),
+    [2],
+  );
+  assert.deepEqual(recordsOf(orders).o, {
+    id: 'o',
+    from: '7',
+    to: '7',
+    'buyer.name': 'New',
+    'seller.name': 'New',
+  });
+  assert.equal(recordsOf(billed).i['company.name'], 'New');
+});
+
+test('records can refer to records', async () => {
+  const references = { boss: { entity: 'staff', key: 'bossId', fields: ['name'] } };
+  const index = await indexOf('id,name,bossId\n1,Ann,\n2,Bo,1', { index: 'staff', references });
+  await index.apply([upsert('staff', 1, 1, { name: 'Anne' })]);
+  assert.deepEqual(recordsOf(index), {
+    1: { id: '1', name: 'Anne' },
+    2: { id: '2', name: 'Bo', bossId: '1', 'boss.name': 'Anne' },
+  });
+});
+
+test('a bad event is reported and loses no other', async () => {
+  const bad = [
+    ['{"entity":', /not valid JSON/],
+    [undefined, /not valid JSON/],
+    [7, /must be an object/],
+    [{ ...remove('invoice', 1, 1), op: 'erase' }, /op must be/],
+    [remove('invoice', 1, -1), /version must be a whole number/],
+    [remove('invoice', 1), /version must be a whole number/],
+    [remove('invoice', undefined, 1), /needs one value in "id"/],
+    [remove('invoce', 1, 1), /"invoce" is not one of "company", "invoice", "product"/],
+    [upsert('invoice', 1, 1), /needs the whole row/],
+    [upsert('invoice', 1, 1, { id: 2 }), /id is "1", but its data has "2"/],
+    [upsert('invoice', 0, 9, { fresh: 1, total: 'lots' }), /"lots" in "total" is not a number/],
+    [upsert('company', 1, 1, { staff: 1.5 }), /not a whole number/],
+  ];
+  const index = await create();
+  const heard = [];
+  const events = bad.flatMap(([event], i) => [event, upsert('invoice', i, 1, {})]);
+  const report = await index.apply(events, { onError: (fault) => heard.push(fault) });
+  assert.deepEqual(
+    [report.accepted, report.rejected, heard],
+    [bad.length, bad.length, report.errors],
+  );
+  report.errors.forEach((fault, i) => {
+    assert.deepEqual([fault.index, fault.event], [2 * i, bad[i][0]]);
+    assert.match(fault.message, bad[i][1]);
+  });
+  assert.equal(ask(index, { measure: 'count' }).count, bad.length);
+  assert.ok(!('fresh' in index.discover().fields));
+});
+
+const logPositions = {
+  PostgreSQL: [{ lsn: 99 }, { lsn: 100 }, { lsn: 2n ** 55n }],
+  MySQL: [
+    { file: 'mysql-bin.000009', pos: 900, row: 0 },
+    { file: 'mysql-bin.000010', pos: 4, row: 0 },
+    { file: 'mysql-bin.000010', pos: 4, row: 1 },
+  ],
+  'SQL Server': [
+    { commit_lsn: '00000027:00000758:0005', change_lsn: null },
+    { commit_lsn: '00000027:00000ac0:0007', change_lsn: '00000027:00000ac0:0002' },
+    { commit_lsn: '00000027:00000ac0:0007', change_lsn: '00000027:00000ac0:0003' },
+  ],
+  Oracle: [{ scn: '99' }, { scn: '100', ssn: 0 }, { scn: '100', ssn: 1 }],
+  'a source with only a clock': [{ ts_ms: 1 }, { ts_ms: 2 }, { ts_ms: 3 }],
+};
+
+for (const [database, positions] of Object.entries(logPositions)) {
+  test(`Debezium events are ordered for ${database}`, async () => {
+    const change = (op, at, id, status) => ({
+      op,
+      source: { table: 'invoice', ts_ms: 5, ...positions[at] },
+      before: op === 'd' ? { id, total: 'ignored' } : null,
+      after: op === 'd' ? null : { id, status },
+    });
+    const events = [
+      ...[change('r', 0, 1, 'draft'), change('u', 1, 1, 'open'), change('u', 2, 1, 'paid')],
+      ...[change('c', 0, 2, 'open'), { schema: null, payload: change('d', 1, 2) }, null],
+    ];
+    for (const order of [events, events.toReversed()]) {
+      const index = await create();
+      assert.deepEqual((await index.apply(order)).errors, []);
+      assert.deepEqual(recordsOf(index), { 1: { id: '1', status: 'paid' } });
+    }
+  });
+}
+
+test("Debezium's days, microseconds and nanoseconds become dates", async () => {
+  const ms = Date.UTC(2024, 0, 31);
+  const change = (issued, id) => ({
+    op: 'c',
+    source: { table: 'invoice', lsn: 1 },
+    after: { id, issued },
+  });
+  const columns = [{ field: 'issued', name: 'io.debezium.time.MicroTimestamp' }];
+  const index = await create();
+  const { errors } = await index.apply([
+    ...[ms / 86_400_000, ms, ms * 1e3, ms * 1e6].map(change),
+    { schema: { fields: [{ field: 'after', fields: columns }] }, payload: change(5000, 4) },
+    { op: 't', source: { table: 'invoice', lsn: 2 } },
+    change('__debezium_unavailable_value', 5),
+  ]);
+  const dates = Object.values(recordsOf(index)).map(({ issued }) => Date.parse(issued));
+  assert.deepEqual(dates, [ms, ms, ms, ms, 5]);
+  assert.match(errors.map(({ message }) => message).join(), /op "t".*REPLICA IDENTITY/);
+});
+
+test('each event of a stream is seen before the next is asked for', async () => {
+  const index = await create();
+  const counts = [];
+  const unsubscribe = index.subscribe(() => counts.push(ask(index, { measure: 'count' }).count));
+  async function* consumer() {
+    yield { offset: '0', value: Buffer.from(JSON.stringify(upsert('invoice', 1, 1, {}))) };
+    assert.deepEqual(counts, [1]);
+    yield JSON.stringify(upsert('invoice', 1, 1, {}));
+    yield [upsert('invoice', 2, 1, {}), upsert('invoice', 3, 1, {})];
+    unsubscribe();
+    yield remove('invoice', 1, 2);
+    throw new Error('The broker went away.');
+  }
+  await assert.rejects(index.apply(consumer()), /broker/);
+  assert.deepEqual(
+    [counts, Object.keys(recordsOf(index))],
+    [
+      [1, 3],
+      ['2', '3'],
+    ],
+  );
+});
+
+test('a signal or close ends a stream that has gone quiet', async () => {
+  async function* quiet() {
+    yield upsert('invoice', 1, 1, {});
+    await new Promise(() => {});
+  }
+  const index = await create();
+  const stop = new AbortController();
+  const [aborted, closed] = [index.apply(quiet(), { signal: stop.signal }), index.apply(quiet())];
+  await setImmediate();
+  stop.abort();
+  assert.equal((await aborted).accepted, 1);
+  index.close();
+  assert.equal((await closed).accepted, 1);
+  await assert.rejects(index.apply([]), { code: 'closed' });
+  await assert.rejects(index.load([]), { code: 'closed' });
+});

@@ -1,0 +1,107 @@
+// Local indexes as the nodes of a federation, against the direct count.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { createFederation } from '../../dist/index.js';
+import { awkward } from '../servers/datasets/awkward.mjs';
+import { assertCounts } from '../support/assert-counts.mjs';
+import { directCount } from '../support/direct-count.mjs';
+import { createRandom, randomFilters } from '../support/random.mjs';
+import { indexOf, invoices, upsert } from './support.mjs';
+
+const network = { remoteNodes: [] };
+
+/** As an index holds them: lists of objects are flattened, and every number is a double. */
+function flattened({ properties }) {
+  const plain = (mapping) =>
+    mapping.properties ? flattened(mapping) : { type: mapping.type.replace('float', 'double') };
+  return {
+    properties: Object.fromEntries(
+      Object.entries(properties).map(([name, mapping]) => [name, plain(mapping)]),
+    ),
+  };
+}
+
+const typesOf = ({ properties }, prefix = '') =>
+  Object.entries(properties).flatMap(([name, mapping]) =>
+    mapping.properties ? typesOf(mapping, `${prefix}${name}.`) : [[prefix + name, mapping.type]],
+  );
+
+test('random filters and every aggregation over three indexes match a direct count', async () => {
+  const nodes = awkward().nodes.map(({ nodeId, records, mappings }) => ({
+    nodeId,
+    records,
+    mappings: flattened(mappings),
+  }));
+  // The direct count does not model a number that another node makes a keyword.
+  for (const { mappings } of nodes) mappings.properties.stage.type = 'keyword';
+  const dataset = { nodes };
+  const local = await Promise.all(
+    nodes.map(({ nodeId, records, mappings }, i) =>
+      indexOf(i === 0 ? JSON.stringify(records) : records, {
+        index: nodeId,
+        fields: Object.fromEntries(typesOf(mappings)),
+      }),
+    ),
+  );
+  const federation = await createFederation({ network, local });
+  const facets = Object.entries({
+    ...Object.fromEntries(
+      ['status', 'tags', 'odd', 'odd_list', 'is_public', 'samples__type', 'alpha_only', 'note'].map(
+        (name) => [name, {}],
+      ),
+    ),
+    gene: { top: 5, byNode: true },
+    barcode: { contains: 'c1', cardinality: true },
+    age: { stats: true, ranges: [{ to: 18 }, { from: 18, to: 40.5 }] },
+    size: { stats: true, histogram: { interval: 1e9 } },
+    balance: { stats: true, histogram: { interval: 12.5 } },
+    readings: { stats: true, histogram: { interval: 5 } },
+    created: { stats: true, histogram: { interval: 'month' } },
+    updated: { histogram: { interval: 'day' } },
+    born: { histogram: { interval: 'year' } },
+    visits: { histogram: { interval: 'month' } },
+  });
+  const { pick, list, chance } = createRandom(3);
+  const nextFilter = randomFilters(dataset, 4);
+  for (let round = 0; round < 200; round++) {
+    const request = {
+      filters: nextFilter(),
+      aggregations: Object.fromEntries(list(3, 3, () => pick(facets))),
+      aggregations_filter_themselves: chance(0.3),
+    };
+    assertCounts(await federation.query(request), directCount(dataset, request), request);
+  }
+  federation.close();
+});
+
+test('cached counts give way to an event at once', async () => {
+  const local = await indexOf([{ id: 1, companyId: 'c' }, { id: 2 }], invoices);
+  const federation = await createFederation({ network, local });
+  const names = async () =>
+    (await federation.query({ aggregations: ['company__name'] })).aggregations.company__name
+      .buckets;
+  assert.deepEqual(await names(), [{ key: '__missing__', doc_count: 2 }]);
+  await local.apply([upsert('company', 'c', 1, { name: 'Acme' })]);
+  assert.deepEqual(await names(), [
+    { key: 'Acme', doc_count: 1 },
+    { key: '__missing__', doc_count: 1 },
+  ]);
+  federation.close();
+});
+
+test('an index whose permissions the caller lacks is skipped and reported', async () => {
+  const local = [
+    await indexOf([{ a: 1 }], { index: 'open' }),
+    await indexOf([{ a: 2 }], { index: 'secret', permissions: ['audit'] }),
+  ];
+  let held = [];
+  const federation = await createFederation({ network, local, permissions: () => held });
+  assertCounts(await federation.query({ aggregations: [] }), {
+    total: 1,
+    complete: false,
+    nodes: [{ status: 'OK' }, { status: 'SKIPPED', reason: 'permissions' }],
+  });
+  held = ['audit'];
+  assertCounts(await federation.query({ aggregations: [] }), { total: 2, complete: true });
+  federation.close();
+});
