@@ -1,8 +1,9 @@
 // Nodes that answer in JavaScript: the caller's own kinds, local indexes and data files.
+import { DataFiles } from './data-files.js';
 import { messageOf } from './errors.js';
 import type { FederationOptions, LocalNode, NodeKind, NodeSettings } from './network.js';
 import type { Answers, Plan } from './plan.js';
-import { Fault, fetchGuarded, type Fetch, type Incoming, type Outgoing } from './transport.js';
+import { Fault, Undelivered, type Fetch, type Incoming, type Outgoing } from './transport.js';
 
 const localCapabilities: NodeKind['capabilities'] = {
   terms: true,
@@ -11,20 +12,11 @@ const localCapabilities: NodeKind['capabilities'] = {
   calendar: true,
 };
 
-type FileIndex = LocalNode & { close(): void };
-
 const encode = (value: Answers | object): Uint8Array[] => [
   value instanceof Uint8Array
     ? value
     : new TextEncoder().encode(typeof value === 'string' ? value : JSON.stringify(value)),
 ];
-
-/** Carries a transport's failure through code that can only throw. */
-class Undelivered extends Error {
-  constructor(readonly incoming: Incoming) {
-    super();
-  }
-}
 
 function incomingFor(cause: unknown): Incoming {
   if (cause instanceof Undelivered) return cause.incoming;
@@ -38,14 +30,12 @@ function incomingFor(cause: unknown): Incoming {
 export class ExternalNodes {
   readonly indexes: LocalNode[];
   readonly #kinds: Record<string, NodeKind>;
-  readonly #fetch: Fetch;
-  /** A data file belongs to the session, and so to the user, that it was fetched for. */
-  readonly #files = new Map<number, { session: number; index: FileIndex }>();
+  readonly #files: DataFiles;
 
   constructor({ local, kinds }: FederationOptions, fetch: Fetch) {
     this.indexes = local ? [local].flat() : [];
     this.#kinds = kinds ?? {};
-    this.#fetch = fetch;
+    this.#files = new DataFiles(fetch);
   }
 
   /** What the engine must know of them to read the network. */
@@ -66,8 +56,10 @@ export class ExternalNodes {
 
   async call(kindName: string, node: NodeSettings, request: Outgoing): Promise<Incoming> {
     try {
-      const kind: NodeKind | undefined = this.#kinds[kindName] ?? this.indexFor(kindName, node);
-      if (!kind) throw new Error('Data files cannot be loaded yet.');
+      const kind: NodeKind =
+        this.#kinds[kindName] ??
+        this.indexFor(kindName, node) ??
+        (await this.#files.indexFor(node, request));
       const context = { node, headers: request.secrets ?? {}, signal: request.signal };
       const reply = request.body
         ? await kind.answer(JSON.parse(request.body) as Plan, context)
@@ -79,7 +71,6 @@ export class ExternalNodes {
   }
 
   close(): void {
-    for (const { index } of this.#files.values()) index.close();
-    this.#files.clear();
+    this.#files.close();
   }
 }

@@ -22,6 +22,13 @@ export interface Incoming {
   retryAfterMs?: number;
 }
 
+/** Carries a transport's failure through code that can only throw. */
+export class Undelivered extends Error {
+  constructor(readonly incoming: Incoming) {
+    super();
+  }
+}
+
 export type Fetch = (url: string, init: RequestInit) => Promise<Response>;
 
 /** Reads a Retry-After header, which is seconds or a date. */
