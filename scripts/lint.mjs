@@ -1,11 +1,12 @@
 // Checks layout and lint on all code. `--fix` rewrites layout and does no more.
-// Name steps (clang-format, prettier, eslint, clang-tidy) to run only those; after clang-tidy,
-// further words choose the folders whose names hold them.
+// Name steps (clang-format, prettier, eslint, portal-types, clang-tidy) to run only those; after
+// clang-tidy, further words choose the folders whose names hold them.
 import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { npmPackages } from './lib/install.mjs';
 import { inParallel } from './lib/parallel.mjs';
+import { installPortalPackages } from './lib/portal.mjs';
 import { announce, root, run } from './lib/shell.mjs';
 import { configure, toolchain } from './lib/toolchain.mjs';
 
@@ -14,6 +15,7 @@ const fix = process.argv.includes('--fix');
 await npmPackages();
 const { tool, env } = await toolchain();
 const npmTool = (name, ...args) => run(join(root, 'node_modules/.bin', name), args);
+const withPortalTypes = (...args) => installPortalPackages().then(() => npmTool(...args));
 
 /** The compilation units to check: those of the native build, and what only Emscripten builds. */
 async function tidyUnits() {
@@ -51,7 +53,8 @@ const steps = {
   'clang-format': () =>
     run(tool('clang-format'), [...(fix ? ['-i'] : ['--dry-run', '--Werror']), ...cppFiles()]),
   prettier: () => npmTool('prettier', fix ? '--write' : '--check', '--log-level=warn', '.'),
-  eslint: () => fix || npmTool('eslint', '--max-warnings=0', '.'),
+  eslint: () => fix || withPortalTypes('eslint', '--max-warnings=0', '.'),
+  'portal-types': () => fix || withPortalTypes('tsc', '--project', 'demo'),
   'clang-tidy': () => fix || tidy(),
 };
 

@@ -2,6 +2,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { chromiumPath } from './lib/install.mjs';
+import { installPortalPackages } from './lib/portal.mjs';
 import { announce, root, run } from './lib/shell.mjs';
 import { compile } from './lib/toolchain.mjs';
 
@@ -30,6 +31,7 @@ const parts = {
     await chromiumPath();
     const { installServerPackages, startOpenSearch } = await import('../tests/servers/index.mjs');
     await installServerPackages();
+    await installPortalPackages();
     const opensearch = await startOpenSearch();
     process.env.CROSSTALLY_OPENSEARCH_URL = opensearch.url;
     const options = ['--test', '--test-concurrency=2', '--test-reporter=spec'];

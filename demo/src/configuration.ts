@@ -1,0 +1,101 @@
+// Reads network.json: the federation's nodes, and the portal's own settings beside them.
+import type { FederationOptions } from 'crosstally';
+import * as v from 'valibot';
+import { dotted, messageOf } from './words/text.js';
+
+// Fixed, as is everything read from it: nothing in the page's URL can choose who gets a token.
+const file = 'network.json';
+
+const text = v.pipe(v.string('must be text.'), v.trim(), v.nonEmpty('must not be empty.'));
+const fieldName = v.pipe(text, v.transform(dotted));
+const fieldNames = v.optional(
+  v.pipe(
+    v.array(fieldName, 'must be a list of field names.'),
+    v.transform((names) => [...new Set(names)]),
+  ),
+);
+const webUrl = v.pipe(
+  text,
+  v.check((url) => /^https?:\/\//i.test(url) && URL.canParse(url), 'must be an http or https URL.'),
+);
+const secureUrl = v.pipe(
+  webUrl,
+  v.regex(/^(https:|http:\/\/(localhost|127\.0\.0\.1|\[::1\])([:/]|$))/i, 'must use https.'),
+);
+
+const section = <Entries extends v.ObjectEntries>(entries: Entries) =>
+  v.strictObject(entries, ({ expected, received }) => {
+    if (expected === 'never') return `is not a setting: use ${Object.keys(entries).join(', ')}.`;
+    return received === 'undefined' ? 'is missing.' : 'must be an object.';
+  });
+
+const settingsSchema = section({
+  title: v.optional(text, 'Federated search'),
+  description: v.optional(text),
+  recordName: v.optional(section({ one: text, many: text }), { one: 'record', many: 'records' }),
+  labels: v.optional(v.record(fieldName, text, 'must be an object of field names and labels.'), {}),
+  facets: fieldNames,
+  charts: fieldNames,
+  columns: fieldNames,
+  hidden: fieldNames,
+  credit: v.optional(section({ text, url: v.optional(webUrl) })),
+  signIn: v.optional(
+    section({ authority: secureUrl, clientId: text, scope: v.optional(text, 'openid profile') }),
+  ),
+});
+
+export type Settings = v.InferOutput<typeof settingsSchema>;
+
+function refuse(problem: string, cause?: unknown): never {
+  throw new Error(`${file} ${problem}`, { cause });
+}
+
+async function download(): Promise<string> {
+  const response = await fetch(file, { cache: 'no-cache' }).catch((cause: unknown) =>
+    refuse(`could not be fetched: ${messageOf(cause)}`, cause),
+  );
+  if (!response.ok) refuse(`could not be read: ${response.url} gave HTTP ${response.status}.`);
+  const bytes = await response.arrayBuffer();
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  } catch (cause) {
+    return refuse('is not UTF-8 text. Save it again with that encoding.', cause);
+  }
+}
+
+function parse(source: string): unknown {
+  if (source.trim() === '') refuse('is empty.');
+  if (/^\s*</.test(source)) refuse('seems to be missing: the server sent a web page in its place.');
+  try {
+    return JSON.parse(source);
+  } catch (cause) {
+    const advice = 'JSON takes straight double quotes, and no comments or trailing commas.';
+    return refuse(`is not valid JSON: ${messageOf(cause)}. ${advice}`, cause);
+  }
+}
+
+function remappedFields(content: unknown): string[] {
+  if (typeof content !== 'object' || content === null) return [];
+  return Object.entries(content).flatMap(([key, value]: [string, unknown]) =>
+    key === 'valueMap' ? Object.keys(value ?? {}).map(dotted) : remappedFields(value),
+  );
+}
+
+export async function loadConfiguration() {
+  const content = parse(await download());
+  if (typeof content !== 'object' || content === null) refuse('must hold an object.');
+  const given = v.safeParse(
+    v.object({ portal: v.optional(settingsSchema, {}) }),
+    Array.isArray(content) ? {} : content,
+  );
+  if (!given.success) {
+    const [issue] = given.issues;
+    refuse(`has a mistake: ${v.getDotPath(issue) ?? 'portal'} ${issue.message}`);
+  }
+  return {
+    // The engine checks the nodes.
+    network: content as FederationOptions['network'],
+    settings: given.output.portal,
+    remapped: new Set(remappedFields(content)),
+  };
+}

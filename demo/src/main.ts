@@ -1,0 +1,3 @@
+import { startPortal } from './start.js';
+
+void startPortal();

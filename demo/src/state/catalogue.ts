@@ -1,0 +1,94 @@
+// The network's fields, as discovery finds them and the settings name and order them.
+import { computed, signal } from '@preact/signals';
+import type { Federation, FieldInfo } from 'crosstally';
+import type { Settings } from '../configuration.js';
+import { labelFromName } from '../words/text.js';
+
+export const isNumeric = ({ type }: FieldInfo): boolean => type === 'number' || type === 'date';
+
+function discover(federation: Federation) {
+  const state = signal({ fields: [] as FieldInfo[], loading: true });
+  let current: AbortController | undefined;
+  const start = () => {
+    current?.abort();
+    const { signal } = (current = new AbortController());
+    const known = state.peek().fields;
+    state.value = { fields: known, loading: true };
+    const show = (fields: FieldInfo[], loading: boolean) => {
+      // Facets must not come and go while the nodes are asked again.
+      if (signal.aborted || (loading && known.length > 0)) return;
+      state.value = { fields, loading };
+    };
+    federation.fields({ signal, onUpdate: (fields) => show(fields, true) }).then(
+      (fields) => show(fields, false),
+      // No node answered. The node panel says why for each.
+      () => show([], false),
+    );
+  };
+  federation.subscribe(start);
+  start();
+  return { discovery: state, refresh: start };
+}
+
+export function createCatalogue(federation: Federation, settings: Settings) {
+  const { discovery, refresh } = discover(federation);
+  const labels = new Map(Object.entries(settings.labels));
+  const labelOf = (name: string) => labels.get(name) ?? labelFromName(name);
+  const collator = new Intl.Collator('en', { numeric: true });
+
+  const found = computed(() => discovery.value.fields);
+  const byName = computed(() => new Map(found.value.map((field) => [field.name, field])));
+  const named = (names: string[]) => names.flatMap((name) => byName.value.get(name) ?? []);
+  const listed = computed(() =>
+    found.value
+      .filter(({ name }) => !settings.hidden?.includes(name))
+      .sort((a, b) => collator.compare(labelOf(a.name), labelOf(b.name))),
+  );
+  // With no settings, the fields that most nodes share come first.
+  const countable = computed(() =>
+    listed.value.filter(canBeCounted).sort((a, b) => b.nodes.length - a.nodes.length),
+  );
+  const likelyFacets = computed(() =>
+    countable.value.filter((field) => !isNumeric(field) && !/(^|[._])(uu)?id$/i.test(field.name)),
+  );
+  const featured = computed(() =>
+    settings.facets ? named(settings.facets).filter(canBeCounted) : likelyFacets.value.slice(0, 4),
+  );
+  const loading = computed(() => discovery.value.loading);
+  /** The ids of the nodes whose fields are known. */
+  const discovered = computed(() => new Set(found.value.flatMap((field) => field.nodes)));
+
+  return {
+    labelOf,
+    isDate: (name: string) => byName.value.get(name)?.type === 'date',
+    refresh,
+    loading,
+    discovered,
+    byName,
+    listed,
+    /** The facets that start open. */
+    featured,
+    facets: computed(() => [...new Set([...featured.value, ...listed.value.filter(canBeCounted)])]),
+    charts: computed(() => {
+      if (settings.charts) return named(settings.charts).filter(canBeCounted);
+      return [...countable.value.filter(isNumeric).slice(0, 2), ...featured.value].slice(0, 4);
+    }),
+    columns: computed(() =>
+      settings.columns
+        ? named(settings.columns)
+        : [...new Set([...featured.value, ...listed.value])].slice(0, 6),
+    ),
+    /** Names in the settings that no node has, once every node has been heard. */
+    unknownNames: computed(() => {
+      if (loading.value || discovered.value.size < federation.nodes.length) return [];
+      const { facets = [], charts = [], columns = [] } = settings;
+      return [...new Set([...facets, ...charts, ...columns])].filter((n) => !byName.value.has(n));
+    }),
+  };
+}
+
+function canBeCounted({ type }: FieldInfo): boolean {
+  return type !== 'text';
+}
+
+export type Catalogue = ReturnType<typeof createCatalogue>;

@@ -1,0 +1,97 @@
+// The page's one query: the total, the open facets and the charts.
+import { computed, effect, signal, untracked, type ReadonlySignal } from '@preact/signals';
+import {
+  createQueryStore,
+  type AggregationOptions,
+  type Federation,
+  type FieldInfo,
+  type QueryResult,
+  type StoreState,
+} from 'crosstally';
+import { certaintyOfTotal, hasFailed, type Certainty } from '../words/figures.js';
+import type { Address } from './address.js';
+import { isNumeric } from './catalogue.js';
+
+export const topValues = 8;
+
+export interface Reading<Result> {
+  /** While `certainty` is unknown this may be an earlier request's, fit only to hold the layout. */
+  result?: Result;
+  /** This request's nodes, once any has been heard from. */
+  nodes?: QueryResult['nodes'];
+  certainty: Certainty;
+  loading: boolean;
+  error?: unknown;
+}
+
+export function readingOf<Result extends Pick<QueryResult, 'complete' | 'nodes'>>(
+  state: StoreState<unknown, Result>,
+): Reading<Result> {
+  const { result, previous, loading, error } = state;
+  const certainty = result ? certaintyOfTotal(result) : 'unknown';
+  const isBlank = loading && certainty === 'unknown';
+  return {
+    result: isBlank ? (previous ?? result) : result,
+    nodes: result?.nodes,
+    certainty,
+    loading,
+    error,
+  };
+}
+
+export const optionsFor = (field: FieldInfo, top?: number): AggregationOptions =>
+  isNumeric(field) ? { stats: true, histogram: true, byNode: true } : { top, byNode: true };
+
+/** While a node is down, checks on it, and counts again when it is back. */
+function recoverFailedNodes(federation: Federation, reading: ReadonlySignal<Reading<QueryResult>>) {
+  let stop: (() => void) | undefined;
+  effect(() => {
+    const { nodes = [], loading } = reading.value;
+    if (loading) return;
+    if (!nodes.some(hasFailed)) {
+      stop?.();
+      stop = undefined;
+      return;
+    }
+    stop ??= federation.watchHealth((changed) => {
+      const failed = reading.peek().nodes?.filter(hasFailed) ?? [];
+      for (const { nodeId, status } of changed) {
+        if (status === 'OK' && failed.some((n) => n.nodeId === nodeId)) federation.retry(nodeId);
+      }
+    });
+  });
+}
+
+export function createCounts(
+  federation: Federation,
+  { scope }: Address,
+  shown: ReadonlySignal<FieldInfo[]>,
+): ReadonlySignal<Reading<QueryResult>> {
+  const store = createQueryStore(federation);
+  const state = signal(store.getSnapshot());
+  // Opening a facet asks again, but leaves the whole answer for the same records true.
+  const settled = signal<{ scope: object | undefined; result: QueryResult }>();
+  store.subscribe((next) => {
+    if (next.result?.complete) settled.value = { scope: scope.peek(), result: next.result };
+    state.value = next;
+  });
+  federation.subscribe(() => (settled.value = undefined));
+
+  const wanted = computed(() =>
+    JSON.stringify(
+      Object.fromEntries(shown.value.map((field) => [field.name, optionsFor(field, topValues)])),
+    ),
+  );
+  effect(() => {
+    const aggregations = JSON.parse(wanted.value) as Record<string, AggregationOptions>;
+    if (scope.value) untracked(() => store.set({ ...scope.value, aggregations }));
+  });
+
+  const reading = computed((): Reading<QueryResult> => {
+    if (!scope.value) return { certainty: 'unknown', loading: false };
+    if (!state.value.loading || settled.value?.scope !== scope.value) return readingOf(state.value);
+    return readingOf({ ...state.value, result: settled.value.result });
+  });
+  recoverFailedNodes(federation, reading);
+  return reading;
+}

@@ -1,0 +1,109 @@
+// Everything that the views share.
+import { computed, signal } from '@preact/signals';
+import type { Aggregation, Federation, NodeInfo, QueryResult } from 'crosstally';
+import { createContext, type ComponentType } from 'preact';
+import { useContext } from 'preact/hooks';
+import type { Account } from '../account.js';
+import type { Settings } from '../configuration.js';
+import { fieldsIn } from '../words/clauses.js';
+import { certaintyOfPart, hasAnswered, type Certainty } from '../words/figures.js';
+import { createAddress } from './address.js';
+import { createCatalogue } from './catalogue.js';
+import { createCounts, type Reading } from './counts.js';
+
+export interface Additions {
+  /** Shown in each row of the node panel. */
+  NodeControls?: ComponentType<{ node: NodeInfo }>;
+}
+
+interface Parts extends Additions {
+  federation: Federation;
+  settings: Settings;
+  /** The fields that some node's `valueMap` names. */
+  remapped: Set<string>;
+  account: Account | undefined;
+}
+
+// The first are told apart with the common kinds of colour blindness, on light and on dark.
+const palette = ['#3b78e0', '#f0973a', '#22a795', '#b565c9', '#dc5a62', '#6fc0ea', '#a3a032'];
+const colourAt = (i: number) =>
+  palette[i] ?? `hsl(${Math.round(i * 137.5) % 360}, 52%, ${45 + (i % 3) * 9}%)`;
+
+export function createPortal(parts: Parts) {
+  const { federation, settings, account, remapped } = parts;
+  // One user's counts must not be on show, even as a placeholder, for the next.
+  let userId = account?.user.peek()?.id;
+  account?.user.subscribe((user) => {
+    if (user?.id !== userId) federation.clearCache();
+    userId = user?.id;
+  });
+
+  const address = createAddress();
+  const catalogue = createCatalogue(federation, settings);
+  const filters = computed(() => address.scope.value?.filters ?? null);
+  const filtered = computed(() => fieldsIn(filters.value));
+
+  const toggled = signal<ReadonlyMap<string, boolean>>(new Map());
+  const startsOpen = new Set(filtered.peek());
+  const openFacets = computed(() =>
+    catalogue.facets.value.filter(
+      (field) =>
+        toggled.value.get(field.name) ??
+        (startsOpen.has(field.name) || catalogue.featured.value.includes(field)),
+    ),
+  );
+  const shown = computed(() => [...new Set([...openFacets.value, ...catalogue.charts.value])]);
+  const counts = createCounts(federation, address, shown);
+  // A node that was down at first may bring fields of its own.
+  counts.subscribe(({ nodes = [], loading }) => {
+    if (loading || catalogue.loading.peek()) return;
+    const known = catalogue.discovered.peek();
+    if (nodes.some((node) => hasAnswered(node) && !known.has(node.nodeId))) catalogue.refresh();
+  });
+  const colours = new Map(federation.nodes.map(({ nodeId }, i) => [nodeId, colourAt(i)]));
+
+  return {
+    ...parts,
+    address,
+    catalogue,
+    filters,
+    /** The fields that the filter names. */
+    filtered,
+    openFacets,
+    /** The fields that are counted: the open facets and the charts. */
+    shown,
+    counts,
+    setOpen: (name: string, isOpen: boolean) => {
+      toggled.value = new Map(toggled.value).set(name, isOpen);
+    },
+    colourOf: (nodeId: string) => colours.get(nodeId) ?? '#8792a2',
+    nameOf: (nodeId: string) => federation.nodes.find((n) => n.nodeId === nodeId)?.name ?? nodeId,
+    recordsWord: (count?: number) => settings.recordName[count === 1 ? 'one' : 'many'],
+    /** One field's part of a reading. */
+    partOf: ({ result, certainty }: Reading<QueryResult>, name: string): Part => {
+      const has = result && Object.hasOwn(result.aggregations, name);
+      const aggregation = has ? result.aggregations[name] : undefined;
+      if (!aggregation) return { certainty: 'unknown' };
+      const mayOvercount = remapped.has(name);
+      return {
+        aggregation,
+        certainty: certaintyOfPart(certainty, aggregation.exact, mayOvercount),
+      };
+    },
+  };
+}
+
+export interface Part {
+  aggregation?: Aggregation;
+  certainty: Certainty;
+}
+
+export type Portal = ReturnType<typeof createPortal>;
+
+export const PortalContext = createContext<Portal | undefined>(undefined);
+
+export function usePortal(): Portal {
+  const portal = useContext(PortalContext);
+  if (!portal) throw new Error('This view must be inside a PortalContext.');
+  return portal;
+}

@@ -1,0 +1,31 @@
+import type { Federation, QueryResult, Store, StoreState } from 'crosstally';
+import { useLayoutEffect, useMemo, useState } from 'preact/hooks';
+import { readingOf, type Reading } from './counts.js';
+import { usePortal } from './portal.js';
+
+/** Follows a request of one component's own. With no request, nothing is asked. */
+export function useStore<Request, Result extends Pick<QueryResult, 'complete' | 'nodes'>>(
+  create: (federation: Federation) => Store<Request, Result>,
+  request: Request | undefined,
+  delayMs = 0,
+): Reading<Result> | undefined {
+  const { federation } = usePortal();
+  const key = request && JSON.stringify(request);
+  const isWanted = request !== undefined;
+  const store = useMemo(() => (isWanted ? create(federation) : undefined), [isWanted]);
+  const [, setState] = useState<StoreState<Request, Result>>();
+
+  useLayoutEffect(() => {
+    store?.subscribe(setState);
+    return store?.close;
+  }, [store]);
+  useLayoutEffect(() => {
+    const timer = setTimeout(() => request && store?.set(request), delayMs);
+    return () => clearTimeout(timer);
+  }, [key]);
+
+  if (!store) return undefined;
+  const state = store.getSnapshot();
+  if (JSON.stringify(state.request) === key) return readingOf(state);
+  return { result: state.result ?? state.previous, certainty: 'unknown', loading: true };
+}

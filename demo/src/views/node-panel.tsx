@@ -1,0 +1,100 @@
+import type { NodeInfo, NodeStatus } from 'crosstally';
+import { usePortal } from '../state/portal.js';
+import { certaintyOfNode, formatNumber, hasFailed, statusLabel } from '../words/figures.js';
+import { nameSome } from '../words/text.js';
+import { Figure, Icon, ShareBar } from './parts.js';
+
+// More nodes than this get compact rows in a scrolling grid.
+const mostRoomyRows = 6;
+
+interface RowProps {
+  node: NodeInfo;
+  status: NodeStatus | undefined;
+  /** What its bar shows, which stays in place while the next count is under way. */
+  hits: number;
+  scale: number;
+}
+
+function NodeRow({ node, status, hits, scale }: RowProps) {
+  const { federation, address, catalogue, counts, filtered, colourOf, NodeControls } = usePortal();
+  const { nodeId, name, portalUrl } = node;
+  const everyone = federation.nodes.map((other) => other.nodeId);
+  const named = address.scope.value?.nodesFilter ?? [];
+  const chosen = everyone.filter((id) => named.length === 0 || named.includes(id));
+  const isChosen = chosen.includes(nodeId);
+  const toggle = () => {
+    const next = everyone.filter((id) => chosen.includes(id) !== (id === nodeId));
+    address.go({ nodes: next.length === everyone.length ? [] : next });
+  };
+
+  const idle = counts.value.loading ? 'Waiting' : 'Not asked';
+  const label = status ? statusLabel(status) : isChosen ? idle : 'Left out';
+  const failed = status && hasFailed(status);
+  const certainty = status ? certaintyOfNode(status) : 'unknown';
+  const lacked = filtered.value.filter((field) => status?.missingFields.includes(field));
+  const isBlank = certainty === 'unknown' && label !== 'Waiting';
+
+  return (
+    <li class={failed ? 'node failed' : 'node'} data-status={label}>
+      <span class="node-name">
+        <label title={name}>
+          <input
+            type="checkbox"
+            checked={isChosen}
+            disabled={isChosen && chosen.length === 1}
+            onChange={toggle}
+            style={{ accentColor: colourOf(nodeId) }}
+          />
+          <span>{name}</span>
+        </label>
+        {portalUrl && (
+          <a href={portalUrl} target="_blank" rel="noreferrer" aria-label={`Portal of ${name}`}>
+            <Icon name="external" />
+          </a>
+        )}
+      </span>
+      <ShareBar shares={isBlank ? {} : { [nodeId]: hits }} scale={scale} />
+      <span class="node-hits">{isBlank ? '–' : <Figure value={hits} certainty={certainty} />}</span>
+      <span class="node-status">
+        <span class="pill">{label}</span>
+        {(label === 'Answered' || label === 'Failed') && status && (
+          <span class="muted">{formatNumber(status.tookMs)} ms</span>
+        )}
+      </span>
+      {NodeControls && <NodeControls node={node} />}
+      {failed && (
+        <p class="diagnosis">
+          <span>{status.errors}</span>
+          <button type="button" onClick={() => federation.retry(nodeId)}>
+            <Icon name="retry" /> Retry<span class="unseen"> {name}</span>
+          </button>
+        </p>
+      )}
+      {lacked.length > 0 && (
+        <p class="diagnosis">Does not record {nameSome(lacked.map(catalogue.labelOf))}.</p>
+      )}
+    </li>
+  );
+}
+
+export function NodePanel() {
+  const { federation, counts, address } = usePortal();
+  const { result, nodes } = counts.value;
+  const hits = result?.nodes.map((node) => node.hits) ?? [];
+  const scale = Math.max(1, ...hits);
+  const isCrowded = federation.nodes.length > mostRoomyRows;
+  return (
+    <section class={isCrowded ? 'nodes crowded' : 'nodes'} aria-label="Nodes">
+      <ul>
+        {federation.nodes.map((node, i) => (
+          <NodeRow key={i} node={node} status={nodes?.[i]} hits={hits[i] ?? 0} scale={scale} />
+        ))}
+      </ul>
+      {isCrowded && !!address.scope.value?.nodesFilter.length && (
+        <button type="button" class="quiet" onClick={() => address.go({ nodes: [] })}>
+          Include all nodes
+        </button>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,97 @@
+// Small pieces that several views use.
+import type { ComponentChildren } from 'preact';
+import { usePortal } from '../state/portal.js';
+import { formatNumber, qualifiers, signs, type Certainty } from '../words/figures.js';
+
+interface FigureProps {
+  value: number;
+  certainty: Certainty;
+  format?: (value: number) => string;
+}
+
+/** A number, marked unless it is exact. One that is not known is never written. */
+export function Figure({ value, certainty, format = formatNumber }: FigureProps) {
+  if (certainty === 'unknown') {
+    return <span class="figure unknown" role="img" aria-label="not known" />;
+  }
+  if (certainty === 'exact') return <span class="figure exact">{format(value)}</span>;
+  const words = qualifiers[certainty] + format(value);
+  return (
+    <span class="figure inexact" role="img" aria-label={words} title={words}>
+      {signs[certainty] + format(value)}
+    </span>
+  );
+}
+
+/** A bar `scale` long at most, in the colours of the nodes that make it up. */
+export function ShareBar({ shares, scale }: { shares: Record<string, number>; scale: number }) {
+  const { federation, colourOf } = usePortal();
+  const parts = federation.nodes.filter(({ nodeId }) => Object.hasOwn(shares, nodeId));
+  const total = Object.values(shares).reduce((sum, count) => sum + count, 0);
+  let reached = 0;
+  const stops = parts.map(({ nodeId }) => {
+    const from = reached;
+    reached += (100 * (shares[nodeId] ?? 0)) / total;
+    return `${colourOf(nodeId)} ${from.toFixed(2)}% ${reached.toFixed(2)}%`;
+  });
+  // One gradient costs far less than an element for each of many nodes.
+  const style = {
+    width: `max(2px, ${Math.min(100, (100 * total) / scale)}%)`,
+    backgroundImage: `linear-gradient(90deg, ${stops.join()})`,
+  };
+  return <span class="bar">{total > 0 && <span style={style} />}</span>;
+}
+
+const icons = {
+  check: 'm3.5 8.5 3 3 6-7',
+  chevron: 'm4 6 4 4 4-4',
+  close: 'm4 4 8 8m0-8-8 8',
+  download: 'M8 2.5v8m-3.2-3L8 10.7l3.2-3.2M3 13.5h10',
+  external: 'M7 3.5H3.5v9h9V9M9.5 2.5h4v4m0-4L8 8',
+  filter: 'M2.5 4h11m-9 4h7m-5 4h3',
+  retry: 'M13 8a5 5 0 1 1-1.6-3.7L13 5.8m0-3.3v3.3H9.7',
+  search: 'm10.5 10.5 3 3M11.5 7a4.5 4.5 0 1 1-9 0 4.5 4.5 0 0 1 9 0',
+  up: 'M8 13V3M4 7l4-4 4 4',
+  down: 'M8 3v10M4 9l4 4 4-4',
+  warning: 'M8 2.2 14.3 13.3H1.7zM8 6.5v3m0 1.8v.1',
+};
+
+export const Icon = ({ name }: { name: keyof typeof icons }) => (
+  <svg class={`icon ${name}`} viewBox="0 0 16 16" aria-hidden="true">
+    <path d={icons[name]} />
+  </svg>
+);
+
+export const Notice = ({ bad, children }: { bad?: boolean; children: ComponentChildren }) => (
+  <div class={bad ? 'notice bad' : 'notice'} role={bad ? 'alert' : undefined}>
+    <Icon name="warning" />
+    <div>{children}</div>
+  </div>
+);
+
+interface SearchBoxProps {
+  label: string;
+  value: string;
+  onInput: (text: string) => void;
+}
+
+export const SearchBox = ({ label, value, onInput }: SearchBoxProps) => (
+  <span class="search-box">
+    <Icon name="search" />
+    <input
+      type="search"
+      aria-label={label}
+      placeholder={label}
+      value={value}
+      maxLength={200}
+      onInput={(event) => onInput(event.currentTarget.value)}
+    />
+  </span>
+);
+
+/** Holds a wide table, which the keyboard can then scroll. */
+export const Scroller = ({ label, children }: { label: string; children: ComponentChildren }) => (
+  <div class="scroller" role="group" aria-label={label} tabIndex={0}>
+    {children}
+  </div>
+);

@@ -1,0 +1,44 @@
+// Numbers, dates and ranges of them, as people read and type them. Dates are in UTC.
+import type { Aggregation, HistogramBucket } from 'crosstally';
+import { formatNumber } from './figures.js';
+
+export const dayMs = 86_400_000;
+
+export const isoDay = (ms: number): string => new Date(ms).toISOString().replace(/T.*/, '');
+
+/** The day alone at midnight, and otherwise the time too. */
+export const isoInstant = (ms: number): string =>
+  ms % dayMs === 0 ? isoDay(ms) : new Date(ms).toISOString();
+
+export function toNumber(bound: number | string, isDate: boolean): number {
+  if (typeof bound === 'number' || !isDate || /^-?\d+$/.test(bound)) return Number(bound);
+  const iso = bound.replace(' ', 'T');
+  return Date.parse(/T[\d:.]+$/.test(iso) ? `${iso}Z` : iso);
+}
+
+export const isInstant = (ms: number): boolean => !Number.isNaN(new Date(ms).getTime());
+
+export function boundLabel(bound: number | string, isDate: boolean): string {
+  if (typeof bound === 'string') return bound;
+  return isDate && isInstant(bound) ? isoInstant(bound) : formatNumber(bound);
+}
+
+/** The last day of a date range that ends before a midnight. */
+export function lastDayBefore(end: number | string): string | undefined {
+  const ms = toNumber(end, true);
+  return ms % dayMs === 0 && isInstant(ms - dayMs) ? isoDay(ms - dayMs) : undefined;
+}
+
+type Interval = NonNullable<Aggregation['histogram']>['interval'];
+
+/** Where a bucket starts, as short as its interval allows. */
+export function tickLabel({ from }: HistogramBucket, interval: Interval): string {
+  if (typeof interval === 'number') return formatNumber(from);
+  const day = isoDay(from);
+  return day.slice(0, day.length - { year: 6, month: 3, day: 0 }[interval]);
+}
+
+export const bucketLabel = (bucket: HistogramBucket, interval: Interval): string =>
+  typeof interval === 'number'
+    ? `${formatNumber(bucket.from)} to under ${formatNumber(bucket.to)}`
+    : tickLabel(bucket, interval);

@@ -1,0 +1,40 @@
+import { MISSING, NOT_AVAILABLE } from 'crosstally';
+
+export const messageOf = (cause: unknown): string =>
+  cause instanceof Error ? cause.message : String(cause);
+
+/** The spelling of a field's name that discovery uses. */
+export const dotted = (name: string): string => name.replaceAll('__', '.');
+
+export function labelFromName(name: string): string {
+  const words = name
+    .replace(/(\p{Ll})(\p{Lu})(?=\p{Ll})/gu, (_, end: string, start: string) =>
+      [end, start.toLowerCase()].join(' '),
+    )
+    .replace(/[._]+/g, ' ')
+    .trim();
+  return words.charAt(0).toUpperCase() + words.slice(1) || name;
+}
+
+export const isSentinel = (key: string): boolean => key === MISSING || key === NOT_AVAILABLE;
+
+export function valueLabel(key: string): string {
+  if (key === MISSING) return 'No value';
+  if (key === NOT_AVAILABLE) return 'On nodes without this field';
+  return key.trim() === '' ? `“${key}” (blank)` : key;
+}
+
+const conjunction = new Intl.ListFormat('en-GB');
+
+/** The first few by name, and the rest by number. */
+export function nameSome(names: readonly string[]): string {
+  const most = 3;
+  if (names.length <= most + 1) return conjunction.format(names);
+  return conjunction.format([...names.slice(0, most), `${names.length - most} more`]);
+}
+
+export const countOf = (count: number, noun: string): string =>
+  `${count} ${noun}${count === 1 ? '' : 's'}`;
+
+export const holds = (text: string, part: string): boolean =>
+  text.toLowerCase().includes(part.trim().toLowerCase());

@@ -1,0 +1,47 @@
+// Bundles the portal in demo/ with the package in dist/.
+import { copyFileSync, cpSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { npmPackages } from './install.mjs';
+import { root } from './shell.mjs';
+
+const demo = join(root, 'demo');
+
+let installed;
+export const installPortalPackages = () => (installed ??= npmPackages(demo));
+
+// Their licences ask that they travel with the code and the font.
+function licencesOf({ inputs }) {
+  const inPackage = /^.*node_modules\/(@[^/]+\/)?[^/]+/;
+  const packages = new Set(Object.keys(inputs).flatMap((path) => inPackage.exec(path)?.[0] ?? []));
+  return ['..', ...packages].flatMap((folder) => {
+    const read = (name) => readFileSync(join(demo, folder, name), 'utf8');
+    const file = ['LICENSE', 'LICENSE.md'].find((name) => existsSync(join(demo, folder, name)));
+    return file ? `# ${JSON.parse(read('package.json')).name}\n\n${read(file)}` : [];
+  });
+}
+
+/** Writes the portal into `folder`, keeping any network.json there. */
+export async function bundlePortal(folder, { switches = false } = {}) {
+  await installPortalPackages();
+  const { build } = await import('esbuild');
+  const assets = join(folder, 'assets');
+  rmSync(assets, { recursive: true, force: true });
+  const { metafile } = await build({
+    absWorkingDir: demo,
+    entryPoints: switches
+      ? { portal: 'src/showcase/main.tsx', style: 'src/showcase/style.css' }
+      : { portal: 'src/main.ts', style: 'src/styles/index.css' },
+    outdir: assets,
+    alias: { crosstally: join(root, 'dist/index.js') },
+    loader: { '.woff2': 'file' },
+    bundle: true,
+    splitting: true,
+    minify: true,
+    metafile: true,
+    format: 'esm',
+    target: ['chrome120', 'firefox120', 'safari17'],
+  });
+  writeFileSync(join(assets, 'licences.txt'), licencesOf(metafile).join('\n'));
+  copyFileSync(join(demo, 'public/index.html'), join(folder, 'index.html'));
+  cpSync(join(demo, 'public'), folder, { recursive: true, force: false });
+}
