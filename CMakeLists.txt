@@ -98,8 +98,8 @@ if(EMSCRIPTEN)
   add_module(local)
   add_folder(local wasm/local/binding)
   target_link_libraries(local PRIVATE local_engine)
-  # Each index has an instance of its own, so it starts small.
-  target_link_options(local PRIVATE -sSTACK_SIZE=128KB -sINITIAL_HEAP=128KB -sMAXIMUM_MEMORY=4GB)
+  # Each index has an instance of its own, so its stack is small.
+  target_link_options(local PRIVATE -sSTACK_SIZE=128KB -sMAXIMUM_MEMORY=4GB)
 else()
   add_tests(local_tests)
   add_folder(local_tests tests/engine/local)

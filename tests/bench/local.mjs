@@ -2,18 +2,14 @@
 import assert from 'node:assert/strict';
 import { fileURLToPath } from 'node:url';
 import { npmPackages } from '../../scripts/lib/install.mjs';
-import { startBrowser } from '../support/browser.mjs';
+import { inBrowser, printTable, times } from './harness.mjs';
 
 const given = process.argv.slice(2).map(Number).filter(Boolean);
 const sizes = given.length > 0 ? given : [10_000, 100_000, 1_000_000];
 
 await npmPackages(fileURLToPath(new URL('.', import.meta.url)));
-const browser = await startBrowser({
-  folders: { '/tests': 'tests' },
-  args: ['--js-flags=--expose-gc'],
-});
 
-async function openContender(name) {
+async function openContender(browser, name) {
   const { page, errors, close } = await browser.openPage();
   const call = (...step) =>
     page.evaluate(
@@ -44,43 +40,42 @@ async function bestTimes(contenders, runs, ...step) {
   return best;
 }
 
-const round = (number) => Number(number.toPrecision(3));
-const line = ([ours, theirs], target) => ({
-  Crosstally: round(ours),
-  ItemsJS: round(theirs),
-  ratio: round(theirs / ours),
-  target,
-});
+const comparisons = [];
+const renames = [];
 
-try {
-  for (const rows of sizes) {
-    const both = [await openContender('crosstally'), await openContender('itemsjs')];
-    const runs = rows > 100_000 ? 2 : rows > 10_000 ? 5 : 12;
-    const loading = await bestTimes(both, runs, 'timeLoad', rows);
-    const memory = [await both[0].megabytes(), await both[1].megabytes()];
-    const queries = await bestTimes(
-      both,
-      runs,
-      'timeQueries',
-      rows > 100_000 ? 8 : rows > 10_000 ? 30 : 100,
-    );
-    const { small, large } = await both[0].call('timeRenames', rows);
-    assert.deepEqual(
-      both.flatMap(({ errors }) => errors),
-      [],
-    );
-    await Promise.all(both.map(({ close }) => close()));
-
-    console.log(`\nLocal index, ${rows.toLocaleString('en')} rows with 10 facets`);
-    console.table({
-      'filtered facet query (ms)': line(queries, 10),
-      'loading (ms)': line(loading, 2),
-      'memory (MB)': line(memory, 2),
+async function measure(browser, count) {
+  const both = [
+    await openContender(browser, 'crosstally'),
+    await openContender(browser, 'itemsjs'),
+  ];
+  const rows = count.toLocaleString('en');
+  const note = (what, [ours, peer]) =>
+    comparisons.push({
+      Rows: rows,
+      Measure: what,
+      Crosstally: ours,
+      ItemsJS: peer,
+      Gain: times(peer, ours),
     });
-    console.log(
-      `Renaming a company: ${round(small)} ms for 100 records, ${round(large)} ms for a tenth of all.`,
-    );
+  const [runs, queries] = count > 100_000 ? [2, 8] : count > 10_000 ? [5, 30] : [12, 100];
+
+  note('first load of a page, ms', await bestTimes(both, 1, 'timeLoad', count));
+  note('load, ms', await bestTimes(both, runs, 'timeLoad', count));
+  note('memory, MB', [await both[0].megabytes(), await both[1].megabytes()]);
+  note('filtered facet query, ms', await bestTimes(both, runs, 'timeQueries', queries));
+  const { small, large } = await both[0].call('timeRenames', count);
+  renames.push({ Rows: rows, '100 records, ms': small, 'A tenth of all, ms': large });
+  for (const { errors, close } of both) {
+    assert.deepEqual(errors, []);
+    await close();
   }
-} finally {
-  await browser.stop();
 }
+
+await inBrowser(
+  async ({ browser }) => {
+    for (const count of sizes) await measure(browser, count);
+  },
+  { args: ['--js-flags=--expose-gc'] },
+);
+printTable('The local index with 10 facets', comparisons);
+printTable('Renaming a company that is referred to by', renames);

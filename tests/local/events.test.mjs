@@ -161,7 +161,7 @@ test('a bad event is reported and loses no other', async () => {
 });
 
 const logPositions = {
-  PostgreSQL: [{ lsn: 99 }, { lsn: 100 }, { lsn: 2n ** 55n }],
+  PostgreSQL: [{ lsn: 99 }, { lsn: 99 }, { lsn: 2n ** 55n }],
   MySQL: [
     { file: 'mysql-bin.000009', pos: 900, row: 0 },
     { file: 'mysql-bin.000010', pos: 4, row: 0 },
@@ -186,7 +186,7 @@ for (const [database, positions] of Object.entries(logPositions)) {
     });
     const events = [
       ...[change('r', 0, 1, 'draft'), change('u', 1, 1, 'open'), change('u', 2, 1, 'paid')],
-      ...[change('c', 0, 2, 'open'), { schema: null, payload: change('d', 1, 2) }, null],
+      ...[change('r', 0, 2, 'open'), { schema: null, payload: change('d', 1, 2) }, null],
     ];
     for (const order of [events, events.toReversed()]) {
       const index = await create();

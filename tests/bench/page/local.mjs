@@ -1,5 +1,6 @@
 // The part of the local index's benchmark that runs in the page.
 import { createRandom } from '../../support/random.mjs';
+import { timed } from './timing.mjs';
 
 const facetSizes = {
   inStock: 2,
@@ -86,12 +87,6 @@ const contenders = {
   },
 };
 
-async function timed(task) {
-  const start = performance.now();
-  const result = await task();
-  return { ms: performance.now() - start, result };
-}
-
 let contender;
 let engine;
 let query;
@@ -120,15 +115,15 @@ export async function timeLoad(count) {
   engine = undefined;
   const rows = makeRows(count);
   globalThis.gc();
-  const { ms, result } = await timed(() => contender.load(rows));
-  engine = result;
+  const { ms, value } = await timed(() => contender.load(rows));
+  engine = value;
   return { ms };
 }
 
 export async function timeQueries(count) {
   query ??= await contender.connect(engine);
   const selections = makeSelections(count);
-  const { ms, result } = await timed(async () => {
+  const { ms, value } = await timed(async () => {
     const answers = [];
     for (const selection of selections) answers.push(await query(selection));
     return answers;
@@ -138,7 +133,7 @@ export async function timeQueries(count) {
       .filter((bucket) => bucket.doc_count > 0)
       .map(({ key, doc_count }) => `${key}: ${doc_count}`)
       .sort();
-  const answers = result.map(({ total, aggregations }) => [
+  const answers = value.map(({ total, aggregations }) => [
     total,
     ...facets.map((facet) => countsOf(aggregations[facet])),
   ]);

@@ -31,13 +31,14 @@ std::optional<Stamp> stamp_of(std::optional<std::uint64_t> version,
 std::optional<Stamp> log_position(Value change) {
   const Value source = change["source"];
   const auto whole = [&](std::string_view name) { return read_whole(source[name].text()); };
-  if (source["lsn"]) return stamp_of(whole("lsn"), 0);             // PostgreSQL
-  if (source["scn"]) return stamp_of(whole("scn"), whole("ssn"));  // Oracle
+  // A snapshot's rows bear the position at which the first change after them may lie.
+  const bool is_snapshot = change["op"].text() == "r";
+  if (source["lsn"]) return stamp_of(whole("lsn"), is_snapshot ? 0 : 1);  // PostgreSQL
+  if (source["scn"]) return stamp_of(whole("scn"), whole("ssn"));         // Oracle
   if (source["file"] && whole("pos")) {  // MySQL and MariaDB: "mysql-bin.000003"
     const std::string_view file = source["file"].text();
     constexpr unsigned row_bits = 24;
-    // A snapshot's rows bear the position at which the first change after them may lie.
-    const std::uint64_t row = change["op"].text() == "r" ? 0 : whole("row").value_or(0) + 1;
+    const std::uint64_t row = is_snapshot ? 0 : whole("row").value_or(0) + 1;
     return stamp_of(read_whole(file.substr(file.rfind('.') + 1)), *whole("pos") << row_bits | row);
   }
   if (source["commit_lsn"]) {  // SQL Server: "00000027:00000758:0005"

@@ -8,7 +8,8 @@
 namespace crosstally::local {
 namespace {
 
-constexpr std::size_t opening_rows = 60;
+constexpr std::size_t opening_filled_rows = 60;
+constexpr std::size_t opening_rows = 10'000;
 
 // The first row that reaches more than half as far as the later rows do. Titles are narrower.
 std::size_t find_header(const std::vector<std::size_t>& extents) {
@@ -56,11 +57,14 @@ std::size_t SheetReader::split_row(std::string_view& rows) {
 Check SheetReader::read(std::string_view rows) {
   if (opened_) return read_rows(rows);
   opening_ += rows;
-  while (!rows.empty() && filled_rows_ < opening_rows) {
+  const auto needs_more = [&] {
+    return filled_rows_ < opening_filled_rows && extents_.size() < opening_rows;
+  };
+  while (!rows.empty() && needs_more()) {
     extents_.push_back(split_row(rows));
     if (extents_.back() > 0) ++filled_rows_;
   }
-  return filled_rows_ < opening_rows ? Check() : read_opening();
+  return needs_more() ? Check() : read_opening();
 }
 
 Check SheetReader::finish() {
