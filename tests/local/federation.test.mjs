@@ -1,7 +1,7 @@
 // Local indexes as the nodes of a federation, against the direct count.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { createFederation } from '../../dist/index.js';
+import { createFederation, createQueryStore } from '../../dist/index.js';
 import { awkward } from '../servers/datasets/awkward.mjs';
 import { assertCounts } from '../support/assert-counts.mjs';
 import { directCount } from '../support/direct-count.mjs';
@@ -86,6 +86,25 @@ test('cached counts give way to an event at once', async () => {
     { key: 'Acme', doc_count: 1 },
     { key: '__missing__', doc_count: 1 },
   ]);
+  federation.close();
+});
+
+test('a live store follows events by itself', async () => {
+  const local = await indexOf([{ id: 1 }], invoices);
+  const federation = await createFederation({ network, local });
+  const store = createQueryStore(federation);
+  const reaches = (total) =>
+    new Promise((resolve) =>
+      store.subscribe(() => store.getSnapshot().result?.total === total && resolve()),
+    );
+  store.set({ aggregations: ['status'] });
+  await reaches(1);
+  await Promise.all([reaches(2), local.apply([upsert('invoice', 2, 1, { status: 'open' })])]);
+  assert.deepEqual(store.getSnapshot().result.aggregations.status.buckets[0], {
+    key: 'open',
+    doc_count: 1,
+  });
+  store.close();
   federation.close();
 });
 

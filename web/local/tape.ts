@@ -15,7 +15,7 @@ const mostKeptValues = 4096;
 const recentSlots = 1 << 13;
 const deepest = 200;
 const mostWords = 1 << 22;
-const pieceWeight = 1 << 14;
+const pieceWeight = 1 << 13;
 
 /** A name at one place in the records. Each remembers which came next, as that mostly repeats. */
 interface Member {
