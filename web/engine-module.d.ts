@@ -2,3 +2,7 @@ declare module 'crosstally-modules/engine.js' {
   const embedded: import('./wasm-module.js').EmbeddedModule<import('./bridge.js').EngineExports>;
   export default embedded;
 }
+
+declare module 'crosstally-modules/full-engine.js' {
+  export { default } from 'crosstally-modules/engine.js';
+}

@@ -1,9 +1,9 @@
 // Hosts one instance of the engine: gives it a clock, a timer and a network, and turns its runs
 // into promises.
-import embedded from 'crosstally-modules/engine.js';
 import { Alarm } from './alarm.js';
 import type { Bridge, Page } from './bridge.js';
 import type { CallOptions } from './counts.js';
+import { loadEdition } from './edition.js';
 import { CrosstallyError, messageOf, type ErrorCode } from './errors.js';
 import { ExternalNodes } from './external-nodes.js';
 import type { FederationOptions, NodeInfo, NodeSettings } from './network.js';
@@ -54,7 +54,7 @@ export class Engine {
   static async create(options: FederationOptions): Promise<Engine> {
     const engine = new Engine(options);
     const configuration = engine.#configuration();
-    const exports = await instantiate(embedded, (cause) => {
+    const exports = await instantiate(await loadEdition(options), (cause) => {
       engine.#trap(cause);
     });
     engine.#bridge = new exports.Bridge(engine.#page());

@@ -10,6 +10,9 @@ const localCapabilities: NodeKind['capabilities'] = {
   numericTerms: true,
   numbers: true,
   calendar: true,
+  text: true,
+  hits: true,
+  seek: true,
 };
 
 const encode = (value: Answers | object): Uint8Array[] => [

@@ -3,6 +3,7 @@ import { Engine } from './engine.js';
 import { CrosstallyError } from './errors.js';
 import { watchHealth, type HealthListener } from './health.js';
 import type { FederationOptions, NodeInfo } from './network.js';
+import type { SearchRequest, SearchResult } from './search.js';
 
 export interface Usage {
   /** The size of the engine's memory, which never shrinks. */
@@ -21,6 +22,8 @@ export interface Federation {
   /** The union of the fields of the nodes that answer. Rejects, saying why, if none does. */
   fields(options?: CallOptions<FieldInfo[]>): Promise<FieldInfo[]>;
   query(request?: QueryRequest, options?: CallOptions<QueryResult>): Promise<QueryResult>;
+  /** A page of hits from the nodes that have `records: true`, with counts from all. */
+  search(request?: SearchRequest, options?: CallOptions<SearchResult>): Promise<SearchResult>;
 
   /** Asks every node for its total, whatever is cached or backed off. */
   health(options?: { signal?: AbortSignal }): Promise<NodeStatus[]>;
@@ -108,6 +111,13 @@ export async function createFederation(options: FederationOptions): Promise<Fede
         (inner) => engine.run('query', request, inner),
         call,
         inRequestOrder<QueryResult>(request),
+      ),
+
+    search: (request, call = {}) =>
+      converted(
+        (inner) => engine.run('search', request, inner),
+        call,
+        inRequestOrder<SearchResult>(request),
       ),
 
     health: async ({ signal } = {}) =>

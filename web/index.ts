@@ -1,10 +1,11 @@
 export { createFederation, type Federation, type Usage } from './federation.js';
 export { CrosstallyError, type ErrorCode } from './errors.js';
-export { createQueryStore, type Store, type StoreState } from './store.js';
+export { createQueryStore, createSearchStore, type Store, type StoreState } from './store.js';
 export * from './counts.js';
 export * from './filter-url.js';
 export * from './filters.js';
 export type { HealthListener } from './health.js';
 export type * from './network.js';
 export type * from './plan.js';
+export type * from './search.js';
 export type * from './sqon.js';

@@ -24,6 +24,8 @@ export interface NodeSettings {
   filter?: Sqon;
   /** Lets `search` ask this node for documents. */
   records?: boolean;
+  /** Where `search` looks for text, in place of all fields of type `text`. Keywords may be named. */
+  textFields?: string[];
   /** The node is skipped unless the caller's `permissions` hold all of these. */
   permissions?: string[];
   timeoutMs?: number;
@@ -82,6 +84,12 @@ export interface NodeKind {
     numbers?: boolean;
     /** `histogram` by `calendar`. */
     calendar?: boolean;
+    /** Probes with `text`, and sorting by `_score`. Without it, a search for text fails the node. */
+    text?: boolean;
+    /** The `hits` probe, which `records: true` needs. */
+    hits?: boolean;
+    /** `after` and `reverse` in a `hits` probe. Without it, paging goes by `offset`. */
+    seek?: boolean;
   };
   discover(context: KindContext): Discovery | Promise<Discovery>;
   answer(plan: Plan, context: KindContext): Answers | Promise<Answers>;

@@ -1,5 +1,6 @@
 import type { CallOptions, QueryRequest, QueryResult } from './counts.js';
 import type { Federation } from './federation.js';
+import type { SearchRequest, SearchResult } from './search.js';
 
 export interface StoreState<Request, Result> {
   request: Request | undefined;
@@ -95,3 +96,7 @@ export function createStore<Request, Result>(
 /** A store of `query` results, which follows changes in local indexes by itself. */
 export const createQueryStore = (federation: Federation): Store<QueryRequest, QueryResult> =>
   createStore(federation, (request: QueryRequest, options) => federation.query(request, options));
+
+/** The same for `search`. */
+export const createSearchStore = (federation: Federation): Store<SearchRequest, SearchResult> =>
+  createStore(federation, (request: SearchRequest, options) => federation.search(request, options));

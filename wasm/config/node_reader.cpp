@@ -134,10 +134,10 @@ NodeConfig read_node(const Input& entry, std::string_view default_kind,
   if (!node.kind) return node;
   node.can = node.kind->capabilities();
   if (!node.can.external) {
-    entry.refuse_misspelt({"displayName", "nodeId", "kind", "graphqlUrl", "documentType", "url",
-                           "index", "requests", "fields", "fieldMap", "valueMap", "filter",
-                           "records", "timeoutMs", "retries", "credentials", "allowGet",
-                           "portalUrl", "permissions"});
+    entry.refuse_misspelt({"displayName", "nodeId",   "kind",      "graphqlUrl",  "documentType",
+                           "url",         "index",    "requests",  "fields",      "fieldMap",
+                           "valueMap",    "filter",   "records",   "timeoutMs",   "retries",
+                           "credentials", "allowGet", "portalUrl", "permissions", "textFields"});
   }
   node.name = entry["displayName"].text();
 
@@ -159,6 +159,10 @@ NodeConfig read_node(const Input& entry, std::string_view default_kind,
   node.may_receive_cookies = node.cookies || is_same_origin;
   node.allow_get = entry["allowGet"].flag_or(true);
   node.records = entry["records"].flag_or(is_local);
+  if (node.records && !node.can.hits) {
+    entry["records"].reject("is true, but the node's kind does not declare the hits capability.");
+  }
+  node.text_fields = entry["textFields"].texts();
   node.timeout_ms = entry["timeoutMs"].positive_or(context.timeout_ms);
   node.retries = entry["retries"].whole_or(context.retries, 0, most_retries);
   for (std::string& name : entry["permissions"].texts())

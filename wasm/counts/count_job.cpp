@@ -53,7 +53,7 @@ void CountJob::reset(const NetworkTypes& types, std::size_t nodes) {
 
 void CountJob::start(Source& source) {
   const ScopePtr scope = source.scope(request_.filter);
-  totals_[source.index()] = source.ask_count(scope);
+  totals_[source.index()] = ask_total(source, scope);
   for (const Facet& facet : facets_) {
     const ScopePtr own = facet.filter ? source.scope(*facet.filter) : scope;
     for (const auto& tally : facet.tallies) tally->start(source, own);

@@ -12,7 +12,7 @@ namespace {
 // In the order of Op.
 constexpr auto op_names =
     std::to_array<std::string_view>({"and", "or", "not", "sameChild", "terms", "pattern", "glob",
-                                     "missing", "range", "storedSet", "native"});
+                                     "missing", "range", "storedSet", "native", "text"});
 
 std::optional<Bound> read_bound(const Input& included, const Input& excluded) {
   const Input& given = included ? included : excluded;

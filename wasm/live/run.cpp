@@ -1,5 +1,7 @@
 #include "crosstally/live/run.hpp"
 
+#include <cmath>
+
 namespace crosstally {
 namespace {
 
@@ -67,7 +69,7 @@ bool Run::advance(double now) {
   while (!mistake_ && step(now)) {
   }
   if (!mistake_ && all_are(is_settled)) {
-    mistake_ = publish(true);
+    mistake_ = publish(true, now);
     if (!mistake_) return true;
   }
   if (mistake_) {
@@ -188,8 +190,9 @@ bool Run::refine(double now) {
   return has_asked;
 }
 
-Check Run::publish(bool is_final) {
+Check Run::publish(bool is_final, double now) {
   Report report;
+  report.took_ms = std::round(now - itinerary_.started_at);
   report.complete = is_final && all_are([](const Visit& visit) { return visit.is_whole(); });
   Json& nodes = report.body["nodes"];
   for (const auto& visit : visits_) nodes.push_back(visit->status());
@@ -206,7 +209,7 @@ void Run::publish_update(double now) {
   update_at_ = now;
   published_progress_ = progress();
   // What keeps a snapshot from being written may yet pass, or will reject the run at its end.
-  publish(false);
+  publish(false, now);
   update_at_ = never;
 }
 

@@ -1,5 +1,7 @@
 #include "crosstally/plan/probe.hpp"
 
+#include "crosstally/plan/hits.hpp"
+
 namespace crosstally {
 
 ScopePtr make_scope(Filter filter) {
@@ -14,8 +16,14 @@ std::string probe_key(const Probe& probe) {
   if (probe.limit > 0) key.append("<").append(format_count(probe.limit));
   if (!probe.only.empty()) key += fingerprint(leaf(Op::terms, "", probe.only));
   if (probe.interval > 0) key.append("/").append(format_number(probe.interval));
+  if (probe.hits) key += dump(to_json(*probe.hits));
   key.append(calendar_name(probe.calendar)).append(" ").append(probe.scope->fingerprint);
   return key;
+}
+
+void Answer::keep(std::unique_ptr<Hits> found) {
+  hits_bytes = found->body.size() + found->document.bytes() + found->rows.size() * sizeof(Value);
+  hits = std::move(found);
 }
 
 }  // namespace crosstally

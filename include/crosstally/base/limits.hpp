@@ -19,6 +19,12 @@ inline constexpr std::size_t filter_clauses = 2'000;
 inline constexpr std::size_t filter_values = 65'000;
 inline constexpr std::size_t same_child_alternatives = 256;
 
+inline constexpr std::size_t text_bytes = 4'096;
+inline constexpr std::size_t text_terms = 64;
+inline constexpr std::size_t sort_keys = 16;
+inline constexpr std::size_t shown_fields = 1'000;
+inline constexpr std::size_t hits_window = 10'000;  // a page and the hits skipped before it
+
 inline constexpr std::size_t reply_bytes = std::size_t{64} << 20;
 inline constexpr std::size_t reply_buckets = 2'000'000;
 inline constexpr std::size_t reply_values = 4'000'000;  // JSON values outside bucket lists

@@ -44,6 +44,7 @@ struct NodeConfig {
   bool may_receive_cookies = false;
   bool allow_get = true;
   bool records = false;
+  Strings text_fields;  // by network name; empty for all of type text
   Strings permissions;
   double timeout_ms = 0;
   std::size_t retries = 0;

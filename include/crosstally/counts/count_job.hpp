@@ -16,6 +16,14 @@ class CountJob : public Job {
   Count hits(const Source& source) const override { return totals_[source.index()]->count(); }
   Check write(Sources sources, Report& report) override;
 
+ protected:
+  // Asks a question whose count is that of the scope.
+  virtual const Question* ask_total(Source& source, const ScopePtr& scope) {
+    return source.ask_count(scope);
+  }
+  const Filter& filter() const { return request_.filter; }
+  std::span<const Question* const> totals() const { return totals_; }
+
  private:
   struct Facet {
     const AggregationSpec* spec;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -27,6 +28,7 @@ enum class Op : std::uint8_t {
   range,       // one value lies within `lower` and `upper`
   stored_set,  // is in the set `values[0]`, which is stored on an Arranger node
   native,      // the query `values[0]`, which only the node kind in `field` accepts
+  text,        // a part of a search's text, in `field` or in any: see `text_term`
 
   // Only in a request's filter:
   not_available,  // the node cannot list the field's values
@@ -63,6 +65,11 @@ Filter combine(Op op, std::vector<Filter> children);
 Filter both(Filter left, Filter right);
 Filter either(Filter left, Filter right);
 Filter negate(Filter filter);
+
+// The filters that must all hold for this one to.
+inline std::span<const Filter> clauses_of(const Filter& filter) {
+  return filter.op == Op::all_of ? std::span(filter.children) : std::span(&filter, 1);
+}
 
 void collect_fields(const Filter& filter, Strings& fields);
 

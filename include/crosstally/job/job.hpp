@@ -15,6 +15,7 @@ struct Report {
   PackedBuckets packed;
   Json packed_lists = Json::array();
   bool complete = false;
+  double took_ms = 0;
 };
 
 // What one call of the public API wants from the nodes and makes of their answers. Tokens,

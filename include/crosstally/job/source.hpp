@@ -44,6 +44,8 @@ class Source {
 
   // The records that match a request's filter and the node's fixed one.
   ScopePtr scope(const Filter& filter);
+  // Adds a filter in the node's own terms to every later scope, until the job starts again.
+  void require(Filter filter) { fixed_filter_ = both(std::move(fixed_filter_), std::move(filter)); }
   // Those of a scope that also match a request's filter.
   ScopePtr narrow(const ScopePtr& scope, const Filter& filter);
 

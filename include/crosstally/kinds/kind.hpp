@@ -18,6 +18,15 @@ struct Capabilities {
   bool numbers = false;        // stats, and histograms of a fixed interval
   bool calendar = false;       // histograms by day, month and year
   bool external = false;       // lives outside the module: calls go to the host, not to a URL
+
+  bool text = false;             // takes `Op::text`,
+  bool own_text_fields = false;  // and chooses the fields itself: leaves name none
+  bool hits = false;
+  bool scores = false;   // sorts hits by relevance
+  bool seek = false;     // resumes after a hit's mark,
+  bool reverse = false;  // and in the reverse order too
+  bool offset = true;    // skips a number of hits
+  std::size_t page_limit = 10'000;
 };
 
 // One request to a node.

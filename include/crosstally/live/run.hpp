@@ -34,7 +34,7 @@ class Run {
   bool all_are(bool (*predicate)(const Visit&)) const;
   std::vector<Source*> answered() const;
   std::string progress() const;
-  Check publish(bool is_final);
+  Check publish(bool is_final, double now);
 
   Itinerary itinerary_;
   std::vector<std::unique_ptr<Visit>> visits_;

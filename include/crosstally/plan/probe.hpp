@@ -22,7 +22,10 @@ using ScopePtr = std::shared_ptr<const Scope>;
 
 ScopePtr make_scope(Filter filter);
 
-enum class Measure : std::uint8_t { count, terms, stats, histogram };
+enum class Measure : std::uint8_t { count, terms, stats, histogram, hits };
+
+struct HitsSpec;
+class Hits;
 
 struct Probe {
   Measure measure = Measure::count;
@@ -34,6 +37,8 @@ struct Probe {
 
   double interval = 0;                 // histogram: buckets start at its multiples,
   Calendar calendar = Calendar::none;  // or at the start of each such unit
+
+  std::shared_ptr<const HitsSpec> hits;
 };
 
 std::string probe_key(const Probe& probe);
@@ -45,8 +50,15 @@ struct Stats {
   double sum = 0;
 };
 
+// The shards or index partitions behind an answer.
+struct Partitions {
+  Count total = 1;
+  Count failed = 0;
+};
+
 struct Answer {
-  // count: the records in scope. terms: those without a value, unless `__missing__` is a bucket.
+  // count and hits: the records in scope. terms: those without a value, unless `__missing__` is a
+  // bucket.
   Count count = 0;
   // terms: values, with booleans as "true" and "false". histogram: lower bounds, as numbers.
   BucketList buckets;
@@ -59,8 +71,14 @@ struct Answer {
 
   // The node answered from part of its records, so the numbers are lower bounds.
   Check caveat;
+  Partitions partitions;
 
-  std::size_t bytes() const { return sizeof(Answer) + buckets.bytes(); }
+  // Null when the scope is empty and no node was asked.
+  std::shared_ptr<const Hits> hits;
+  std::size_t hits_bytes = 0;
+
+  void keep(std::unique_ptr<Hits> found);
+  std::size_t bytes() const { return sizeof(Answer) + buckets.bytes() + hits_bytes; }
 };
 
 }  // namespace crosstally

@@ -110,6 +110,8 @@ class Document {
 
   Value root() const { return Value(tokens_.data()); }
 
+  std::size_t bytes() const { return tokens_.capacity() * sizeof(Token); }
+
   // Moves a bucket list out. Nothing if `list` is not one, or a bucket lacks its key or count.
   std::optional<BucketList> take_buckets(Value list);
 

@@ -1,5 +1,7 @@
 // An Overture Arranger server: its address, its discovery and its errors.
+#include "crosstally/base/edition.hpp"
 #include "crosstally/kinds/arranger/count_query.hpp"
+#include "crosstally/kinds/arranger/hits_query.hpp"
 #include "crosstally/kinds/arranger/sqon_writer.hpp"
 #include "crosstally/kinds/registry.hpp"
 #include "crosstally/kinds/replies.hpp"
@@ -47,7 +49,15 @@ class Arranger final : public NodeKind {
   Arranger(std::string url, std::string document_type)
       : url_(std::move(url)), document_type_(std::move(document_type)) {}
 
-  Capabilities capabilities() const override { return {.terms = true, .numbers = true}; }
+  Capabilities capabilities() const override {
+    return {.terms = true,
+            .numbers = true,
+            .text = true,
+            .hits = true,
+            .seek = true,
+            .reverse = true,
+            .page_limit = page_limit};
+  }
 
   // Arranger ignores whatever follows /graphql/ in a path.
   std::string source() const override {
@@ -90,17 +100,23 @@ class Arranger final : public NodeKind {
                                    const Schema& schema) const override {
     auto calls = write_counts(probes, schema, document_type_);
     if (!calls) return calls;
+    if (is_full_edition) separate_hits(probes, *calls);
+    for (Call& call : *calls) {
+      const Probe& probe = probes[call.probes[0]];
+      if (!is_full_edition || !probe.hits) continue;
+      auto body = write_hits(probe, schema, document_type_);
+      if (!body) return body.error();
+      call.body = std::move(*body);
+    }
     for (Call& call : *calls) call.url = url_;
     return calls;
   }
 
   Decoded<std::vector<Answer>> decode(std::span<const Probe> probes, const Schema& schema,
                                       const Reply& reply) const override {
-    auto document = read_graphql(reply);
-    if (document) {
-      return read_counts(probes, schema, *document, document->root()["data"][document_type_]);
-    }
-    Failure& failure = document.error();
+    auto answers = read_answers(probes, schema, reply);
+    if (answers) return answers;
+    Failure& failure = answers.error();
     failure.amendment = learn_date_format(failure.message, probes, schema);
     if (failure.amendment) failure.remedy = Remedy::amend;
     return std::move(failure);
@@ -118,12 +134,27 @@ class Arranger final : public NodeKind {
   }
 
  private:
+  Decoded<std::vector<Answer>> read_answers(std::span<const Probe> probes, const Schema& schema,
+                                            const Reply& reply) const {
+    if (is_full_edition && probes[0].hits) {
+      return read_hits(reply, document_type_, [&](Value body) { return failure_of(reply, body); });
+    }
+    auto document = read_graphql(reply);
+    if (!document) return std::move(document.error());
+    return read_counts(probes, schema, *document, document->root()["data"][document_type_]);
+  }
+
   Decoded<Document> read_graphql(const Reply& reply) const {
     auto document = read_json(reply, bucket_shape);
     if (!document) return document;
-    auto failure = graphql_failure(reply, document->root());
-    if (!failure) return document;
-    const std::string_view message = document->root()["errors"].first()["message"].text();
+    if (auto failure = failure_of(reply, document->root())) return std::move(*failure);
+    return document;
+  }
+
+  std::optional<Failure> failure_of(const Reply& reply, Value body) const {
+    auto failure = graphql_failure(reply, body);
+    if (!failure) return {};
+    const std::string_view message = body["errors"].first()["message"].text();
     const std::string unknown = concat({"Cannot query field \"", document_type_, "\" on type \""});
     const bool is_at_root = has(message, unknown + "Root\"") || has(message, unknown + "Query\"");
     return is_at_root ? wrong_document_type(message) : std::move(*failure);

@@ -31,6 +31,7 @@ std::vector<Selection> select(std::span<const Probe> probes) {
   std::vector<Selection> selections;
   for (std::size_t i = 0; i < probes.size(); ++i) {
     const Probe& probe = probes[i];
+    if (probe.hits) continue;
     const std::size_t mark =
         std::hash<std::string>()(probe.field) + static_cast<std::size_t>(probe.measure);
     const auto found =

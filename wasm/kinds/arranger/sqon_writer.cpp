@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "crosstally/kinds/arranger/date_bounds.hpp"
+#include "crosstally/plan/hits.hpp"
 
 namespace crosstally::arranger {
 namespace {
@@ -147,6 +148,7 @@ class SqonWriter {
 
   Json write(const Filter& filter) {
     if (filter.op == Op::native) return write_native(filter);
+    if (filter.op == Op::text) return write_text(filter);
     if (filter.is_leaf()) return write_leaf(filter);
     if (filter.op == Op::same_child) return write_same_child(filter);
     Json content = Json::array();
@@ -187,6 +189,34 @@ class SqonWriter {
       choices.push_back(held_on(field, list_of(clause("in", field, values))));
     }
     return choices.size() == 1 ? std::move(choices[0]) : group("or", std::move(choices));
+  }
+
+  // Arranger has no text search, but its globs meet the single words of an analysed field. So the
+  // text is split here, much as the standard analyser splits it.
+  Json write_text(const Filter& filter) {
+    const TextTerm term = text_term(filter);
+    if (term.match == Match::phrase || term.match == Match::fuzzy) {
+      return refuse("An Arranger node matches words and prefixes, but no phrase or fuzzy word.");
+    }
+    const std::string text = concat({" ", fold_case(term.text), " "});
+    Strings words(1);
+    for (std::size_t i = 1; i + 1 < text.size(); ++i) {
+      const char c = text[i];
+      const bool is_in_number = is_digit(text[i - 1]) && is_digit(text[i + 1]);
+      const bool is_in_word = is_letter(text[i - 1]) && is_letter(text[i + 1]);
+      if (is_letter(c) || is_digit(c) || !is_ascii(c) || c == '_' ||
+          (is_in_number && has(".,;'", {&c, 1})) || (is_in_word && has(".:'", {&c, 1}))) {
+        words.back() += c;
+      } else if (!words.back().empty()) {
+        words.emplace_back();
+      }
+    }
+    if (words.back().empty()) words.pop_back();
+    if (term.match == Match::prefix) words.back() += '*';
+    Json all = Json::array();
+    for (const std::string& word : words)
+      all.push_back(write_leaf(leaf(Op::glob, filter.field, {word})));
+    return group("and", std::move(all));
   }
 
   // A pivot holds only plain clauses together, so no group may stand inside it.

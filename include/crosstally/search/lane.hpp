@@ -1,0 +1,63 @@
+#pragma once
+
+#include "crosstally/job/source.hpp"
+#include "crosstally/plan/hits.hpp"
+#include "crosstally/search/cursor.hpp"
+
+namespace crosstally {
+
+// The hits of one node that lie next to a position, fetched in as many batches as it takes. Rows
+// count away from the position, so going backward they are in reverse order.
+class Lane {
+ public:
+  // `spec` gives the order and the fields.
+  Lane(Source& source, ScopePtr scope, HitsSpec spec, Position from, bool backward,
+       std::size_t wanted);
+
+  // Its count is that of all the node's matches.
+  const Question* first_question() const { return batches_[0]; }
+
+  // Takes in the last batch, if it has come.
+  void take_in();
+  // Also asks for another if rows are still wanted.
+  void refine();
+
+  // Zero until every batch is in.
+  std::size_t size() const { return is_ready_ ? rows_.size() : 0; }
+  Place place(std::size_t row) const;
+  Json content(std::size_t row) const;
+  // The hits that precede the row in the node's order.
+  double rank(std::size_t row) const;
+
+  // The position once this many rows are passed. Unless the list ends there, a row must follow.
+  Position position_after(std::size_t rows) const;
+
+ private:
+  struct Row {
+    const Question* batch;
+    std::size_t index;
+  };
+
+  void open_window(double end);
+  void ask(Json after);
+  const Row& row_at(std::size_t row) const;
+  Json mark(std::size_t row) const;
+
+  Source* source_;
+  ScopePtr scope_;
+  HitsSpec spec_;
+  Position from_;
+  bool backward_;
+  std::size_t wanted_;
+
+  std::size_t start_ = 0;    // the rank of the first row fetched, where the node counts to it
+  std::size_t to_skip_ = 0;  // on a node that can neither count nor seek to the start
+  bool seeks_ = false;
+  bool awaits_total_ = false;
+  bool is_ready_ = false;
+  std::vector<const Question*> batches_;
+  std::size_t taken_in_ = 0;
+  std::vector<Row> rows_;
+};
+
+}  // namespace crosstally

@@ -1,0 +1,3 @@
+#include "crosstally/base/edition.hpp"
+
+const bool crosstally::is_full_edition = false;

@@ -1,0 +1,160 @@
+#include "crosstally/kinds/arranger/hits_query.hpp"
+
+#include "crosstally/kinds/arranger/sqon_writer.hpp"
+#include "crosstally/kinds/replies.hpp"
+
+namespace crosstally::arranger {
+namespace {
+
+// Arranger writes this for every integer that JavaScript cannot hold, "no value" among them.
+constexpr std::string_view lost_integer = "-9223372036854775808";
+// The engine's extreme integers cannot pass through Arranger, but it narrows this to them.
+constexpr double beyond_integers = 1e30;
+
+// GraphQL merges the selections of fields that share a parent.
+std::string select_field(const Field& field) {
+  std::string selection;
+  std::string closing;
+  std::size_t start = 0;
+  for (auto dot = field.name.find('.'); dot != std::string::npos;
+       dot = field.name.find('.', start)) {
+    const bool is_nested = dot == field.nested_path.size();
+    selection += graphql_name(field.name.substr(start, dot - start));
+    selection += is_nested ? "{hits{edges{node{" : "{";
+    closing += is_nested ? "}}}}" : "}";
+    start = dot + 1;
+  }
+  return concat({" ", selection, graphql_name(field.name.substr(start)), closing});
+}
+
+class ArrangerHits final : public Hits {
+ public:
+  // GraphQL refuses a list in a field that the node's configuration does not mark `isArray`, but
+  // its error spells the list out. False for any other error.
+  bool recover_list(Value error) {
+    const std::string_view message = error["message"].text();
+    const auto start = message.find("value: [");
+    if (!has(message, " cannot represent ") || start == std::string_view::npos) return false;
+    std::optional<Count> row;
+    Strings names;
+    for (const Value step : error["path"]) {
+      if (row && step.is_string()) names.emplace_back(step.text());
+      if (!row) row = step.count();
+    }
+    if (!row || names.empty()) return false;
+    const std::string name = unwrapped(join(names, ".").substr(names[0].size()).erase(0, 1));
+    auto list = parse_json(message.substr(message.find('[', start)), {}, {});
+    if (!list) {
+      unreadable = name;
+      return true;
+    }
+    for (const Json& item : *list) lists_[format_count(*row)][name].push_back(item);
+    return true;
+  }
+
+  Place place(std::size_t row, const HitsSpec& spec) const override {
+    Place place{.id = rows[row]["node"]["id"].text()};
+    bool can_seek = true;
+    for (const Value value : rows[row]["searchAfter"]) {
+      const std::size_t i = place.mark.size();
+      place.mark.push_back(to_json(value));
+      if (i >= spec.sort.size()) continue;
+      const SortKey& key = spec.sort[i];
+      place.sort.push_back(lucene_sort_value(value, key));
+      if (!key.field.is_numeric() || value.text() != lost_integer) continue;
+      place.mark[i] = key.descending ? -beyond_integers : beyond_integers;
+      if (key.field.type == FieldType::date) continue;
+      const Json stored = content(row, spec)["fields"][canonical_name(key.field.name)];
+      if (stored.is_number()) place.sort[i] = stored;
+      can_seek &= stored.empty();
+    }
+    if (!can_seek) place.mark = nullptr;
+    return place;
+  }
+
+  Json content(std::size_t row, const HitsSpec& /*spec*/) const override {
+    Json found = Json::object();
+    flatten(rows[row]["node"], "", false, found);
+    Json fields = Json::object();
+    for (auto& [name, value] : found.get_ref<Json::object_t&>()) {
+      fields[unwrapped(name)] = std::move(value);
+    }
+    if (const auto lists = lists_.find(format_count(row)); lists != lists_.end()) {
+      for (const auto& [name, list] : lists->get_ref<const Json::object_t&>()) fields[name] = list;
+    }
+    return json_object("fields", std::move(fields));
+  }
+
+  std::string unreadable;
+
+ private:
+  static std::string unwrapped(std::string_view name) {
+    return canonical_name(replace_all(name, ".hits.edges.node.", "."));
+  }
+
+  Json lists_ = Json::object();  // by row and field
+};
+
+}  // namespace
+
+Result<std::string> write_hits(const Probe& probe, const Schema& schema,
+                               std::string_view document_type) {
+  const HitsSpec& spec = *probe.hits;
+  if (auto problem = check_sortable(spec)) return *problem;
+  auto sqon = write_sqon(probe.scope->filter, schema);
+  if (!sqon) return sqon.error();
+
+  std::string selection = "id";
+  for (const Field& field : spec.fields) selection += select_field(field);
+  Json variables = json_object("filters", std::move(*sqon));
+  const auto sort_by = [&](std::string_view name, bool descending) -> Json& {
+    Json& sort = variables["sort"];
+    sort.push_back(json_object("fieldName", name));
+    sort.back()["order"] = descending != spec.reverse ? "desc" : "asc";
+    sort.back()["missing"] = spec.reverse ? "first" : "last";
+    return sort.back();
+  };
+  for (const SortKey& key : spec.sort) {
+    sort_by(key.field.name, key.descending)["mode"] = key.descending ? "max" : "min";
+    // Only the value itself tells a very large number from none.
+    if (key.field.type == FieldType::number && key.field.nested_path.empty()) {
+      selection += select_field(key.field);
+    }
+  }
+  sort_by("_id", false);
+  variables["after"] = spec.after;
+  Json body =
+      json_object("query", concat({"query($filters:JSON,$sort:[Sort],$after:JSON){", document_type,
+                                   "{hits(filters:$filters,sort:$sort,searchAfter:$after,first:",
+                                   format_count(spec.limit), ",offset:", format_count(spec.offset),
+                                   "){total edges{searchAfter node{", selection, "}}}}}"}));
+  body["variables"] = std::move(variables);
+  return dump(body);
+}
+
+Decoded<std::vector<Answer>> read_hits(
+    const Reply& reply, std::string_view document_type,
+    const std::function<std::optional<Failure>(Value body)>& failure_of) {
+  auto hits = std::make_unique<ArrangerHits>();
+  if (auto failure = keep_reply(reply, *hits)) return *failure;
+  const Value body = hits->document.root();
+  bool is_recovered = reply.is_success() && body["errors"].is_array();
+  for (const Value error : body["errors"]) is_recovered = is_recovered && hits->recover_list(error);
+  if (auto failure = is_recovered ? std::nullopt : failure_of(body)) return *failure;
+
+  const Value found = body["data"][document_type]["hits"];
+  const auto total = found["total"].count();
+  if (!total || !found["edges"]) return wrong_shape("hits.total or hits.edges");
+  if (auto failure = take_rows(found["edges"], "node", "id", "searchAfter", *hits)) return *failure;
+  std::vector<Answer> answers(1);
+  answers[0].count = *total;
+  if (!hits->unreadable.empty()) {
+    answers[0].caveat = Problem{
+        reason::partial, concat({"The node cannot return the lists in ", quote(hits->unreadable),
+                                 ": its operator must mark the field isArray."})};
+  }
+  answers[0].keep(std::move(hits));
+  return answers;
+}
+
+}  // namespace crosstally::arranger

@@ -1,0 +1,149 @@
+#include "crosstally/kinds/hit_reading.hpp"
+
+#include <charconv>
+#include <cmath>
+
+#include "crosstally/base/limits.hpp"
+#include "crosstally/kinds/replies.hpp"
+
+namespace crosstally {
+namespace {
+
+Json exact_number(std::string_view text) {
+  std::int64_t whole = 0;
+  const char* end = text.data() + text.size();
+  const auto read = std::from_chars(text.data(), end, whole);
+  if (read.ec == std::errc() && read.ptr == end) return whole;
+  const auto number = parse_number(text);
+  return number ? json_number(*number) : Json();
+}
+
+std::string unescape_html(std::string_view html) {
+  std::string text = replace_all(replace_all(html, "&lt;", "<"), "&gt;", ">");
+  return replace_all(replace_all(replace_all(text, "&#34;", "\""), "&#39;", "'"), "&amp;", "&");
+}
+
+}  // namespace
+
+std::vector<std::size_t> separate_hits(std::span<const Probe> probes, std::vector<Call>& calls) {
+  std::vector<std::size_t> others;
+  for (std::size_t i = 0; i < probes.size(); ++i) {
+    if (probes[i].hits) {
+      calls.push_back({.probes = {i}});
+    } else {
+      others.push_back(i);
+    }
+  }
+  return others;
+}
+
+std::optional<Failure> keep_reply(const Reply& reply, Hits& hits) {
+  hits.body = reply.body;
+  auto document = read_json({reply.status, hits.body});
+  if (!document) return std::move(document.error());
+  hits.document = std::move(*document);
+  return {};
+}
+
+std::optional<Failure> take_rows(Value list, std::string_view holder, std::string_view id,
+                                 std::string_view sort, Hits& hits) {
+  if (list && !list.is_array()) return wrong_shape("a list of hits");
+  for (const Value row : list) {
+    if (!(holder.empty() ? row : row[holder])[id].is_string() || !row[sort].is_array()) {
+      return wrong_shape(concat({"the ", id, " or ", sort, " of a hit"}));
+    }
+    hits.rows.push_back(row);
+  }
+  return {};
+}
+
+Json to_json(Value value) {
+  if (value.is_string()) return value.text();
+  if (value.type() == TokenType::number) return exact_number(value.text());
+  if (value.type() == TokenType::boolean) return value.is_true();
+  Json json = value.is_array() ? Json::array() : value.is_object() ? Json::object() : Json();
+  for (const Value item : value) {
+    if (value.is_array()) {
+      json.push_back(to_json(item));
+    } else {
+      json[item.name()] = to_json(item);
+    }
+  }
+  return json;
+}
+
+void flatten(Value value, const std::string& name, bool is_in_list, Json& fields) {
+  if (value.is_array()) {
+    for (const Value item : value) flatten(item, name, true, fields);
+  } else if (value.is_object()) {
+    for (const Value member : value) {
+      const std::string inner = concat({name, name.empty() ? "" : ".", member.name()});
+      flatten(member, inner, is_in_list, fields);
+    }
+  } else if (value) {
+    Json& held = fields[has(name, "__") ? canonical_name(name) : name];
+    if (held.is_null() && !is_in_list) {
+      held = to_json(value);
+      return;
+    }
+    if (held.is_primitive() && !held.is_null()) held = Json::array({std::move(held)});
+    held.push_back(to_json(value));
+  }
+}
+
+Json lucene_sort_value(Value value, const SortKey& key) {
+  const Field& field = key.field;
+  if (field.type == FieldType::boolean) {
+    return value.text() == "1" ? Json("true") : value.text() == "0" ? Json("false") : Json();
+  }
+  if (!field.is_numeric()) return value.is_string() ? Json(value.text()) : Json();
+  if (value.type() != TokenType::number) return {};
+  Json number = to_json(value);
+  // The extreme that stands for no value lies at the far end of the order.
+  const bool is_narrow = field.is_integral() && field.storage != Storage::int64;
+  const bool is_extreme = key.descending
+                              ? number == INT64_MIN || (is_narrow && number == INT32_MIN)
+                              : number == INT64_MAX || (is_narrow && number == INT32_MAX);
+  return is_extreme ? Json() : number;
+}
+
+Json read_highlight(std::string_view fragment, std::string_view open, std::string_view close,
+                    bool is_html) {
+  std::string text;
+  std::size_t units = 0;
+  // Moves on past the marker, and says where that is in UTF-16 units.
+  const auto take_until = [&](std::string_view marker) {
+    const std::string_view part = fragment.substr(0, fragment.find(marker));
+    fragment.remove_prefix(std::min(fragment.size(), part.size() + marker.size()));
+    for (const char c : is_html ? unescape_html(part) : std::string(part)) {
+      text += c;
+      if (!is_continuation(c)) units += static_cast<unsigned char>(c) >= 0xF0 ? 2 : 1;
+    }
+    return units;
+  };
+  Json ranges = Json::array();
+  while (!fragment.empty()) {
+    const std::size_t start = take_until(open);
+    if (take_until(close) > start) ranges.push_back(Json::array({start, units}));
+  }
+  Json highlight = json_object("text", text);
+  highlight["ranges"] = std::move(ranges);
+  return highlight;
+}
+
+void collect_text_fields(const Filter& filter, Strings& fields) {
+  if (filter.op == Op::text && !is_among(filter.field, fields)) fields.push_back(filter.field);
+  for (const Filter& child : filter.children) collect_text_fields(child, fields);
+}
+
+Check check_sortable(const HitsSpec& spec) {
+  for (const SortKey& key : spec.sort) {
+    if (key.field.type != FieldType::text) continue;
+    return Problem{reason::unsupported,
+                   concat({"The node cannot sort by ", quote(key.field.name),
+                           ", which it splits into words. Order by a keyword field."})};
+  }
+  return {};
+}
+
+}  // namespace crosstally

@@ -1,0 +1,44 @@
+#include "crosstally/search/hit_merge.hpp"
+
+#include <algorithm>
+
+namespace crosstally {
+namespace {
+
+bool comes_before(const Pick& left, const Pick& right, const std::vector<bool>& descending) {
+  for (std::size_t i = 0; i < descending.size(); ++i) {
+    const Json& ours = left.key[i];
+    const Json& theirs = right.key[i];
+    if (ours == theirs) continue;
+    if (ours.is_null() || theirs.is_null()) return theirs.is_null();
+    return (ours < theirs) != descending[i];
+  }
+  return left.list < right.list;
+}
+
+}  // namespace
+
+std::vector<Pick> merge_hits(const SortedLists& lists, std::size_t count) {
+  std::vector<Pick> heads;
+  const auto comes_later = [&](const Pick& left, const Pick& right) {
+    return lists.is_reversed ? comes_before(left, right, lists.descending)
+                             : comes_before(right, left, lists.descending);
+  };
+  const auto offer = [&](std::size_t list, std::size_t row) {
+    if (row == lists.sizes[list]) return;
+    heads.push_back({list, row, lists.key_of(list, row)});
+    std::push_heap(heads.begin(), heads.end(), comes_later);
+  };
+  for (std::size_t list = 0; list < lists.sizes.size(); ++list) offer(list, 0);
+
+  std::vector<Pick> picks;
+  while (picks.size() < count && !heads.empty()) {
+    std::pop_heap(heads.begin(), heads.end(), comes_later);
+    picks.push_back(std::move(heads.back()));
+    heads.pop_back();
+    offer(picks.back().list, picks.back().row + 1);
+  }
+  return picks;
+}
+
+}  // namespace crosstally

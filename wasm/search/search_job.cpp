@@ -1,0 +1,114 @@
+// `search()`: the counts of `query`, confined to a text, and a page of hits.
+#include "crosstally/search/search_job.hpp"
+
+#include "crosstally/base/edition.hpp"
+#include "crosstally/counts/count_job.hpp"
+#include "crosstally/search/pager.hpp"
+
+namespace crosstally {
+namespace {
+
+class SearchJob final : public CountJob {
+ public:
+  SearchJob(const Input& request, const Config& config)
+      : CountJob(request, config), search_(read_search_request(request, config, mentions)) {
+    bool is_resumed = search_.cursor.empty();
+    if (is_full_edition && !request.failed()) {
+      std::vector<std::size_t> nodes;
+      for (const std::size_t node : nodes_by_id(config, excluded)) {
+        if (config.nodes[node].records) nodes.push_back(node);
+      }
+      pager_ = std::make_unique<Pager>(search_, nodes, filter(), config);
+      is_resumed = pager_->resume();
+    }
+    if (!is_resumed) {
+      request[search_.backward ? "before" : "after"].reject(
+          "is not a cursor of this search: the text, filters, order and nodes must be those of "
+          "the page that it came from.");
+    }
+  }
+
+  void start(Source& source) override {
+    require_text(search_.text, source);
+    CountJob::start(source);
+  }
+
+  Check refine(Sources sources) override {
+    if (is_full_edition) pager_->refine(sources);
+    return CountJob::refine(sources);
+  }
+
+  Check write(Sources sources, Report& report) override {
+    Json& body = report.body;
+    Count pageable = 0;
+    for (const Source* source : sources) pageable += source->node().records ? hits(*source) : 0;
+    body["totalCount"] = pageable;
+    body["hits"] = Json::array();
+    body["maxScore"] = nullptr;
+    Json& page = body["pageInfo"];
+    page["hasNextPage"] = page["hasPreviousPage"] = false;
+    page["startCursor"] = page["endCursor"] = nullptr;
+    body["status"] = partition_status(body["nodes"], sources, totals());
+    body["tookMs"] = json_number(report.took_ms);
+    if (is_full_edition) pager_->write(sources, body);
+    return CountJob::write(sources, report);
+  }
+
+ private:
+  const Question* ask_total(Source& source, const ScopePtr& scope) override {
+    const Question* hits = is_full_edition ? pager_->start(source, scope) : nullptr;
+    return hits ? hits : source.ask_count(scope);
+  }
+
+  SearchRequest search_;
+  std::unique_ptr<Pager> pager_;
+};
+
+}  // namespace
+
+JobPtr create_search_job(const Input& request, const Config& config) {
+  return std::make_unique<SearchJob>(request, config);
+}
+
+std::vector<std::size_t> nodes_by_id(const Config& config, const std::vector<bool>& excluded) {
+  std::vector<std::size_t> nodes;
+  for (std::size_t node = 0; node < config.nodes.size(); ++node) {
+    if (!excluded.empty() && excluded[node]) continue;
+    const auto is_later = [&](std::size_t other) {
+      return config.nodes[other].id > config.nodes[node].id;
+    };
+    nodes.insert(std::find_if(nodes.begin(), nodes.end(), is_later), node);
+  }
+  return nodes;
+}
+
+Json partition_status(const Json& nodes, Sources sources, std::span<const Question* const> totals) {
+  std::vector<const Question*> answered(nodes.size());
+  for (const Source* source : sources) answered[source->index()] = totals[source->index()];
+  Count total = 0;
+  Count successful = 0;
+  Count failed = 0;
+  Json errors = Json::object();
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    const Json& node = nodes[i];
+    const auto& id = node["nodeId"].get_ref<const std::string&>();
+    const auto cause = node.find("reason");
+    const bool has_problem = cause != node.end();
+    if (has_problem && *cause == reason::excluded) continue;
+    if (has_problem) errors[id] = node["errors"];
+    const Partitions parts = answered[i] ? answered[i]->answer()->partitions : Partitions{};
+    // A node that says it is partial, but not where, has failed in at least one.
+    const Count lost = std::max<Count>(parts.failed, has_problem ? 1 : 0);
+    const Count all = std::max(parts.total, lost);
+    total += all;
+    failed += lost;
+    if (answered[i]) successful += all - lost;
+  }
+  Json status = json_object("errors", std::move(errors));
+  status["total"] = total;
+  status["successful"] = successful;
+  status["failed"] = failed;
+  return status;
+}
+
+}  // namespace crosstally
