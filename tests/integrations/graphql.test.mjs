@@ -186,6 +186,20 @@ test('a partial answer carries errors, or is withheld', async () => {
   assert.deepEqual([withheld.data.file.hits, withheld.errors.length], [null, 1]);
 });
 
+test("one operation's success does not clear another's warning", async () => {
+  let status;
+  const telling = createArrangerFetcher(federation, { onStatus: (latest) => (status = latest) });
+  const run = (name) => ask(`query ${name} { file { hits { total } } }`, {}, telling);
+  failAlpha();
+  await run('Facets');
+  proxy.clear();
+  federation.retry();
+  await run('Charts');
+  assert.deepEqual([status.complete, status.nodes[0].status], [false, 'ERROR']);
+  await run('Facets');
+  assert.deepEqual([status.complete, status.warnings], [true, []]);
+});
+
 test('the bare schema gives partial counts only beside the status of the nodes', async (t) => {
   const schema = await createSchema(federation);
   failAlpha();
@@ -241,6 +255,28 @@ test('configs follow the layout options, under any document type', async () => {
     { fieldName: 'donor__gender', displayName: 'Donor Gender' },
     { fieldName: 'age', displayName: 'Years' },
   ]);
+});
+
+test('edges hold the records of all nodes, in order', async () => {
+  const { data, errors } = await ask(`{ file {
+    hits(first: 5, offset: 2, sort: [{ fieldName: "balance", order: desc }]) {
+      total edges { node { ...record } }
+    } } }
+    fragment record on fileNode { id nodeId balance donor { country } }`);
+  assert.equal(errors, undefined);
+  const records = dataset.nodes.flatMap(({ nodeId, records }) =>
+    records.map((record) => ({ nodeId, ...record })),
+  );
+  const nodes = data.file.hits.edges.map(({ node }) => node);
+  const balances = records.flatMap(({ balance }) => balance ?? []).sort((a, b) => b - a);
+  assert.deepEqual(
+    [data.file.hits.total, nodes.map(({ balance }) => balance)],
+    [900, balances.slice(2, 7)],
+  );
+  for (const node of nodes) {
+    const { nodeId, donor } = records.find(({ id }) => id === node.id);
+    assert.deepEqual([node.nodeId, node.donor.country], [nodeId, donor.country ?? null]);
+  }
 });
 
 test('mistakes are named in errors, and an abort rejects', async () => {

@@ -15,6 +15,9 @@ export const aggregationTypes = `
     cardinality(precision_threshold: Int): Int
   }
   type NumericAggregations {
+    "Arranger's charts ask for these two until they have learnt that the field is numeric."
+    bucket_count: Int
+    buckets(max: Int): [Bucket!]!
     histogram(interval: Float): Aggregations!
     range(ranges: [RangesArg!]!): Aggregations!
     stats: Stats!
@@ -40,18 +43,21 @@ function booleanBucket(bucket: Bucket) {
   return key ? { ...bucket, key, key_as_string: bucket.key } : bucket;
 }
 
-function termsOf({ name, type }: Field, batch: Batch): object {
+function termsOf(field: Field, batch: Batch): object {
+  const { name, type } = field;
+  // A number's values are listed only when an option says so.
+  const list = (top?: number) =>
+    batch.ask(name, isNumeric(field) && top === undefined ? { top, cardinality: true } : { top });
   let listed: Promise<Aggregation | undefined> | undefined;
   return {
     async buckets({ max }: { max?: number | null }) {
-      const asked = batch.ask(name, { top: max ?? undefined });
+      const asked = list(max ?? undefined);
       listed ??= asked;
       const buckets = (await asked)?.buckets;
       return type === 'boolean' ? buckets?.map(booleanBucket) : buckets;
     },
     // As in Arranger, it counts the buckets that are listed beside it.
-    bucket_count: async () =>
-      (await batch.last(() => listed ?? batch.ask(name, { top: undefined })))?.bucket_count,
+    bucket_count: async () => (await batch.last(() => listed ?? list()))?.bucket_count,
     cardinality: async () => (await batch.ask(name, { cardinality: true }))?.cardinality,
   };
 }
@@ -96,6 +102,6 @@ export const aggregationsOf = (fields: Field[], batch: Batch): object =>
   Object.fromEntries(
     fields.map((field) => [
       field.graphqlName,
-      () => (isNumeric(field) ? numbersOf : termsOf)(field, batch),
+      () => ({ ...termsOf(field, batch), ...(isNumeric(field) && numbersOf(field, batch)) }),
     ]),
   );

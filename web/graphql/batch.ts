@@ -1,6 +1,5 @@
 // Gathers what the resolvers under one field ask for into as few queries as can hold it.
-import type { Aggregation, AggregationOptions, QueryRequest, QueryResult } from '../counts.js';
-import type { Federation } from '../federation.js';
+import type { Aggregation, AggregationOptions, QueryResult } from '../counts.js';
 import type { Execution } from './execution.js';
 
 type Wanted = Map<string, AggregationOptions>;
@@ -24,9 +23,11 @@ export class Batch {
   #results: Promise<QueryResult[]> | undefined;
 
   constructor(
-    private readonly federation: Federation,
-    private readonly request: QueryRequest,
     private readonly execution: Execution,
+    private readonly count: (
+      aggregations: Record<string, AggregationOptions>,
+      call: { signal?: AbortSignal },
+    ) => Promise<QueryResult>,
   ) {}
 
   results(): Promise<QueryResult[]> {
@@ -57,12 +58,7 @@ export class Batch {
     for (const call of this.#lastCalls) call();
     const { signal } = this.execution;
     const results = await Promise.all(
-      this.#queries.map((wanted) =>
-        this.federation.query(
-          { ...this.request, aggregations: Object.fromEntries(wanted) },
-          { signal },
-        ),
-      ),
+      this.#queries.map((wanted) => this.count(Object.fromEntries(wanted), { signal })),
     );
     for (const result of results) this.execution.admit(result, this.selectsStatus);
     return results;

@@ -4,6 +4,8 @@ import type { FieldInfo } from '../counts.js';
 export interface Field extends FieldInfo {
   /** `donor__gender` for `donor.gender`. */
   graphqlName: string;
+  /** Where a record shows it. None if a parent is itself a value, as `a` may be beside `a.b`. */
+  recordPath?: string;
 }
 
 /** Arranger's spelling: any character that GraphQL forbids becomes `_`. */
@@ -19,7 +21,15 @@ export function nameFields(fields: readonly FieldInfo[]): Field[] {
     const isFree = name === plain || !named.has(name);
     if (isFree && !name.startsWith('__')) named.set(name, { ...field, graphqlName: name });
   }
-  return [...named.values()];
+  const pathOf = ({ name }: Field) => name.split('.').map(graphqlName);
+  const values = new Set(['id', ...[...named.values()].map((field) => pathOf(field).join('.'))]);
+  return [...named.values()].map((field) => {
+    const path = pathOf(field);
+    const isHidden = path.some(
+      (step, i) => step.startsWith('__') || values.has(path.slice(0, i).join('.')),
+    );
+    return isHidden ? field : { ...field, recordPath: path.join('.') };
+  });
 }
 
 export const isNumeric = ({ type }: FieldInfo): boolean => type === 'number' || type === 'date';

@@ -1,6 +1,6 @@
 // Arranger's `configs`, from which its components lay out facets, charts and tables.
 import { CrosstallyError } from '../errors.js';
-import { graphqlName, type Field } from './catalogue.js';
+import type { Field } from './catalogue.js';
 
 export interface Layout {
   /** The fields to show as facets, in order. By default, all but text fields. */
@@ -63,7 +63,7 @@ export function configsOf(fields: Field[], { facets, columns, displayNames = {} 
     unit: null,
   }));
   const column = (field: Field) => {
-    const path = field.name.split('.').map(graphqlName);
+    const path = field.recordPath?.split('.') ?? [];
     return {
       ...display(field),
       accessor: path.join('.'),
@@ -89,7 +89,11 @@ export function configsOf(fields: Field[], { facets, columns, displayNames = {} 
       })),
     },
     table: {
-      columns: chosen(fields, columns, 'columns').map(column),
+      columns: chosen(
+        fields.filter(({ recordPath }) => recordPath),
+        columns,
+        'columns',
+      ).map(column),
       maxResultsWindow: 10_000,
       rowIdFieldName: 'id',
     },

@@ -1,7 +1,7 @@
 // What resolvers do with an answer that falls short.
 import { GraphQLError } from 'graphql';
 import type { NodeStatus } from '../counts.js';
-import { shortfallOf, type Outcome } from '../shortfall.js';
+import { hasFailed, shortfallOf, type Outcome } from '../shortfall.js';
 
 /**
  * The context of one operation. GraphQL gives a field either a value or an error, so partial
@@ -32,14 +32,6 @@ export class Execution {
     this.shortfalls.push(error);
   }
 }
-
-const hasFailed = ({ reason }: NodeStatus) => reason !== undefined && reason !== 'excluded';
-
-/** Each node's status over several results: a failure, if it had one. */
-export const worstStatuses = (outcomes: Outcome[]): NodeStatus[] =>
-  (outcomes[0]?.nodes ?? []).map(
-    (first, i) => outcomes.flatMap(({ nodes }) => nodes[i] ?? []).find(hasFailed) ?? first,
-  );
 
 /** Arranger knows two statuses, and calls a node that `nodesFilter` left out OK. */
 export const arrangerNode = (node: NodeStatus): object => ({

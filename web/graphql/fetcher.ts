@@ -1,16 +1,17 @@
 // Answers GraphQL in the page, in the form of Arranger's `customFetcher`.
 import { graphql, GraphQLError, type GraphQLFormattedError, type GraphQLSchema } from 'graphql';
-import type { FieldInfo, NodeStatus } from '../counts.js';
+import type { FieldInfo } from '../counts.js';
 import { CrosstallyError, messageOf } from '../errors.js';
 import type { Federation } from '../federation.js';
-import { Execution, worstStatuses } from './execution.js';
+import { statusOf, worstStatuses, type NetworkStatus } from '../shortfall.js';
+import { Execution } from './execution.js';
 import { documentTypeOf, schemaFor, type SchemaOptions } from './schema.js';
 
 export interface FetcherOptions extends SchemaOptions {
   /** False withholds counts that miss a node. By default they come, with `errors`. */
   allowPartial?: boolean;
-  /** Told after each operation that counted. Arranger's components show no `errors`, so you must. */
-  onStatus?: (status: { complete: boolean; warnings: string[]; nodes: NodeStatus[] }) => void;
+  /** Told after each operation. Arranger's components show no `errors`, so you must. */
+  onStatus?: (status: NetworkStatus) => void;
 }
 
 export interface GraphqlReply {
@@ -57,6 +58,24 @@ function schemaSource(federation: Federation, options: SchemaOptions) {
   };
 }
 
+/**
+ * Facets, charts and a table each send their own operation, and one's success says nothing of the
+ * others. So a warning stands until the operation of that name next succeeds.
+ */
+function reporter({ onStatus }: FetcherOptions) {
+  const warned = new Map<string, NetworkStatus>();
+  return (operation: Operation | undefined, status: NetworkStatus) => {
+    if (!onStatus) return;
+    const name =
+      operation?.operationName ?? /^\s*query\s+(\w+)/.exec(operation?.query ?? '')?.[1] ?? '';
+    if (status.complete) warned.delete(name);
+    else warned.set(name, status);
+    const standing = [status, ...warned.values()];
+    const warnings = [...new Set(standing.flatMap((each) => each.warnings))];
+    onStatus({ complete: warnings.length === 0, warnings, nodes: worstStatuses(standing) });
+  };
+}
+
 /** Create it once: Arranger's provider fetches everything again when given another function. */
 export function createArrangerFetcher(
   federation: Federation,
@@ -64,6 +83,7 @@ export function createArrangerFetcher(
 ): ArrangerFetcher {
   documentTypeOf(options);
   const currentSchema = schemaSource(federation, options);
+  const report = reporter(options);
 
   async function execute(body: Operation | undefined, execution: Execution) {
     try {
@@ -89,13 +109,13 @@ export function createArrangerFetcher(
 
     const all = [...(result.errors ?? []), ...execution.shortfalls];
     const errors = [...new Map(all.map((error) => [error.message, formatted(error)])).values()];
-    if (execution.outcomes.length > 0 || errors.length > 0) {
-      options.onStatus?.({
-        complete: errors.length === 0,
-        warnings: errors.map(({ message }) => message),
-        nodes: worstStatuses(execution.outcomes),
-      });
-    }
+    report(
+      body,
+      statusOf(
+        execution.outcomes,
+        errors.map(({ message }) => message),
+      ),
+    );
     // graphql-js makes objects without a prototype, which clients do not expect of a reply.
     const data = 'data' in result ? { data: structuredClone(result.data) } : {};
     return { ...data, ...(errors.length > 0 && { errors }) };

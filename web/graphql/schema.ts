@@ -1,25 +1,20 @@
-// The schema: Arranger's `network` and document type over one federation.
-import { buildSchema, type GraphQLSchema } from 'graphql';
-import type { FieldInfo, QueryRequest } from '../counts.js';
+// The schema: Arranger's `network` and document type, and `search`, over one federation.
+import { buildSchema, type GraphQLFieldResolver, type GraphQLSchema } from 'graphql';
+import type { FieldInfo } from '../counts.js';
 import { CrosstallyError } from '../errors.js';
 import type { Federation } from '../federation.js';
-import { aggregationFields, aggregationsOf, aggregationTypes } from './aggregations.js';
-import { Batch } from './batch.js';
+import { aggregationFields, aggregationTypes } from './aggregations.js';
 import { nameFields, type Field } from './catalogue.js';
 import { configsOf, configsTypes, type Layout } from './configs.js';
-import { arrangerNode, Execution, worstStatuses } from './execution.js';
-import { filterReader } from './filters.js';
+import { searchArguments, searchTypes } from './connection.js';
+import { Execution } from './execution.js';
+import { hitsArguments, hitsTypes } from './hits.js';
+import { Resolvers } from './resolvers.js';
+import { Selection } from './selection.js';
 
 export interface SchemaOptions extends Layout {
   /** The name of the root field that stands for one Arranger server. `file` by default. */
   documentType?: string;
-}
-
-interface CountArguments {
-  filters?: unknown;
-  nodesFilter?: string[] | null;
-  include_missing?: boolean | null;
-  aggregations_filter_themselves?: boolean | null;
 }
 
 const countArguments =
@@ -31,13 +26,13 @@ const typesOf = (fields: Field[], type: string) => `
   type Root {
     ${type}: ${type}
     network(${countArguments}, nodesFilter: [String]): Network
+    search(${searchArguments}): SearchConnection!
   }
   type ${type} {
     aggregations(${countArguments}): ${type}Aggregations
     configs: Configs
-    hits(filters: JSON, first: Int): ${type}Connection
+    hits(${hitsArguments}): ${type}Connection
   }
-  type ${type}Connection { total: Float! }
   type ${type}Aggregations { ${aggregationFields(fields)} }
   type Network { aggregations: ${type}Aggregations, complete: Boolean!, nodes: [NetworkNode!]! }
   type NetworkNode {
@@ -45,7 +40,9 @@ const typesOf = (fields: Field[], type: string) => `
     reason: String, status: String!
   }
   ${aggregationTypes}
-  ${configsTypes}`;
+  ${configsTypes}
+  ${hitsTypes(fields, type)}
+  ${searchTypes(type)}`;
 
 export function documentTypeOf({ documentType = 'file' }: SchemaOptions): string {
   if (/^(?!__|network$|search$)[A-Za-z_]\w*$/.test(documentType)) return documentType;
@@ -62,47 +59,16 @@ export function schemaFor(
 ): GraphQLSchema {
   const documentType = documentTypeOf(options);
   const fields = nameFields(discovered);
-  const configs = configsOf(fields, options);
-  const readFilters = filterReader(fields);
-
-  function batchFor(given: CountArguments, context: unknown): Batch {
-    const request: QueryRequest = {
-      filters: readFilters(given.filters),
-      nodesFilter: given.nodesFilter,
-      include_missing: given.include_missing ?? undefined,
-      aggregations_filter_themselves: given.aggregations_filter_themselves ?? undefined,
-    };
-    return new Batch(federation, request, Execution.of(context));
-  }
-
-  const roots: Record<string, (given: never, context: unknown) => unknown> = {
-    [documentType]: (_, context) => ({
-      configs,
-      aggregations: (given: CountArguments) => aggregationsOf(fields, batchFor(given, context)),
-      hits(given: CountArguments) {
-        const batch = batchFor(given, context);
-        return { total: () => batch.total() };
-      },
-    }),
-
-    network(given: CountArguments, context) {
-      const batch = batchFor(given, context);
-      const disclosed = () => {
-        batch.selectsStatus = true;
-        return batch.results();
-      };
-      return {
-        aggregations: () => aggregationsOf(fields, batch),
-        complete: async () => (await disclosed()).every(({ complete }) => complete),
-        nodes: async () => worstStatuses(await disclosed()).map(arrangerNode),
-      };
-    },
+  const resolvers = new Resolvers(federation, fields, configsOf(fields, options), documentType);
+  const resolve: GraphQLFieldResolver<unknown, unknown, object> = (_, given, context, info) => {
+    const execution = Execution.of(context);
+    if (info.fieldName === documentType) return resolvers.document(execution);
+    if (info.fieldName === 'network') return resolvers.network(given, execution);
+    return resolvers.search(given, execution, new Selection(info));
   };
-
   const schema = buildSchema(typesOf(fields, documentType));
-  for (const field of Object.values(schema.getQueryType()?.getFields() ?? {})) {
-    field.resolve = (_, given, context) => roots[field.name]?.(given as never, context);
-  }
+  for (const field of Object.values(schema.getQueryType()?.getFields() ?? {}))
+    field.resolve = resolve;
   return schema;
 }
 
