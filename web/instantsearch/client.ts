@@ -1,0 +1,94 @@
+// A search client for InstantSearch.
+import { messageOf } from '../errors.js';
+import type { Federation } from '../federation.js';
+import type { OrderBy, SearchResult } from '../search.js';
+import { statusOf, type NetworkStatus } from '../shortfall.js';
+import { aggregationsOf, pageOf, scopeOf, type SearchParameters } from './request.js';
+import { facetResponseOf, responseOf } from './response.js';
+
+export interface SearchClientOptions {
+  /** By index name, as the `sortBy` widget chooses. Any other name goes by relevance. */
+  sorts?: Record<string, OrderBy[]>;
+  /** Adds the value `__missing__` to facets. False by default, as in Algolia. */
+  includeMissing?: boolean;
+  /** Told after each search. The widgets show no failures, so you must. */
+  onStatus?: (status: NetworkStatus) => void;
+}
+
+interface Request {
+  indexName: string;
+  params?: object;
+}
+
+/** The results are untyped, so that the client fits whichever Algolia types a project has. */
+/* eslint-disable @typescript-eslint/no-explicit-any */
+export interface SearchClient {
+  search: (requests: readonly Request[]) => Promise<{ results: any[] }>;
+  searchForFacetValues: (requests: readonly Request[]) => Promise<any[]>;
+}
+/* eslint-enable @typescript-eslint/no-explicit-any */
+
+const defaultFacetHits = 10;
+
+export function createSearchClient(
+  federation: Federation,
+  { sorts = {}, includeMissing = false, onStatus }: SearchClientOptions = {},
+): SearchClient {
+  const orders = new Map(Object.entries(sorts));
+  let started = 0;
+  let reported = 0;
+
+  async function search(indexName: string, parameters: SearchParameters): Promise<SearchResult> {
+    const fields = parameters.facets?.length ? await federation.fields() : [];
+    return federation.search({
+      ...scopeOf(parameters),
+      ...pageOf(parameters),
+      orderBy: orders.get(indexName),
+      aggregations: aggregationsOf(parameters, fields),
+      include_missing: includeMissing,
+    });
+  }
+
+  async function searchFacet(parameters: SearchParameters): Promise<object> {
+    const { facetName = '', facetQuery, maxFacetHits = defaultFacetHits } = parameters;
+    const result = await federation.search({
+      ...scopeOf(parameters),
+      first: 0,
+      aggregations: {
+        [facetName]: { top: maxFacetHits, contains: facetQuery === '' ? undefined : facetQuery },
+      },
+      include_missing: includeMissing,
+    });
+    // A success here says nothing of the results that are on the page.
+    const status = statusOf([result]);
+    if (!status.complete) onStatus?.(status);
+    return facetResponseOf(result, parameters);
+  }
+
+  return {
+    async search(requests) {
+      const turn = ++started;
+      // InstantSearch drops a reply that a later one has overtaken, and its status must go too.
+      const report = (status: NetworkStatus) => {
+        if (turn < reported) return;
+        reported = turn;
+        onStatus?.(status);
+      };
+      const answers = await Promise.all(
+        requests.map(async ({ indexName, params = {} }) => {
+          const result = await search(indexName, params);
+          return { result, response: responseOf(result, indexName, params) };
+        }),
+      ).catch((error: unknown) => {
+        report(statusOf([], [messageOf(error)]));
+        throw error;
+      });
+      const crosstally = statusOf(answers.map(({ result }) => result));
+      report(crosstally);
+      return { results: answers.map(({ response }) => ({ ...response, crosstally })) };
+    },
+
+    searchForFacetValues: (requests) =>
+      Promise.all(requests.map(({ params = {} }) => searchFacet(params))),
+  };
+}
