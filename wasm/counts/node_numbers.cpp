@@ -36,7 +36,7 @@ NodeNumbers::NodeNumbers(Source& source, const AggregationSpec& spec, ScopePtr s
 
 NodeNumbers::Method NodeNumbers::method_for(const Interval& interval) const {
   // A node's own histogram of a nested field counts children.
-  if (!field_.field->nested_path.empty()) return Method::by_counting;
+  if (field_.field->has_children()) return Method::by_counting;
   if (interval.calendar == Calendar::none || source_->node().can.calendar) return Method::native;
   if (interval.calendar == Calendar::day) return Method::from_days;
   // Adding up days would count twice a record with two dates in one month.

@@ -17,8 +17,9 @@ struct Field {
   std::string name;  // as the node spells it
   FieldType type = FieldType::keyword;
   Storage storage = Storage::unknown;
-  std::string nested_path;    // the innermost nested parent
-  bool maybe_nested = false;  // discovery could not tell
+  std::string nested_path;        // the innermost nested parent
+  bool maybe_nested = false;      // discovery could not tell
+  bool has_plain_parent = false;  // if nested at all, then further up
   // Discovery told only numeric from not: a number may be a date, a keyword a boolean.
   bool guessed = false;
   std::string date_pattern;  // when the node is known to refuse ISO dates

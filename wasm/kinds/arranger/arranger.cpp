@@ -1,8 +1,8 @@
 // An Overture Arranger server: its address, its discovery and its errors.
 #include "crosstally/base/edition.hpp"
 #include "crosstally/kinds/arranger/count_query.hpp"
+#include "crosstally/kinds/arranger/guesses.hpp"
 #include "crosstally/kinds/arranger/hits_query.hpp"
-#include "crosstally/kinds/arranger/sqon_writer.hpp"
 #include "crosstally/kinds/registry.hpp"
 #include "crosstally/kinds/replies.hpp"
 
@@ -98,13 +98,14 @@ class Arranger final : public NodeKind {
 
   Result<std::vector<Call>> encode(std::span<const Probe> probes,
                                    const Schema& schema) const override {
-    auto calls = write_counts(probes, schema, document_type_);
+    const auto presumed = presume_nesting(probes, schema);
+    auto calls = write_counts(probes, presumed ? *presumed : schema, document_type_);
     if (!calls) return calls;
     if (is_full_edition) separate_hits(probes, *calls);
     for (Call& call : *calls) {
       const Probe& probe = probes[call.probes[0]];
       if (!is_full_edition || !probe.hits) continue;
-      auto body = write_hits(probe, schema, document_type_);
+      auto body = write_hits(probe, presumed ? *presumed : schema, document_type_);
       if (!body) return body.error();
       call.body = std::move(*body);
     }
@@ -117,7 +118,7 @@ class Arranger final : public NodeKind {
     auto answers = read_answers(probes, schema, reply);
     if (answers) return answers;
     Failure& failure = answers.error();
-    failure.amendment = learn_date_format(failure.message, probes, schema);
+    failure.amendment = correct_guess(failure.message, probes, schema);
     if (failure.amendment) failure.remedy = Remedy::amend;
     return std::move(failure);
   }

@@ -3,6 +3,7 @@
 #include <array>
 #include <cmath>
 
+#include "crosstally/kinds/arranger/guesses.hpp"
 #include "crosstally/kinds/arranger/sqon_writer.hpp"
 
 namespace crosstally::arranger {
@@ -58,22 +59,22 @@ Json write_date(double instant, const std::string& pattern) {
   return format_date(instant, pattern).value_or("");
 }
 
-std::string_view between(std::string_view text, std::string_view before, std::string_view after) {
-  const auto start = text.find(before);
-  if (start == std::string_view::npos) return {};
-  text.remove_prefix(start + before.size());
-  return text.substr(0, text.find(after));
+bool has_sent(const Filter& range, const Field& field, std::string_view bound) {
+  if (field.type == FieldType::date) {
+    const auto bounds = date_bounds(range, field);
+    return bounds && (bounds->first == bound || bounds->second == bound);
+  }
+  // A date that discovery took for a number was sent as milliseconds.
+  const auto number = field.guessed && field.is_numeric() ? parse_number(bound) : std::nullopt;
+  return number && ((range.lower && range.lower->number == number) ||
+                    (range.upper && range.upper->number == number));
 }
 
 void find_senders(const Filter& filter, const Schema& schema, std::string_view bound,
                   Strings& fields) {
   for (const Filter& child : filter.children) find_senders(child, schema, bound, fields);
   const Field* field = filter.op == Op::range ? schema.find(canonical_name(filter.field)) : nullptr;
-  if (!field || field->type != FieldType::date) return;
-  const auto bounds = date_bounds(filter, *field);
-  if (bounds && (bounds->first == bound || bounds->second == bound)) {
-    fields.push_back(canonical_name(filter.field));
-  }
+  if (field && has_sent(filter, *field, bound)) fields.push_back(canonical_name(filter.field));
 }
 
 }  // namespace
@@ -106,7 +107,10 @@ std::function<void(Schema&)> learn_date_format(std::string_view message,
   const std::string name = untried == fields.end() ? fields.back() : *untried;
   return [name, pattern](Schema& amended) {
     const auto field = amended.fields().find(name);
-    if (field != amended.fields().end()) field->second.date_pattern = pattern;
+    if (field == amended.fields().end()) return;
+    field->second.type = FieldType::date;
+    field->second.guessed = false;
+    field->second.date_pattern = pattern;
   };
 }
 

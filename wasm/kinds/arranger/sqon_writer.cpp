@@ -221,11 +221,13 @@ class SqonWriter {
 
   // A pivot holds only plain clauses together, so no group may stand inside it.
   Json write_same_child(const Filter& filter) {
+    std::string_view pivot = filter.field;
     Json clauses = Json::array();
     for (const Filter& child : filter.children) {
       const bool is_negated = child.op == Op::none_of;
       const Filter& inner = is_negated ? child.children[0] : child;
       const Field& field = field_of(inner);
+      if (pivot.empty()) pivot = field.nested_path;
       if (inner.op == Op::glob || (inner.op == Op::range && is_negated)) {
         return refuse(concat({"Arranger cannot hold this clause on ", quote(field.name),
                               " to one nested child: use some-not-in, or no pivot."}));
@@ -238,7 +240,7 @@ class SqonWriter {
         clauses.push_back(clause(is_negated ? "not-in" : "in", field, values));
       }
     }
-    return group("and", std::move(clauses), filter.field);
+    return group("and", std::move(clauses), pivot);
   }
 
   Json write_native(const Filter& filter) {
