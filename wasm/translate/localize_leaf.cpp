@@ -167,6 +167,11 @@ Localized on_stored_values(Filter clause, const NodeField& target) {
                            " as a number or date, which a * pattern cannot match."})};
   }
   clause.field = target.field->name;
+  // `between` sorted its ends before it was known that these are text: "10" comes before "9".
+  if (clause.lower && clause.upper && !clause.lower->number &&
+      clause.lower->text > clause.upper->text) {
+    std::swap(clause.lower->text, clause.upper->text);
+  }
   if (clause.lower) clause.lower->number.reset();
   if (clause.upper) clause.upper->number.reset();
   const bool is_crossed = clause.lower && clause.upper && clause.lower->text > clause.upper->text;
