@@ -150,6 +150,8 @@ bool ValueList::refine() {
 }
 
 bool ValueList::is_doubtful() {
+  // The node holds numbers that it can measure but not list.
+  if (!field_.can_list && field_.network.is_numeric() && field_.field) return records_->count() > 0;
   if (unmapped_) return unmapped_->count() > 0;
   if (recounts_.empty()) return !overlapping_values().empty();
   return !recounts_.back().question->answer();
