@@ -100,6 +100,10 @@ else()
     set_target_properties(${name} PROPERTIES LINKER_LANGUAGE CXX)
     target_link_libraries(${name} PRIVATE Catch2::Catch2WithMain)
   endfunction()
+
+  add_tests(engine_tests)
+  add_folder(engine_tests tests/engine/core)
+  target_link_libraries(engine_tests PRIVATE federation)
 endif()
 
 if(EMSCRIPTEN)

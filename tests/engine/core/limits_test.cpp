@@ -1,0 +1,112 @@
+// Input at a limit is taken, and input past it refused. The limits on the size of replies take too
+// long to reach under the sanitizers: tests/live reaches them in the optimised engine.
+#include "crosstally/base/limits.hpp"
+#include "crosstally/kinds/arranger/count_query.hpp"
+#include "helpers.hpp"
+
+namespace crosstally::testing {
+namespace {
+
+std::string repeated(std::string_view item, std::size_t times) {
+  std::string list = "[";
+  for (std::size_t i = 0; i < times; ++i) list.append(item).append(i + 1 < times ? "," : "");
+  return list + ']';
+}
+
+std::string nested_lists(std::size_t depth) {
+  return std::string(depth, '[') + std::string(depth, ']');
+}
+
+void check_request_limit(std::size_t limit,
+                         const std::function<std::string(std::size_t)>& request) {
+  CAPTURE(limit);
+  CHECK(request_error(json(request(limit))) == "accepted");
+  CHECK_THAT(request_error(json(request(limit + 1))), ContainsSubstring(format_count(limit)));
+}
+
+constexpr std::string_view female = R"({"op":"in","content":{"fieldName":"sex","value":"F"}})";
+
+}  // namespace
+
+TEST_CASE("Filters are limited in depth, clauses and values") {
+  check_request_limit(limits::filter_depth, [](std::size_t depth) {
+    std::string sqon(female);
+    while (--depth > 0) sqon = concat({R"({"op":"not","content":[)", sqon, "]}"});
+    return concat({R"({"filters":)", sqon, "}"});
+  });
+  check_request_limit(limits::filter_clauses, [](std::size_t clauses) {
+    return R"({"filters":{"op":"or","content":)" + repeated(female, clauses - 1) + "}}";
+  });
+  const std::string values = repeated("0", limits::filter_values + 1);
+  CHECK_THAT(request_error(json(R"({"filters":{"op":"in","content":{"field":"sex","value":)" +
+                                values + "}}}")),
+             ContainsSubstring("65000 values"));
+}
+
+TEST_CASE("Aggregations, ranges and top are limited") {
+  check_request_limit(limits::aggregations, [](std::size_t fields) {
+    return R"({"aggregations":)" + repeated("\"sex\"", fields) + "}";
+  });
+  check_request_limit(limits::ranges, [](std::size_t ranges) {
+    return R"({"aggregations":{"age":{"ranges":)" + repeated(R"({"to":1})", ranges) + "}}}";
+  });
+  check_request_limit(limits::top, [](std::size_t top) {
+    return R"({"aggregations":{"sex":{"top":)" + format_count(top) + "}}}";
+  });
+}
+
+TEST_CASE("Choices under a pivot cannot multiply without end") {
+  Json options = arranger_network(1);
+  node_of(options, 0)["fields"] = json(R"({"samples":"nested","samples.type":"keyword"})");
+  const auto outcome = [&](std::size_t choices) {
+    const std::string clauses = repeated(
+        R"({"op":"in","content":{"fieldName":"samples.type","value":["a*","b"]}})", choices);
+    return TestEngine(options).start(
+        "query", json(R"({"filters":{"op":"and","pivot":"samples","content":)" + clauses + "}}"));
+  };
+  CHECK_FALSE(outcome(8).error);
+  CHECK_THAT(outcome(60).error.value().message,
+             ContainsSubstring(format_count(limits::same_child_alternatives)));
+}
+
+TEST_CASE("Nodes are limited") {
+  CHECK(config_error(arranger_network(limits::nodes)) == "accepted");
+  CHECK_THAT(config_error(arranger_network(limits::nodes + 1)), ContainsSubstring("1000 nodes"));
+}
+
+TEST_CASE("A caller's document is limited in size and depth") {
+  const auto error = [](const std::string& text) {
+    auto parsed = parse_json(text, reason::invalid_request, "It");
+    return parsed ? "accepted" : parsed.error().message;
+  };
+  CHECK(error(nested_lists(limits::json_depth)) == "accepted");
+  CHECK_THAT(error(nested_lists(limits::json_depth + 1)), ContainsSubstring("200 levels"));
+  CHECK_THAT(error(nested_lists(50'000)), ContainsSubstring("200 levels"));
+  CHECK_THAT(error(std::string(limits::document_bytes + 1, ' ')), ContainsSubstring("16 MiB"));
+}
+
+TEST_CASE("A reply is limited in depth") {
+  const auto code = [](const std::string& body) {
+    auto document = Document::read(body, arranger::bucket_shape);
+    return document ? "accepted" : document.error().code;
+  };
+  CHECK(code(nested_lists(limits::json_depth)) == "accepted");
+  CHECK(code(nested_lists(limits::json_depth + 1)) == reason::too_large);
+}
+
+TEST_CASE("A histogram is limited, and no node is sent one past the limit") {
+  const auto ask = [](std::size_t max) {
+    TestEngine test(arranger_network(1));
+    const Outcome& outcome =
+        test.start("query", json(R"({"aggregations":{"age":{"histogram":{"interval":1}}}})"));
+    test.reply(0, concat({R"({"data":{"file":{"hits":{"total":2},"s1":{"total":0},)",
+                          R"("aggregations":{"age":{"stats":{"count":2,"min":1,"sum":1,"max":)",
+                          format_count(max), "}}}}}}"}));
+    CHECK(has(test.host.log.back().body, "histogram") == !outcome.error);
+    return outcome.error ? outcome.error->message : "accepted";
+  };
+  CHECK(ask(limits::histogram_buckets) == "accepted");
+  CHECK_THAT(ask(limits::histogram_buckets + 1), ContainsSubstring("Use 2 or wider"));
+}
+
+}  // namespace crosstally::testing
