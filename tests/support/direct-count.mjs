@@ -14,14 +14,14 @@ export { MISSING, NOT_AVAILABLE };
 const day = 86_400_000;
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 
-function topLevelClauses(sqon) {
-  if (!sqon) return [];
-  return sqon.op === 'and' && !sqon.pivot ? sqon.content.flatMap(topLevelClauses) : [sqon];
-}
-
 function withoutOwnClauses(sqon, name) {
-  const isOwn = (names) => names.length > 0 && names.every((other) => dotted(other) === name);
-  return { op: 'and', content: topLevelClauses(sqon).filter((clause) => !isOwn(fieldsOf(clause))) };
+  if (!sqon) return sqon;
+  if (sqon.op === 'and') {
+    return { ...sqon, content: sqon.content.map((clause) => withoutOwnClauses(clause, name)) };
+  }
+  const names = fieldsOf(sqon);
+  const isOwn = names.length > 0 && names.every((other) => dotted(other) === name);
+  return isOwn ? { op: 'and', content: [] } : sqon;
 }
 
 function select(node, sqon) {
@@ -95,7 +95,9 @@ function binning(interval) {
   }
   const width = interval === 'day' ? day : interval;
   if (!(width > 0)) throw new Error('The direct count needs an explicit histogram interval.');
-  return { bin: (value) => Math.floor(value / width), start: (bin) => bin * width };
+  // Keys are clean decimals: 0.3, not 0.30000000000000004.
+  const start = (bin) => Number((bin * width).toPrecision(15));
+  return { bin: (value) => Math.floor(value / width), start };
 }
 
 function histogramOf(rows, { interval }) {

@@ -72,7 +72,9 @@ export function randomFilters(dataset, seed, { fields: names, depth = 3, portabl
     }
     if (type === 'boolean') return sometimes(0.5) ? value === 'true' : value;
     if (type === 'number') return sometimes(0.8) ? value : String(value);
-    return portable && /\*|set_id:|__missing__/.test(value) ? 'no such value' : value;
+    // Outside a literal clause, set_id: names a stored set, and no node holds one.
+    const unusable = portable ? /\*|set_id:|__missing__/ : /^set_id:/;
+    return unusable.test(value) ? 'no such value' : value;
   }
 
   function pattern(field) {

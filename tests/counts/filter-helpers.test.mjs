@@ -1,0 +1,52 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import * as helpers from '../../dist/index.js';
+import { and, leaf, not, or } from '../support/sqon.mjs';
+
+const { clearField, filtersFromUrl, filtersToUrl } = helpers;
+const { selectedKeys, selectedRange, setRange, toggleBucket } = helpers;
+const other = not(leaf('in', 'tags', ['red']));
+
+test('toggling twice restores the filter, in either spelling, and changes no argument', () => {
+  const start = and(other, leaf('in', 'donor.gender', ['Male']));
+  const before = structuredClone(start);
+  const ticked = toggleBucket(start, 'donor__gender', { key: 'Female', doc_count: 1 });
+  assert.deepEqual(selectedKeys(ticked, 'donor.gender'), ['Male', 'Female']);
+  assert.deepEqual(toggleBucket(ticked, 'donor.gender', 'Female'), before);
+  assert.deepEqual(start, before);
+  assert.equal(toggleBucket(toggleBucket(null, 'sex', ''), 'sex', ''), null);
+});
+
+test('a ticked key is literal, while a hand-written pattern beside it stays one', () => {
+  const pattern = leaf('in', 'allele', ['HLA-B*']);
+  const ticked = toggleBucket(pattern, 'allele', 'HLA-A*02:01');
+  const literal = leaf('in', 'allele', ['HLA-A*02:01'], { literal: true });
+  assert.deepEqual(ticked, and(or(literal, pattern)));
+  assert.deepEqual(toggleBucket(ticked, 'allele', 'HLA-A*02:01'), and(pattern));
+});
+
+test('a range replaces the one before, and null removes it', () => {
+  const first = setRange(and(other, leaf('gt', 'age', 3)), 'age', { min: 0, max: 10 });
+  assert.deepEqual(first, and(other, leaf('between', 'age', [0, 10])));
+  const second = setRange(first, 'age', { to: 0 });
+  assert.deepEqual(selectedRange(second, 'age'), { to: 0 });
+  assert.deepEqual(setRange(second, 'age', null), and(other));
+
+  const bucket = { key: '0', from: 0, to: 10 };
+  assert.equal(toggleBucket(toggleBucket(null, 'age', bucket), 'age', bucket), null);
+});
+
+test('clearField removes ticks and ranges of that field alone', () => {
+  const filters = setRange(toggleBucket(other, 'age', '__missing__'), 'age', { min: 1 });
+  assert.deepEqual(clearField(filters, 'age'), and(other));
+});
+
+test('filters survive a URL, and leave the rest of it alone', () => {
+  const filters = toggleBucket(null, 'odd', 'a&b=#%+ 🧬*');
+  const page = 'https://portal.example/explore?tab=files#top';
+  const url = filtersToUrl(filters, page);
+  assert.deepEqual(filtersFromUrl(url), filters);
+  assert.equal(filtersToUrl(null, url), page);
+  assert.equal(filtersFromUrl(page), null);
+  assert.throws(() => filtersFromUrl(url.slice(0, -20)), { code: 'invalid_request' });
+});
