@@ -1,6 +1,7 @@
 // A proxy in front of a real node, which logs every request and injects faults.
 import { EventEmitter, once } from 'node:events';
 import { request as httpRequest } from 'node:http';
+import { Readable, pipeline } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { listen } from '../support/loopback.mjs';
@@ -31,7 +32,7 @@ export function readGraphql(request) {
 
 /**
  * A fault is `async (request, forward) => reply`, where `forward()` gives the real node's reply.
- * A reply is `{ status, headers, body }`, and may add `cut` or `reset`.
+ * A reply is `{ status, headers, body }`, and may add `cut` or `reset`. The body may be a stream.
  */
 export const faults = {
   delay: (ms) => (request, forward) => sleep(ms, undefined, { ref: false }).then(forward),
@@ -69,6 +70,16 @@ export const faults = {
       return { ...reply, body: reply.body.subarray(0, reply.body.length >> 1) };
     },
 
+  /** Starts a reply of unstated length, and then sends nothing more, or blanks without end. */
+  unending:
+    ({ floods = false } = {}) =>
+    () => {
+      const blanks = Buffer.alloc(1 << 20, ' ');
+      const body = new Readable({ read: () => floods && body.push(blanks) });
+      body.push('{"data":');
+      return { status: 200, headers: allowAnyOrigin, body };
+    },
+
   reset: () => () => ({ reset: true }),
 
   dropCors: () => async (request, forward) => {
@@ -102,6 +113,8 @@ function send(response, request, { status, headers, body = '', cut, reset }) {
   request.dropped = Boolean(cut || reset);
   if (reset) return void response.socket.resetAndDestroy();
 
+  if (body instanceof Readable)
+    return void pipeline(body, response.writeHead(status, headers), () => {});
   const isJson = typeof body !== 'string' && !(body instanceof Uint8Array);
   const bytes = Buffer.from(isJson ? JSON.stringify(body) : body);
   const sent = cut ? bytes.subarray(0, bytes.length >> 1) : bytes;
