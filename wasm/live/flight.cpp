@@ -199,6 +199,12 @@ bool Flight::recover(const Failure& failure, const Incoming& incoming, double no
 }
 
 void Flight::fail(Failure failure) const {
+  if (failure.remedy == Remedy::amend && schema_) {
+    // Asking again in the same way would only be refused again.
+    Schema own = *schema_;
+    failure.amendment(own);
+    if (own == *schema_) failure.remedy = Remedy::none;
+  }
   if (failure.remedy == Remedy::amend && session_->schema) {
     Schema amended = *session_->schema;
     failure.amendment(amended);

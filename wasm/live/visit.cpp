@@ -11,7 +11,7 @@ namespace {
 constexpr double schema_lifetime_ms = 300'000;
 // A schema this young is not asked for again, so that a repeated typo costs the nodes nothing.
 constexpr double fresh_schema_ms = 1'000;
-constexpr int most_amendments = 8;
+constexpr int most_amendments = 32;
 
 }  // namespace
 
@@ -191,7 +191,9 @@ void Visit::recover(Failure failure, double now) {
     enter(Stage::credentials, now);
     return exchange().host().ask_headers(itinerary_.id, source_.index(), true);
   }
-  if (failure.remedy == Remedy::amend && ++amendments_ <= most_amendments) {
+  // Calls that left before an amendment are refused one by one, and teach nothing new.
+  if (failure.remedy == Remedy::amend &&
+      (*schema_ == *session_->schema || ++amendments_ <= most_amendments)) {
     schema_ = session_->schema;
     return enter(Stage::planning, now);
   }

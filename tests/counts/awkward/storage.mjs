@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
 import { mappingsOf, startNode } from '../../servers/index.mjs';
 import { createRandom, randomFilters } from '../../support/random.mjs';
-import { leaf } from '../../support/sqon.mjs';
+import { and, leaf } from '../../support/sqon.mjs';
 import { assertAgrees, seed } from '../checks.mjs';
 import { federate, opensearchUrl } from './network.mjs';
 
@@ -34,6 +34,7 @@ const records = Array.from({ length: 120 }, () => {
   const day = new Date(Date.UTC(2023, 11, int(20, 75))).toISOString().slice(0, 10);
   return {
     iso: day,
+    at_noon: `${day}T12:00:00Z`,
     ...Object.fromEntries(dates.map(({ name, write }) => [name, write(day)])),
     day_text: day,
     level: pick(['9', '10', '11']),
@@ -47,6 +48,7 @@ const records = Array.from({ length: 120 }, () => {
 });
 const mappings = mappingsOf({
   iso: 'date',
+  at_noon: 'date',
   ...Object.fromEntries(dates.map(({ name, format }) => [name, { type: 'date', format }])),
   ...{ day_text: 'keyword', level: 'keyword', huge: 'long' },
   ...deepFields,
@@ -89,6 +91,21 @@ for (const { name, format } of [...dates, { name: 'day_text', format: 'a keyword
     }
   });
 }
+
+test("dates that share a bound are never given each other's format", async () => {
+  const day = records[0].iso;
+  const afterDawn = (name) => leaf('gte', name, `${day}T06:00:00Z`);
+  const names = dates.map(({ name }) => name);
+  for (const others of [names, ...names.map((name) => [name])]) {
+    const federation = await federateNode();
+    await assertTotal(
+      federation,
+      and(...['at_noon', ...others].map(afterDawn)),
+      ({ iso }) => iso > day,
+    );
+    await assertTotal(federation, afterDawn('at_noon'), ({ iso }) => iso >= day);
+  }
+});
 
 test('integers past 2^53 are told apart when written as text', async () => {
   const federation = await federateNode();

@@ -59,10 +59,16 @@ Json write_date(double instant, const std::string& pattern) {
   return format_date(instant, pattern).value_or("");
 }
 
+// Four to nine digits of a second, all for the same instant.
+std::string iso_spelling(std::size_t choice) {
+  return concat({"yyyy-MM-dd'T'HH:mm:ss.", std::string(4 + choice % 6, 'S'), "X"});
+}
+
 bool has_sent(const Filter& range, const Field& field, std::string_view bound) {
   if (field.type == FieldType::date) {
     const auto bounds = date_bounds(range, field);
-    return bounds && (bounds->first == bound || bounds->second == bound);
+    const auto is_bound = [&](const Json& end) { return end == bound || dump(end) == bound; };
+    return bounds && (is_bound(bounds->first) || is_bound(bounds->second));
   }
   // A date that discovery took for a number was sent as milliseconds.
   const auto number = field.guessed && field.is_numeric() ? parse_number(bound) : std::nullopt;
@@ -99,18 +105,21 @@ std::function<void(Schema&)> learn_date_format(std::string_view message,
   for (const Probe& probe : probes) find_senders(probe.scope->filter, schema, bound, fields);
   if (pattern.empty() || fields.empty()) return {};
   sort_unique(fields);
-  // Several fields may have sent that bound. One is tried at a time: a wrong guess is refused in
-  // turn, with that field's true format.
-  const auto untried = std::find_if(fields.begin(), fields.end(), [&](const std::string& name) {
-    return schema.find(name)->date_pattern.empty();
-  });
-  const std::string name = untried == fields.end() ? fields.back() : *untried;
-  return [name, pattern](Schema& amended) {
-    const auto field = amended.fields().find(name);
-    if (field == amended.fields().end()) return;
-    field->second.type = FieldType::date;
-    field->second.guessed = false;
-    field->second.date_pattern = pattern;
+  // A field must never be given another's format: it might accept it and count wrongly. So when
+  // several sent that bound, each spells ISO dates its own way, and the next refusal names one.
+  std::vector<Field> before;
+  for (const std::string& name : fields) before.push_back(*schema.find(name));
+  return [before, pattern](Schema& amended) {
+    for (std::size_t i = 0; i < before.size(); ++i) {
+      const auto found = amended.fields().find(canonical_name(before[i].name));
+      // A refusal that came late must not undo what has been learnt since.
+      if (found == amended.fields().end() || found->second.date_pattern != before[i].date_pattern) {
+        continue;
+      }
+      found->second.type = FieldType::date;
+      found->second.guessed = false;
+      found->second.date_pattern = before.size() == 1 ? pattern : iso_spelling(i);
+    }
   };
 }
 
