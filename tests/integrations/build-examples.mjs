@@ -14,12 +14,9 @@ export function withRecords({ remoteNodes }) {
   return { remoteNodes: remoteNodes.map((node) => ({ ...node, records: true, textFields })) };
 }
 
-let installed;
-export const installLibraries = () => (installed ??= npmPackages(here));
-
 /** `bundle` takes esbuild's options. Libraries are in development mode, which checks the most. */
 export async function bundle(options) {
-  await installLibraries();
+  await npmPackages(here);
   const libraries = join(here, 'node_modules');
   return build({
     absWorkingDir: root,

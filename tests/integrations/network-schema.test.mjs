@@ -3,12 +3,10 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { Ajv } from 'ajv';
 import { createFederation } from '../../dist/index.js';
 import { root } from '../../scripts/lib/shell.mjs';
-import { installLibraries } from './build-examples.mjs';
 
-await installLibraries();
-const { Ajv } = await import('ajv');
 const schema = JSON.parse(readFileSync(join(root, 'network.schema.json')));
 const isValid = new Ajv({ strictTypes: true, allowUnionTypes: true }).compile(schema);
 const { properties } = schema.definitions.node;

@@ -116,7 +116,9 @@ test('webpack', async () => {
   });
   const { errors, warnings } = stats.compilation;
   // Its advice on sizes is about bytes before compression.
-  const faults = [...errors, ...warnings].filter(({ name }) => !/SizeLimit|NoAsync/.test(name));
+  const faults = [...errors, ...warnings].filter(
+    ({ message }) => !/size limit|performance recommendations/.test(message),
+  );
   assert.deepEqual(faults.map(String), []);
   await cp(join(app, 'index.html'), join(path, 'index.html'));
   await assertCounted('/app/webpack/');

@@ -20,11 +20,11 @@ interface Request {
   params?: object;
 }
 
-/** The results are untyped, so that the client fits whichever Algolia types a project has. */
+/** Loosely typed, so that the client fits whichever Algolia types a project has. */
 /* eslint-disable @typescript-eslint/no-explicit-any */
 export interface SearchClient {
   search: (requests: readonly Request[]) => Promise<{ results: any[] }>;
-  searchForFacetValues: (requests: readonly Request[]) => Promise<any[]>;
+  searchForFacetValues: (requests: any) => Promise<any>;
 }
 /* eslint-enable @typescript-eslint/no-explicit-any */
 
@@ -88,7 +88,7 @@ export function createSearchClient(
       return { results: answers.map(({ response }) => ({ ...response, crosstally })) };
     },
 
-    searchForFacetValues: (requests) =>
+    searchForFacetValues: (requests: readonly Request[]) =>
       Promise.all(requests.map(({ params = {} }) => searchFacet(params))),
   };
 }
