@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { createFederation, createQueryStore } from '../../dist/index.js';
+import { applyEvents } from '../../dist/local.js';
 import { awkward } from '../servers/datasets/awkward.mjs';
 import { assertCounts } from '../support/assert-counts.mjs';
 import { directCount } from '../support/direct-count.mjs';
@@ -122,5 +123,55 @@ test('an index whose permissions the caller lacks is skipped and reported', asyn
   });
   held = ['audit'];
   assertCounts(await federation.query({ aggregations: [] }), { total: 2, complete: true });
+  federation.close();
+});
+
+test('search filters, sorts and pages across domains and indexes', async () => {
+  const rows = (ids) => ids.map((id) => ({ id, companyId: `c${id % 3}`, note: `Café ${id}` }));
+  const local = [
+    await indexOf(rows([4, 1, 3, 2]), invoices),
+    await indexOf(rows([5, 1]), { ...invoices, index: 'quote' }),
+  ];
+  await applyEvents(
+    local,
+    ['Zeta', 'Acme'].map((name, i) => upsert('company', `c${i}`, 1, { name })),
+  );
+  const federation = await createFederation({ network, local });
+  async function pageThrough(orderBy) {
+    const seen = [];
+    for (let page; page?.pageInfo.hasNextPage !== false;) {
+      page = await federation.search({
+        text: 'cafe',
+        orderBy,
+        first: 2,
+        after: page?.pageInfo.endCursor,
+      });
+      seen.push(...page.hits.map(({ nodeId, id }) => nodeId[0] + id));
+    }
+    return seen.join(' ');
+  }
+  assert.equal(
+    await pageThrough([{ field: 'company.name', direction: 'DESC' }]),
+    'i3 i1 i4 q1 i2 q5',
+  );
+  assert.equal(await pageThrough([{ field: 'id', direction: 'DESC' }]), 'q5 i4 i3 i2 i1 q1');
+
+  const { hits } = await federation.search({ text: 'cafa~ 3', highlight: true });
+  assertCounts(hits, [
+    {
+      fields: { id: '3', 'company.name': 'Zeta' },
+      highlights: {
+        note: [
+          {
+            text: 'Café 3',
+            ranges: [
+              [0, 4],
+              [5, 6],
+            ],
+          },
+        ],
+      },
+    },
+  ]);
   federation.close();
 });
