@@ -12,6 +12,10 @@ if (!Number.isInteger(port) || port < 0 || port > 65535) stop('PORT must be from
 await import('./build.mjs');
 const { startShowcase } = await import('../demo/showcase/showcase.mjs');
 
+// Exiting ends the servers that are still starting, and removes their files.
+let interrupt = () => process.exit(130);
+for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => interrupt());
+
 announce(real ? 'Starting three Arranger nodes' : 'Starting three nodes');
 const showcase = await startShowcase({ real, port, orAnyPort: !process.env.PORT }).catch((error) =>
   stop(
@@ -19,8 +23,6 @@ const showcase = await startShowcase({ real, port, orAnyPort: !process.env.PORT 
   ),
 );
 
-// npm passes on the terminal's signal, so it comes twice.
-const interrupted = new Promise((resolve) => process.on('SIGINT', resolve).on('SIGTERM', resolve));
 console.log(`\nThe portal is at ${showcase.url}\nPress Ctrl-C to stop.`);
-await interrupted;
+await new Promise((resolve) => (interrupt = resolve));
 await showcase.stop();

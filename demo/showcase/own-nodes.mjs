@@ -7,13 +7,13 @@ import { createLocalIndex } from '../../dist/local.js';
 import { listen } from '../../tests/support/loopback.mjs';
 import { strikeRegions } from './birdstrikes.mjs';
 
-const documentType = 'strike';
+export const documentType = 'strike';
 
 /** The data are all public; one node holds some back so that signing in has something to show. */
 export const isForMembers = (nodeId, record) =>
   nodeId === 'south' && record.aircraft.operator === 'MILITARY';
 
-async function schemaOf(fields, records) {
+export async function schemaOf(fields, records) {
   const local = await createLocalIndex({ domain: { index: documentType, fields } });
   await local.load(records);
   return createSchema(await createFederation({ local }), { documentType });
@@ -26,7 +26,7 @@ async function operationOf(request) {
 }
 
 /** `schemaFor(request)` gives nothing if the request's token is bad. */
-function serve(schemaFor) {
+export function serveGraphql(schemaFor) {
   async function answer(request) {
     if (request.method === 'OPTIONS') return [200, {}];
     const schema = await schemaFor(request);
@@ -56,7 +56,7 @@ export async function startOwnNodes(provider) {
     const hasMore = open.length < records.length;
     const forAnyone = await schemaOf(fields, open);
     const forMembers = hasMore ? await schemaOf(fields, records) : forAnyone;
-    const server = await serve(async ({ headers: { authorization } }) =>
+    const server = await serveGraphql(async ({ headers: { authorization } }) =>
       authorization ? (await provider.accepts(authorization)) && forMembers : forAnyone,
     );
     servers.push(server);

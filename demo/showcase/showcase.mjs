@@ -46,7 +46,7 @@ export async function startShowcase({ real = false, port = 0, orAnyPort = false 
   const switches = await addSwitches(network.nodes);
   const content = {
     portal: { ...portalSettings, signIn: network.signIn },
-    network: { remoteNodes: switches.nodes },
+    network: { remoteNodes: switches.nodes.map((node) => ({ ...node, records: true })) },
   };
   writeFileSync(join(folder, 'network.json'), JSON.stringify(content, null, 2));
 

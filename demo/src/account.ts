@@ -10,6 +10,8 @@ export interface Account {
   /** Why the last attempt failed, or the session ended. */
   problem: ReadonlySignal<string | undefined>;
   headers: HeadersOption;
+  /** The token's scopes. */
+  permissions: () => Promise<string[]>;
   signIn: () => void;
   signOut: () => void;
 }
@@ -95,6 +97,7 @@ export async function openAccount(settings: NonNullable<Settings['signIn']>): Pr
       if (current && (refresh || current.expired)) current = await renew();
       return current ? { Authorization: `Bearer ${current.access_token}` } : {};
     },
+    permissions: async () => (await manager.getUser())?.scopes ?? [],
     signIn: () => void manager.signinRedirect({ state: location.search }).catch(report('Sign-in')),
     signOut: () => void signOut().catch(report('Sign-out')),
   };

@@ -83,18 +83,20 @@ export async function exportCounts(portal: Portal): Promise<void> {
   const { federation, address, catalogue, settings, account, shown } = portal;
   const scope = address.scope.value;
   const time = new Date().toISOString();
+  const { href } = location;
+  const aggregations = Object.fromEntries(shown.value.map((f) => [f.name, optionsFor(f)]));
+  const result = await federation.query({ ...scope, aggregations });
   const search = [
     ['portal', settings.title],
     ['time', time],
-    ['link', location.href],
+    ['link', href],
     ['filter', scope?.filters ? filterWords(scope.filters, catalogue) : 'none'],
     ['sqon', JSON.stringify(scope?.filters)],
     ['facets', "A field's counts leave out the filter on that field itself."],
     ...(account ? [['signed in', account.user.value ? 'yes' : 'no']] : []),
     ...(settings.credit ? [['credit', settings.credit.text]] : []),
   ];
-  const aggregations = Object.fromEntries(shown.value.map((f) => [f.name, optionsFor(f)]));
-  const table = tableOf(portal, await federation.query({ ...scope, aggregations }), search);
+  const table = tableOf(portal, result, search);
   const rows = table.map((row) => (table[0] ?? []).map((_, i) => safe(row[i] ?? '')));
 
   const link = document.createElement('a');

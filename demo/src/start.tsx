@@ -10,7 +10,8 @@ async function open(additions: Additions) {
   document.title = settings.title;
   const account =
     settings.signIn && (await (await import('./account.js')).openAccount(settings.signIn));
-  const federation = await createFederation({ network, headers: account?.headers });
+  const { headers, permissions } = account ?? {};
+  const federation = await createFederation({ network, headers, permissions });
   return createPortal({ federation, settings, remapped, account, ...additions });
 }
 

@@ -34,6 +34,8 @@ export async function bundlePortal(folder, { switches = false } = {}) {
     outdir: assets,
     alias: { crosstally: join(root, 'dist/index.js') },
     loader: { '.woff2': 'file' },
+    // The package's chunks import one another, and say truly that this has no effect.
+    logOverride: { 'ignored-bare-import': 'silent' },
     bundle: true,
     splitting: true,
     minify: true,

@@ -8,9 +8,6 @@ import { bucketLabel, isoInstant, tickLabel, toNumber } from '../words/ranges.js
 import { isSentinel, valueLabel } from '../words/text.js';
 import { createChart, type Bar, type ChartModel } from './stacked-chart.js';
 
-// No eye tells more colours apart in a stack.
-const mostSeries = 7;
-
 export interface Plot {
   bars: (Bar & Pick<Bucket, 'byNode'>)[];
   /** Filters on these bars, or stops filtering if they are the selection. */
@@ -64,12 +61,12 @@ export function valuesPlot(portal: Portal, { name }: FieldInfo): Plot {
   };
 }
 
-function seriesOf({ federation, colourOf }: Portal, { bars }: Plot): ChartModel['series'] {
-  const { nodes } = federation;
-  if (nodes.length > mostSeries) {
-    return [{ name: 'All nodes', colour: '#3b78e0', counts: bars.map(({ count }) => count) }];
+function seriesOf(portal: Portal, { bars }: Plot): ChartModel['series'] {
+  const { federation, colourOf, isStacked } = portal;
+  if (!isStacked) {
+    return [{ name: 'All nodes', colour: colourOf(), counts: bars.map(({ count }) => count) }];
   }
-  return nodes.map(({ nodeId, name }) => ({
+  return federation.nodes.map(({ nodeId, name }) => ({
     name,
     colour: colourOf(nodeId),
     counts: bars.map(({ byNode = {} }) => (Object.hasOwn(byNode, nodeId) && byNode[nodeId]) || 0),

@@ -4,7 +4,7 @@ import { filtersFromUrl, filtersToUrl, type Sqon } from 'crosstally';
 import { isWalkable } from '../words/clauses.js';
 import { messageOf } from '../words/text.js';
 
-export const views = ['overview', 'coverage'] as const;
+export const views = ['overview', 'records', 'coverage'] as const;
 
 export interface Choices {
   filters: Sqon | null;
@@ -68,6 +68,10 @@ export function createAddress() {
   return {
     choices,
     linkTo,
+    includes(nodeId: string) {
+      const { nodes } = choices.value;
+      return nodes.length === 0 || nodes.includes(nodeId);
+    },
     /** Which records are wanted. Undefined if the URL's filter is broken: nothing is counted then. */
     scope: computed(() =>
       scopeText.value === undefined

@@ -14,6 +14,9 @@ import { isNumeric } from './catalogue.js';
 
 export const topValues = 8;
 
+// Nodes that answer within this time of each other show together, so that lists do not flicker.
+const gatheringMs = 150;
+
 export interface Reading<Result> {
   /** While `certainty` is unknown this may be an earlier request's, fit only to hold the layout. */
   result?: Result;
@@ -71,10 +74,18 @@ export function createCounts(
   const state = signal(store.getSnapshot());
   // Opening a facet asks again, but leaves the whole answer for the same records true.
   const settled = signal<{ scope: object | undefined; result: QueryResult }>();
+  let gathering: ReturnType<typeof setTimeout> | undefined;
   store.subscribe((next) => {
+    if (next.loading && next.result && gathering !== undefined) return;
+    clearTimeout(gathering);
+    gathering = next.loading && !next.result ? setTimeout(endGathering, gatheringMs) : undefined;
     if (next.result?.complete) settled.value = { scope: scope.peek(), result: next.result };
     state.value = next;
   });
+  function endGathering() {
+    gathering = undefined;
+    state.value = store.getSnapshot();
+  }
   federation.subscribe(() => (settled.value = undefined));
 
   const wanted = computed(() =>

@@ -24,10 +24,12 @@ interface Parts extends Additions {
   account: Account | undefined;
 }
 
-// The first are told apart with the common kinds of colour blindness, on light and on dark.
-const palette = ['#3b78e0', '#f0973a', '#22a795', '#b565c9', '#dc5a62', '#6fc0ea', '#a3a032'];
-const colourAt = (i: number) =>
-  palette[i] ?? `hsl(${Math.round(i * 137.5) % 360}, 52%, ${45 + (i % 3) * 9}%)`;
+// Each stands out on light and on dark. No eye tells more apart, so a larger network has one colour.
+const soleColour = '#3b78e0';
+const palette = [
+  ...[soleColour, '#f0973a', '#22a795', '#b565c9', '#dc5a62', '#6fc0ea'],
+  ...['#a3a032', '#8d6e52', '#f09cc0', '#6a5fd0', '#7cc46a', '#8792a2'],
+];
 
 export function createPortal(parts: Parts) {
   const { federation, settings, account, remapped } = parts;
@@ -60,7 +62,9 @@ export function createPortal(parts: Parts) {
     const known = catalogue.discovered.peek();
     if (nodes.some((node) => hasAnswered(node) && !known.has(node.nodeId))) catalogue.refresh();
   });
-  const colours = new Map(federation.nodes.map(({ nodeId }, i) => [nodeId, colourAt(i)]));
+  const names = new Map(federation.nodes.map(({ nodeId, name }) => [nodeId, name]));
+  const isStacked = federation.nodes.length <= palette.length;
+  const colours = new Map(isStacked ? federation.nodes.map((n, i) => [n.nodeId, palette[i]]) : []);
 
   return {
     ...parts,
@@ -76,8 +80,10 @@ export function createPortal(parts: Parts) {
     setOpen: (name: string, isOpen: boolean) => {
       toggled.value = new Map(toggled.value).set(name, isOpen);
     },
-    colourOf: (nodeId: string) => colours.get(nodeId) ?? '#8792a2',
-    nameOf: (nodeId: string) => federation.nodes.find((n) => n.nodeId === nodeId)?.name ?? nodeId,
+    /** Bars show each node's share in its own colour. */
+    isStacked,
+    colourOf: (nodeId = '') => colours.get(nodeId) ?? soleColour,
+    nameOf: (nodeId: string) => names.get(nodeId) ?? nodeId,
     recordsWord: (count?: number) => settings.recordName[count === 1 ? 'one' : 'many'],
     /** One field's part of a reading. */
     partOf: ({ result, certainty }: Reading<QueryResult>, name: string): Part => {

@@ -1,18 +1,21 @@
+import { useErrorBoundary } from 'preact/hooks';
 import type { Account } from '../account.js';
 import { views } from '../state/address.js';
 import { isNarrow } from '../state/media.js';
 import { usePortal } from '../state/portal.js';
-import { nameSome } from '../words/text.js';
+import { messageOf, nameSome } from '../words/text.js';
 import { Chips } from './chips.js';
 import { Coverage } from './coverage.js';
 import { FacetDrawer, FacetPanel } from './facet-panel.js';
 import { NodePanel } from './node-panel.js';
 import { Overview } from './overview.js';
 import { Notice } from './parts.js';
+import { Records } from './records.js';
 import { Summary } from './summary.js';
 
 const pages = {
   overview: { title: 'Overview', Page: Overview },
+  records: { title: 'Records', Page: Records },
   coverage: { title: 'Field coverage', Page: Coverage },
 };
 
@@ -29,8 +32,9 @@ function AccountControls({ account }: { account: Account }) {
 }
 
 function Views() {
-  const { address } = usePortal();
-  const offered = views;
+  const { address, federation } = usePortal();
+  const hasRecords = federation.nodes.some((node) => node.records);
+  const offered = views.filter((view) => view !== 'records' || hasRecords);
   const current = offered.find((view) => view === address.choices.value.view) ?? 'overview';
   const { Page } = pages[current];
   return (
@@ -81,6 +85,16 @@ function Footer() {
 
 export function App() {
   const { settings, account } = usePortal();
+  const [failure] = useErrorBoundary() as [unknown, unknown];
+  if (failure) {
+    return (
+      <main class="halt">
+        <h1>This search cannot be shown</h1>
+        <Notice bad>{messageOf(failure)}</Notice>
+        <a href="./">Start again</a>
+      </main>
+    );
+  }
   return (
     <>
       <header class="masthead">

@@ -19,8 +19,7 @@ function NodeRow({ node, status, hits, scale }: RowProps) {
   const { federation, address, catalogue, counts, filtered, colourOf, NodeControls } = usePortal();
   const { nodeId, name, portalUrl } = node;
   const everyone = federation.nodes.map((other) => other.nodeId);
-  const named = address.scope.value?.nodesFilter ?? [];
-  const chosen = everyone.filter((id) => named.length === 0 || named.includes(id));
+  const chosen = everyone.filter((id) => address.includes(id));
   const isChosen = chosen.includes(nodeId);
   const toggle = () => {
     const next = everyone.filter((id) => chosen.includes(id) !== (id === nodeId));
@@ -47,6 +46,11 @@ function NodeRow({ node, status, hits, scale }: RowProps) {
           />
           <span>{name}</span>
         </label>
+        {everyone.length > mostRoomyRows && (
+          <button type="button" class="quiet" onClick={() => address.go({ nodes: [nodeId] })}>
+            Only<span class="unseen"> {name}</span>
+          </button>
+        )}
         {portalUrl && (
           <a href={portalUrl} target="_blank" rel="noreferrer" aria-label={`Portal of ${name}`}>
             <Icon name="external" />

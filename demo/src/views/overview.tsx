@@ -4,7 +4,7 @@ import { histogramPlot, PlotView, valuesPlot, type Plot } from '../charts/field-
 import { isNumeric } from '../state/catalogue.js';
 import { topValues } from '../state/counts.js';
 import { usePortal } from '../state/portal.js';
-import { formatMean, formatNumber, type Certainty } from '../words/figures.js';
+import { formatMean, formatValue, type Certainty } from '../words/figures.js';
 import { isoDay } from '../words/ranges.js';
 import { Figure, Scroller } from './parts.js';
 import { Unplotted } from './range-facet.js';
@@ -18,7 +18,7 @@ function StatsLine(props: { stats: Stats; field: FieldInfo; certainty: Certainty
   if (stats.min === null || stats.max === null || stats.avg === null) return null;
   // A missing node can move these either way.
   const certainty = props.certainty === 'atLeast' ? 'about' : props.certainty;
-  const format = isDate ? isoDay : formatNumber;
+  const format = isDate ? isoDay : formatValue;
   return (
     <p class="muted">
       {isFiltered ? 'Before its own filter: from' : 'From'}{' '}

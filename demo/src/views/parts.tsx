@@ -25,8 +25,8 @@ export function Figure({ value, certainty, format = formatNumber }: FigureProps)
 
 /** A bar `scale` long at most, in the colours of the nodes that make it up. */
 export function ShareBar({ shares, scale }: { shares: Record<string, number>; scale: number }) {
-  const { federation, colourOf } = usePortal();
-  const parts = federation.nodes.filter(({ nodeId }) => Object.hasOwn(shares, nodeId));
+  const { federation, colourOf, isStacked } = usePortal();
+  const parts = isStacked ? federation.nodes.filter((n) => Object.hasOwn(shares, n.nodeId)) : [];
   const total = Object.values(shares).reduce((sum, count) => sum + count, 0);
   let reached = 0;
   const stops = parts.map(({ nodeId }) => {
@@ -34,10 +34,9 @@ export function ShareBar({ shares, scale }: { shares: Record<string, number>; sc
     reached += (100 * (shares[nodeId] ?? 0)) / total;
     return `${colourOf(nodeId)} ${from.toFixed(2)}% ${reached.toFixed(2)}%`;
   });
-  // One gradient costs far less than an element for each of many nodes.
   const style = {
     width: `max(2px, ${Math.min(100, (100 * total) / scale)}%)`,
-    backgroundImage: `linear-gradient(90deg, ${stops.join()})`,
+    background: isStacked ? `linear-gradient(90deg, ${stops.join()})` : colourOf(),
   };
   return <span class="bar">{total > 0 && <span style={style} />}</span>;
 }

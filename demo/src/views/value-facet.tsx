@@ -4,7 +4,7 @@ import { useState } from 'preact/hooks';
 import { topValues } from '../state/counts.js';
 import { usePortal, type Part } from '../state/portal.js';
 import { useStore } from '../state/use-store.js';
-import type { Certainty } from '../words/figures.js';
+import { formatNumber, type Certainty } from '../words/figures.js';
 import { isSentinel, messageOf, valueLabel } from '../words/text.js';
 import { Figure, Notice, SearchBox, ShareBar } from './parts.js';
 
@@ -58,7 +58,7 @@ export function ValueFacet({ field: { name } }: { field: FieldInfo }) {
 
   const sharesText = ({ byNode = {}, certainty }: Row) =>
     certainty === 'exact'
-      ? Object.entries(byNode).map(([nodeId, count]) => `${nameOf(nodeId)}: ${count}`)
+      ? Object.entries(byNode).map(([nodeId, count]) => `${nameOf(nodeId)}: ${formatNumber(count)}`)
       : [];
   const none =
     part.certainty === 'exact' ? 'No values.' : 'No values from the nodes that answered.';

@@ -4,12 +4,16 @@ import type { NodeStatus } from 'crosstally';
 /** `atLeast`: nodes are missing. `about`: it may be off either way. `unknown`: there is none yet. */
 export type Certainty = 'exact' | 'atLeast' | 'about' | 'unknown';
 
-const plain = new Intl.NumberFormat('en', { maximumFractionDigits: 20 });
+const plain = new Intl.NumberFormat('en');
+// Years are numbers too, and take no comma.
+const measured = new Intl.NumberFormat('en', { maximumSignificantDigits: 17, useGrouping: 'min2' });
 const rounded = new Intl.NumberFormat('en', { maximumSignificantDigits: 4 });
 
 export const formatNumber = (value: number): string => plain.format(value);
+/** A field's value, as opposed to a count. */
+export const formatValue = (value: number): string => measured.format(value);
 export const formatMean = (value: number): string =>
-  Math.abs(value) >= 1000 ? plain.format(Math.round(value)) : rounded.format(value);
+  Math.abs(value) >= 1000 ? formatValue(Math.round(value)) : rounded.format(value);
 
 export const signs = { exact: '', atLeast: '≥ ', about: '≈ ' };
 export const qualifiers = { exact: '', atLeast: 'at least ', about: 'about ' };

@@ -1,6 +1,6 @@
 // Numbers, dates and ranges of them, as people read and type them. Dates are in UTC.
 import type { Aggregation, HistogramBucket } from 'crosstally';
-import { formatNumber } from './figures.js';
+import { formatValue } from './figures.js';
 
 export const dayMs = 86_400_000;
 
@@ -20,7 +20,7 @@ export const isInstant = (ms: number): boolean => !Number.isNaN(new Date(ms).get
 
 export function boundLabel(bound: number | string, isDate: boolean): string {
   if (typeof bound === 'string') return bound;
-  return isDate && isInstant(bound) ? isoInstant(bound) : formatNumber(bound);
+  return isDate && isInstant(bound) ? isoInstant(bound) : formatValue(bound);
 }
 
 /** The last day of a date range that ends before a midnight. */
@@ -33,12 +33,12 @@ type Interval = NonNullable<Aggregation['histogram']>['interval'];
 
 /** Where a bucket starts, as short as its interval allows. */
 export function tickLabel({ from }: HistogramBucket, interval: Interval): string {
-  if (typeof interval === 'number') return formatNumber(from);
+  if (typeof interval === 'number') return formatValue(from);
   const day = isoDay(from);
   return day.slice(0, day.length - { year: 6, month: 3, day: 0 }[interval]);
 }
 
 export const bucketLabel = (bucket: HistogramBucket, interval: Interval): string =>
   typeof interval === 'number'
-    ? `${formatNumber(bucket.from)} to under ${formatNumber(bucket.to)}`
+    ? `${formatValue(bucket.from)} to under ${formatValue(bucket.to)}`
     : tickLabel(bucket, interval);
