@@ -1,0 +1,85 @@
+// The portal with 50 nodes and 200 fields: what each action costs the page, and its worst frame.
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { bundlePortal } from '../../scripts/lib/portal.mjs';
+import { startCrowd } from '../portal/crowd.mjs';
+import { scratchFolder } from '../portal/support.mjs';
+import { inBrowser, printTable } from './harness.mjs';
+
+const rounds = 5;
+const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
+
+/** In the page: acts, and follows the frames until every figure is final. */
+async function follow({ click, type, scroll }) {
+  const frame = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+  const find = ([selector, i]) => document.querySelectorAll(selector)[i];
+  const ends = [await frame().then(() => performance.now())];
+  const next = async () => ends.push(await frame().then(() => performance.now()));
+  if (click) find(click).click();
+  if (type) {
+    const input = Object.assign(document.querySelector('.facets-head input'), { value: type });
+    input.dispatchEvent(new Event('input'));
+  }
+  for (let top = 0; top < (scroll ?? 0); top += 100) {
+    document.querySelector('aside').scrollTop = top;
+    await next();
+  }
+  do await next();
+  while (document.querySelector('[aria-busy=true], .figure:not(.exact)'));
+  const finished = ends.at(-1);
+  // Charts are drawn after the figures.
+  for (let i = 0; i < 5; i++) await next();
+  const frames = ends.slice(1).map((end, i) => end - ends[i]);
+  return { first: frames[0], final: finished - ends[0], longest: Math.max(...frames) };
+}
+
+const actions = {
+  'Tick a value': (i) => ({ click: ['.facet[aria-label="Field 000"] .value input', i] }),
+  'Untick it, from the cache': (i) => ({
+    click: ['.facet[aria-label="Field 000"] .value input', rounds - 1 - i],
+  }),
+  'Show the coverage table': () => ({ click: ['.tabs a', 1], undo: ['.tabs a', 0] }),
+  'Scroll the 200 facets': () => ({ scroll: 4000 }),
+  'Open a facet': () => ({ click: ['.facet [aria-expanded=false]', 0] }),
+  'Find a field': (i) => ({ type: i % 2 ? 'field' : '19' }),
+};
+
+const folder = scratchFolder();
+const [{ network, stop }] = await Promise.all([startCrowd(), bundlePortal(folder)]);
+writeFileSync(join(folder, 'network.json'), JSON.stringify({ network }));
+
+await inBrowser(
+  async ({ page, browser }) => {
+    await page.setViewportSize({ width: 1440, height: 900 });
+    await page.goto(`${browser.origin}/portal/`);
+    await page.locator('.facet .exact').first().waitFor({ timeout: 120_000 });
+    await page.evaluate(follow, {});
+    const devtools = await page.context().newCDPSession(page);
+    await devtools.send('Performance.enable', { timeDomain: 'threadTicks' });
+    const cpuMs = async () => {
+      const { metrics } = await devtools.send('Performance.getMetrics');
+      return 1000 * metrics.find(({ name }) => name === 'TaskDuration').value;
+    };
+
+    const rows = [];
+    for (const [action, stepOf] of Object.entries(actions)) {
+      const runs = [];
+      for (let i = 0; i < rounds; i++) {
+        const before = await cpuMs();
+        runs.push({ ...(await page.evaluate(follow, stepOf(i))), cpu: (await cpuMs()) - before });
+        if (stepOf(i).undo) await page.evaluate(follow, { click: stepOf(i).undo });
+      }
+      const middle = (name) => median(runs.map((run) => run[name]));
+      rows.push({
+        Action: action,
+        'First frame, ms': middle('first'),
+        'Longest frame, ms': middle('longest'),
+        'Page CPU, ms': middle('cpu'),
+        'Until final, ms': middle('final'),
+      });
+    }
+    printTable(`The portal, 50 nodes by 200 fields (median of ${rounds})`, rows);
+  },
+  { folders: { '/portal': folder } },
+);
+await stop();

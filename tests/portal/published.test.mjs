@@ -1,0 +1,158 @@
+// The folders that people publish, served as plain files under a sub-path.
+import assert from 'node:assert/strict';
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { after, test } from 'node:test';
+import { writeStaticDemo } from '../../demo/showcase/static-demo.mjs';
+import { bundlePortal } from '../../scripts/lib/portal.mjs';
+import { startBrowser } from '../support/browser.mjs';
+import { startCrowd } from './crowd.mjs';
+import {
+  among,
+  directRows,
+  eventually,
+  everyRecord,
+  openPortal,
+  scratchFolder,
+} from './support.mjs';
+
+const [site, demo] = [scratchFolder(), scratchFolder()];
+const [browser] = await Promise.all([
+  startBrowser({ folders: { '/our/portal': site, '/demo': demo } }),
+  bundlePortal(site),
+  writeStaticDemo(demo),
+]);
+after(() => browser.stop());
+
+const save = (name, content) =>
+  writeFileSync(
+    join(site, name),
+    content.constructor === Object || Array.isArray(content) ? JSON.stringify(content) : content,
+  );
+const open = (t, options) => openPortal(t, browser, '/our/portal/', options);
+const fileNode = (displayName, dataUrl, more) => ({ displayName, kind: 'local', dataUrl, ...more });
+
+test('a fresh build says what to add, and holds nothing of the demonstration', async (t) => {
+  await eventually((await open(t)).alert, /has no nodes: list at least one under remoteNodes/);
+  for (const name of readdirSync(join(site, 'assets'))) {
+    assert.doesNotMatch(
+      readFileSync(join(site, 'assets', name), 'utf8'),
+      /switches|Simulate|Wildlife|demo user/,
+      name,
+    );
+  }
+});
+
+test('the static demonstration counts with no node server', async (t) => {
+  const portal = await openPortal(t, browser, '/demo/');
+  await portal.box('Damage', 'Minor').check();
+  const filters = among('damage', 'Minor');
+  await portal.agrees(everyRecord, { filters });
+  await eventually(
+    () => portal.values('Species'),
+    directRows(everyRecord, 'wildlife.species', { filters }),
+  );
+  assert.match(await portal.page.locator('footer').textContent(), /FAA Wildlife Strike Database/);
+  await portal.page.getByRole('link', { name: 'Records' }).click();
+  await eventually(async () => (await portal.rows()).length, 20);
+  await portal.assertAccessible();
+});
+
+test('a missing or broken network.json gives a page that names the cause', async (t) => {
+  rmSync(join(site, 'network.json'));
+  const portal = await open(t);
+  await eventually(portal.alert, /network.json could not be read: .* HTTP 404/);
+  await portal.assertAccessible();
+
+  const remoteNodes = [fileNode('Zürich', 'a.json')];
+  const signIn = { authority: 'http://id.invalid', clientId: 'portal' };
+  for (const [content, cause] of [
+    ['', /is empty/],
+    ['<!doctype html>', /sent a web page in its place/],
+    ['{\n  "remoteNodes": [],\n}', /not valid JSON: .*line 3/],
+    [Buffer.from(JSON.stringify({ remoteNodes }), 'latin1'), /not UTF-8/],
+    [{ remoteNodes, portal: { titel: 'Ours' } }, /portal.titel is not a setting: use title/],
+    [{ remoteNodes, portal: { facets: 'sex' } }, /portal.facets must be a list/],
+    [{ remoteNodes, portal: { signIn } }, /portal.signIn.authority must use https/],
+    [{ remoteNodes: [{ displayName: 'A', documentType: 'file' }] }, /remoteNodes\[0\].graphqlUrl/],
+  ]) {
+    save('network.json', content);
+    await portal.page.reload();
+    await eventually(portal.alert, cause);
+  }
+});
+
+test('hostile text stays text, in the page and in a spreadsheet', async (t) => {
+  const markup = '<img src=x onerror=alert(1)>';
+  const keys = [
+    markup,
+    '=1+1',
+    '+1',
+    '-1',
+    '@SUM(A1)',
+    ' =1',
+    'a;=1',
+    'a",\n=1',
+    '__proto__',
+    'A*',
+  ];
+  save(
+    'odd.json',
+    [...keys, 'AB'].map((kind) => ({ kind })),
+  );
+  const node = fileNode(`=${markup}`, 'odd.json', {
+    nodeId: 'constructor',
+    domain: { fields: { kind: 'keyword' } },
+  });
+  const portalSettings = { title: markup, credit: { text: markup }, facets: ['kind', markup] };
+  // As Notepad saves it.
+  save(
+    'network.json',
+    `\uFEFF${JSON.stringify({ portal: portalSettings, remoteNodes: [node] })}\r\n`,
+  );
+
+  const portal = await open(t);
+  const { page } = portal;
+  await portal.button('Show more').click();
+  await eventually(
+    async () => (await portal.values('Kind')).map(([key]) => key).sort(),
+    [...keys, 'AB'].sort(),
+  );
+  await portal.box('Kind', 'A*').check();
+  await portal.box('Kind', markup).check();
+  await eventually(portal.total, '2 records');
+  assert.deepEqual(await portal.chips(), ['Kind: A*', `Kind: ${markup}`]);
+  await page.getByRole('link', { name: 'Records' }).click();
+  await eventually(
+    async () => (await portal.rows()).map((row) => row.at(-1)).sort(),
+    [markup, 'A*'],
+  );
+  assert.equal(await page.locator('h1').textContent(), markup);
+  assert.ok((await page.locator('.notice').textContent()).includes(`no node has: ${markup}`));
+  assert.equal(await page.locator('img[src=x]').count(), 0);
+
+  const rows = await portal.exported();
+  const values = rows.filter((row) => row.section === 'field').map((row) => row.value);
+  assert.deepEqual(values.map((value) => value.replaceAll("'", '')).sort(), [...keys, 'AB'].sort());
+  for (const cell of rows.flatMap(Object.entries).flat()) {
+    assert.doesNotMatch(cell, /(^|[;\n])\s*[=+\-@]/);
+  }
+});
+
+test('50 nodes by 200 fields render, and count rightly', async (t) => {
+  const { dataset, network, stop } = await startCrowd();
+  t.after(stop);
+  save('network.json', { network });
+  const portal = await open(t);
+  await portal.agrees(dataset);
+  await eventually(() => portal.page.locator('.facet').count(), 200);
+  await portal.box('Field 000', 'Value 1').check();
+  const filters = among('field_000', 'Value 1');
+  await portal.agrees(dataset, { filters });
+  await eventually(() => portal.values('Field 001'), directRows(dataset, 'field_001', { filters }));
+
+  await portal.page.getByRole('link', { name: 'Field coverage' }).click();
+  await portal.page.getByLabel('Find in the table').fill('199');
+  const has = dataset.nodes.map(({ records }) => ('field_199' in records[0] ? 'Yes' : 'No'));
+  await eventually(portal.rows, [['Field 199 field_199', 'number', ...has]]);
+});
