@@ -1,4 +1,5 @@
 import type { CallOptions, FieldInfo, NodeStatus, QueryRequest, QueryResult } from './counts.js';
+import { engines } from './engine-of.js';
 import { Engine } from './engine.js';
 import { CrosstallyError } from './errors.js';
 import { watchHealth, type HealthListener } from './health.js';
@@ -171,5 +172,6 @@ export async function createFederation(options: FederationOptions): Promise<Fede
       engine.close();
     },
   };
+  engines.set(federation, engine);
   return federation;
 }

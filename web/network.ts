@@ -6,7 +6,7 @@ export interface NodeSettings {
   displayName: string;
   /** Defaults to `displayName`. */
   nodeId?: string;
-  /** `arranger` by default. */
+  /** `arranger` (the default), `opensearch`, `elasticsearch`, `couchbase`, `appsearch` or your own. */
   kind?: string;
   graphqlUrl?: string;
   documentType?: string;

@@ -35,6 +35,16 @@ Failure http_failure(const Reply& reply, std::string_view detail) {
           may_pass ? Remedy::retry : Remedy::none};
 }
 
+Failure rejection(std::string_view detail) {
+  return Problem{reason::rejected, concat({"The node rejected the query.", node_says(detail)})};
+}
+
+Problem lost_partitions(const Partitions& partitions, std::string_view detail) {
+  return {reason::partial,
+          concat({format_count(partitions.failed), " of the node's ",
+                  format_count(partitions.total), " partitions failed.", node_says(detail)})};
+}
+
 Failure wrong_shape(std::string_view what) {
   return Problem{reason::invalid_reply,
                  concat({"The reply has the wrong shape: it lacks ", what, "."})};
@@ -75,7 +85,7 @@ std::optional<Failure> graphql_failure(const Reply& reply, Value body) {
   const std::string_view code = error["extensions"]["code"].text();
   if (code == "UNAUTHENTICATED") return unauthorized(code, message);
   if (code == "FORBIDDEN") return forbidden(code, message);
-  return Problem{reason::rejected, concat({"The node rejected the query.", node_says(message)})};
+  return rejection(message);
 }
 
 std::string graphql_name(std::string_view name) {

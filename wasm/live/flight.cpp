@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "crosstally/base/edition.hpp"
 #include "crosstally/base/limits.hpp"
 #include "crosstally/live/credentials.hpp"
 
@@ -82,6 +83,12 @@ bool Flight::receive(const Incoming& incoming, double now) {
   ticket_ = 0;
   const bool has_reply = incoming.fault == Fault::none && !is_reaching_;
   std::optional<Failure> failure = has_reply ? land(incoming.reply, now) : diagnose(incoming);
+  if (is_full_edition && !failure && !call_.sequels.empty()) {
+    call_.body = std::move(call_.sequels.back());
+    call_.sequels.pop_back();
+    take_off();
+    return false;
+  }
   if (!failure) {
     state().backoff.reset();
     if (went_by_get_) state().get = NodeState::Get::works;
@@ -115,10 +122,24 @@ std::optional<Failure> Flight::land(const Reply& reply, double now) {
     if (answer.caveat)
       answer.caveat->message = presentable(answer.caveat->message, session_->headers);
   }
+  if (is_full_edition && (earlier_parts_ || !call_.sequels.empty())) {
+    join_part(std::move((*answers)[0]));
+    if (!call_.sequels.empty()) return {};
+    (*answers)[0] = std::move(*earlier_parts_);
+  }
   for (std::size_t i = 0; i < load_.probes.size(); ++i) {
     if (const SlotPtr slot = load_.slots[i].lock()) slot->answer = std::move((*answers)[i]);
   }
   return {};
+}
+
+void Flight::join_part(Answer part) {
+  if (!earlier_parts_) {
+    earlier_parts_ = std::move(part);
+    return;
+  }
+  for (const Bucket bucket : part.buckets) earlier_parts_->buckets.add(bucket.key, bucket.count);
+  if (part.caveat) earlier_parts_->caveat = std::move(part.caveat);
 }
 
 Failure Flight::diagnose(const Incoming& incoming) const {

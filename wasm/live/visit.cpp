@@ -101,7 +101,7 @@ void Visit::poll(double now) {
   if (stage_ == Stage::discovery) poll_discovery(now);
   if (stage_ == Stage::asking && seen_landings_ != session_->landings) poll_questions(now);
   if (now < deadline()) return;
-  const std::string limit = format_number(node().timeout_ms);
+  const std::string limit = format_number(timeout_ms());
   if (stage_ == Stage::credentials) {
     return fail({reason::credentials,
                  concat({"The headers function gave no answer within ", limit, " ms."})},
@@ -202,6 +202,9 @@ void Visit::recover(Failure failure, double now) {
     rejection_ = failure;
     return discover(now);
   }
+  // One request's impatience is no reason to back off.
+  if (failure.code == reason::timeout && timeout_ms() < node().timeout_ms)
+    return fail(std::move(failure), now);
   exchange()
       .state(source_.index())
       .backoff.note_failure(failure, failure.remedy == Remedy::retry, now);

@@ -68,7 +68,7 @@ void Lane::take_in() {
       rows_.push_back({batch, i});
     }
   }
-  const bool is_counted = spec_.after.is_null() && !batch->answer()->caveat;
+  const bool is_counted = !source_->node().can.seek && !batch->answer()->caveat;
   is_ready_ = !hits || rows_.size() == wanted_ ||
               !hits->has_more.value_or(is_counted ? spec_.offset + found < batch->count()
                                                   : found >= spec_.limit);

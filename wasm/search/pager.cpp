@@ -88,7 +88,9 @@ HitsSpec Pager::plan(Source& source, Track& track) const {
 
   track.fields = request_.fields.value_or(std::vector<ShownField>());
   for (const std::string& name : request_.fields ? Strings() : vocabulary.names()) {
-    const bool is_column = vocabulary.find(name).field->nested_path.empty();
+    // A field under another, such as `title.keyword`, repeats it.
+    const bool is_twin = has(name, ".") && vocabulary.find(name.substr(0, name.rfind('.'))).field;
+    const bool is_column = !is_twin && vocabulary.find(name).field->nested_path.empty();
     if (is_column && track.fields.size() < limits::shown_fields)
       track.fields.push_back({name, name});
   }

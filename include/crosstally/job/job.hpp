@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <memory>
 
 #include "crosstally/filter/sqon.hpp"
@@ -27,10 +28,11 @@ class Job {
   Job& operator=(const Job&) = delete;
   virtual ~Job() = default;
 
-  Mentions mentions;           // the fields that the request names
-  std::vector<bool> excluded;  // by node; may be empty
-  bool lists_fields = false;   // the result shows each node's whole schema
-  bool tests_nodes = false;    // go to the nodes, whatever is cached or backed off
+  Mentions mentions;             // the fields that the request names
+  std::vector<bool> excluded;    // by node; may be empty
+  bool lists_fields = false;     // the result shows each node's whole schema
+  bool tests_nodes = false;      // go to the nodes, whatever is cached or backed off
+  double timeout_ms = HUGE_VAL;  // the request's own, where it is below a node's
 
   // The caller's mistakes that show only once every node's fields are known.
   virtual Check check(const NetworkTypes& /*types*/) const { return {}; }

@@ -34,6 +34,8 @@ struct Call {
   std::string url;
   std::string body;                 // JSON, sent by POST; without one the call is a GET
   std::vector<std::size_t> probes;  // those that it answers, by position in the plan
+  // Further bodies for a list of values that comes in parts. The call then has only that probe.
+  Strings sequels;
 };
 
 // The node's HTTP reply. The body lives only as long as the decoding.

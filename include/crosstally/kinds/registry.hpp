@@ -20,6 +20,13 @@ struct BuiltInKind {
 std::span<const BuiltInKind> built_in_kinds();
 
 std::unique_ptr<NodeKind> create_arranger(const Input& node, const std::string& url);
+std::unique_ptr<NodeKind> create_opensearch(const Input& node, const std::string& url);
+std::unique_ptr<NodeKind> create_couchbase(const Input& node, const std::string& url);
+std::unique_ptr<NodeKind> create_appsearch(const Input& node, const std::string& url);
+
+// For a kind's address: a setting as one segment of a path, and a URL with more path.
+std::string path_segment(const Input& setting);
+std::string append_path(std::string_view url, std::string_view path);
 
 // A kind written in JavaScript, or the local index.
 std::unique_ptr<NodeKind> create_external(const Input& capabilities, std::string source);

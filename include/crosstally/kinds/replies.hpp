@@ -9,6 +9,12 @@ namespace crosstally {
 // The failure for a status other than 2xx. `detail` is the node's own account, if it gave one.
 Failure http_failure(const Reply& reply, std::string_view detail);
 
+// The failure for a query that the node refused.
+Failure rejection(std::string_view detail);
+
+// The caveat of an answer that some partitions had no part in.
+Problem lost_partitions(const Partitions& partitions, std::string_view detail);
+
 // The failure for valid JSON that lacks `what`.
 Failure wrong_shape(std::string_view what);
 

@@ -46,6 +46,7 @@ class Flight {
   std::string get_url() const;
 
   std::optional<Failure> land(const Reply& reply, double now);
+  void join_part(Answer part);
   Failure diagnose(const Incoming& incoming) const;
   bool recover(const Failure& failure, const Incoming& incoming, double now);
   void fail(Failure failure) const;
@@ -56,6 +57,7 @@ class Flight {
   std::shared_ptr<const Schema> schema_;
   Call call_;
   Load load_;
+  std::optional<Answer> earlier_parts_;
 
   Ticket ticket_ = 0;
   double retry_at_ = never;

@@ -54,7 +54,7 @@ class Visit {
   const std::shared_ptr<const Schema>& schema() const { return schema_; }
   Source& source() { return source_; }
   const NodeConfig& node() const { return source_.node(); }
-  double deadline() const { return busy_since_ + node().timeout_ms - took_ms_; }
+  double deadline() const { return busy_since_ + timeout_ms() - took_ms_; }
 
   bool is_whole() const {
     return stage_ == Stage::excluded || (stage_ == Stage::idle && !problem_);
@@ -65,6 +65,7 @@ class Visit {
 
  private:
   Exchange& exchange() const { return itinerary_.exchange; }
+  double timeout_ms() const { return std::min(node().timeout_ms, itinerary_.job->timeout_ms); }
   Errand errand(double now) const { return {now, deadline(), itinerary_.job->tests_nodes}; }
   void enter(Stage stage, double now);
   void open(Headers headers, double now);

@@ -22,7 +22,8 @@ struct Field {
   bool has_plain_parent = false;  // if nested at all, then further up
   // Discovery told only numeric from not: a number may be a date, a keyword a boolean.
   bool guessed = false;
-  std::string date_pattern;  // when the node is known to refuse ISO dates
+  std::string date_pattern;     // when the node is known to refuse ISO dates
+  std::uint8_t list_parts = 1;  // more when its values are known not to fit one reply
 
   bool is_numeric() const { return type == FieldType::number || type == FieldType::date; }
   bool is_integral() const { return storage >= Storage::int8 && storage <= Storage::int64; }

@@ -1,0 +1,134 @@
+#include <limits>
+
+#include "crosstally/kinds/couchbase/protocol.hpp"
+
+namespace crosstally::couchbase {
+namespace {
+
+constexpr std::size_t most_disjuncts = 1'000;
+// Dates are stored as 64-bit nanoseconds, and a bound outside these years is refused.
+constexpr double first_storable = -9'214'560'000'000;  // 1678-01-01
+constexpr double last_storable = 9'214'646'400'000;    // 2262-01-01
+
+Json any_of(Json queries) {
+  if (queries.size() == 1) return std::move(queries[0]);
+  if (queries.size() <= most_disjuncts) return json_object("disjuncts", std::move(queries));
+  Json groups = Json::array();
+  for (std::size_t i = 0; i < queries.size(); ++i) {
+    groups[i / most_disjuncts]["disjuncts"].push_back(std::move(queries[i]));
+  }
+  return any_of(std::move(groups));
+}
+
+Json none_of(Json queries) {
+  return json_object("must_not", json_object("disjuncts", std::move(queries)));
+}
+
+Json on_field(const Field& field, std::string_view key, Json value) {
+  Json query = json_object(key, std::move(value));
+  query["field"] = field.name;
+  return query;
+}
+
+Json range_query(const Field& field, const std::optional<Bound>& lower,
+                 const std::optional<Bound>& upper) {
+  const bool is_date = field.type == FieldType::date;
+  Json query = json_object("field", field.name);
+  const auto set = [&](const std::optional<Bound>& bound, std::string_view key) {
+    if (!bound) return;
+    const double number = bound->number.value_or(0);
+    query[key] = is_date ? Json(format_iso(std::clamp(number, first_storable, last_storable)))
+                 : field.is_numeric() ? json_number(number)
+                                      : Json(bound->text);
+    query[concat({"inclusive_", key})] = bound->inclusive;
+  };
+  set(lower, is_date ? "start" : "min");
+  set(upper, is_date ? "end" : "max");
+  return query;
+}
+
+Json equals(const Field& field, const std::string& value) {
+  if (field.type == FieldType::boolean) return on_field(field, "bool", value == "true");
+  if (!field.is_numeric()) return on_field(field, "term", value);
+  const Bound bound = number_bound(parse_number(value).value_or(0), true);
+  return range_query(field, bound, bound);
+}
+
+// There is no query for "has a value", so this one covers every value.
+Json any_value(const Field& field) {
+  if (field.type == FieldType::boolean) {
+    return any_of(Json::array({equals(field, "true"), equals(field, "false")}));
+  }
+  if (!field.is_numeric()) return on_field(field, "wildcard", "*");
+  return range_query(field, number_bound(std::numeric_limits<double>::lowest(), true), {});
+}
+
+// `wildcard` knows no escapes, and nothing ignores case.
+std::string regexp_of(std::string_view glob, bool ignores_case) {
+  std::string regexp;
+  for (std::size_t i = 0; i < glob.size(); ++i) {
+    if (glob[i] == '*' || glob[i] == '?') {
+      regexp += glob[i] == '*' ? "(?s:.*)" : "(?s:.)";
+      continue;
+    }
+    if (glob[i] == '\\' && i + 1 < glob.size()) ++i;
+    const char c = glob[i];
+    if (ignores_case && is_letter(c)) {
+      regexp += {'[', c, static_cast<char>(c ^ 0x20), ']'};
+      continue;
+    }
+    if (has("\\.+*?()|[]{}^$", {&c, 1})) regexp += '\\';
+    regexp += c;
+  }
+  return regexp;
+}
+
+Json words_query(const Field& field, const TextTerm& term) {
+  if (term.match == Match::phrase) return on_field(field, "match_phrase", term.text);
+  if (term.match == Match::prefix) return on_field(field, "prefix", fold_case(term.text));
+  Json query = on_field(field, "match", term.text);
+  query["operator"] = "and";
+  if (term.match == Match::fuzzy) {
+    const auto letters = std::count_if(term.text.begin(), term.text.end(),
+                                       [](char c) { return !is_continuation(c); });
+    query["fuzziness"] = letters < 3 ? 0 : letters < 6 ? 1 : 2;
+  }
+  return query;
+}
+
+Json leaf_query(const Filter& clause, const Field& field) {
+  if (clause.op == Op::range) return range_query(field, clause.lower, clause.upper);
+  if (clause.op == Op::missing) return none_of(Json::array({any_value(field)}));
+  if (clause.op == Op::text) return words_query(field, text_term(clause));
+  if (clause.op != Op::terms) {
+    return on_field(field, "regexp", regexp_of(clause.values[0], clause.op == Op::glob));
+  }
+  Json choices = Json::array();
+  for (const std::string& value : clause.values) choices.push_back(equals(field, value));
+  return any_of(std::move(choices));
+}
+
+}  // namespace
+
+Result<Json> write_query(const Filter& filter, const Schema& schema) {
+  if (filter.is_everything()) return json_object("match_all", Json::object());
+  if (filter.op == Op::native && filter.field == kind_name)
+    return parse_json(filter.values[0], {}, {});
+  if (filter.op == Op::native || filter.op == Op::stored_set || filter.op == Op::same_child) {
+    return Problem{reason::unsupported,
+                   "A Couchbase node cannot run another kind's native query, a stored set, or "
+                   "clauses on one nested child."};
+  }
+  if (filter.is_leaf()) return leaf_query(filter, *schema.find(canonical_name(filter.field)));
+  Json queries = Json::array();
+  for (const Filter& child : filter.children) {
+    auto query = write_query(child, schema);
+    if (!query) return query;
+    queries.push_back(std::move(*query));
+  }
+  return filter.op == Op::all_of   ? json_object("conjuncts", std::move(queries))
+         : filter.op == Op::any_of ? any_of(std::move(queries))
+                                   : none_of(Json::array({any_of(std::move(queries))}));
+}
+
+}  // namespace crosstally::couchbase

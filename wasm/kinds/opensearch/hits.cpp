@@ -1,0 +1,119 @@
+#include "crosstally/kinds/opensearch/protocol.hpp"
+#include "crosstally/kinds/replies.hpp"
+
+namespace crosstally::opensearch {
+namespace {
+
+// Unicode sets these aside for a program's own use, so no stored text holds them.
+constexpr std::string_view match_start = "\uFDD0";
+constexpr std::string_view match_end = "\uFDD1";
+
+// A multi-field, such as `title.keyword`, has its value in the field above it.
+std::string_view parent_of(std::string_view name) { return name.substr(0, name.rfind('.')); }
+
+class OpenSearchHits final : public Hits {
+ public:
+  Place place(std::size_t row, const HitsSpec& spec) const override {
+    const Value hit = rows[row];
+    Place place{.id = hit["_id"].text(), .score = hit["_score"], .mark = to_json(hit["sort"])};
+    for (const Value value : hit["sort"]) {
+      if (place.sort.size() == spec.sort.size()) break;
+      place.sort.push_back(lucene_sort_value(value, spec.sort[place.sort.size()]));
+    }
+    return place;
+  }
+
+  Json content(std::size_t row, const HitsSpec& spec) const override {
+    Json content;
+    Json& fields = content["fields"];
+    flatten(rows[row]["_source"], "", false, fields);
+    for (const Field& field : spec.fields) {
+      if (!has(field.name, ".")) continue;
+      const auto parent = fields.find(canonical_name(parent_of(field.name)));
+      if (parent != fields.end()) fields[canonical_name(field.name)] = *parent;
+    }
+    for (const Value field : rows[row]["highlight"]) {
+      for (const Value fragment : field) {
+        content["highlights"][canonical_name(field.name())].push_back(
+            read_highlight(fragment.text(), match_start, match_end, false));
+      }
+    }
+    return content;
+  }
+};
+
+Json sort_entry(const SortKey& key, bool reverse) {
+  const Field& field = key.field;
+  Json settings = json_object("order", key.descending != reverse ? "desc" : "asc");
+  if (key.is_score() || field.name == "_id") return json_object(field.name, std::move(settings));
+  settings["mode"] = key.descending ? "max" : "min";
+  settings["missing"] = reverse ? "_first" : "_last";
+  // One of the indices behind a pattern may lack the field.
+  const bool is_real = field.type == FieldType::number && !field.is_integral();
+  const bool is_narrow = field.is_integral() && field.storage != Storage::int64;
+  settings["unmapped_type"] = field.storage == Storage::float32 ? "float"
+                              : is_real                         ? "double"
+                              : is_narrow                       ? "integer"
+                              : field.is_integral()             ? "long"
+                                                                : type_name(field.type);
+  // In milliseconds, even where nanoseconds are stored.
+  if (field.type == FieldType::date) settings["numeric_type"] = "date";
+  if (!field.nested_path.empty()) settings["nested"]["path"] = field.nested_path;
+  return json_object(field.name, std::move(settings));
+}
+
+}  // namespace
+
+Result<std::string> write_hits(const Probe& probe, const Schema& schema,
+                               std::string_view id_field) {
+  HitsSpec spec = *probe.hits;
+  for (SortKey& key : spec.sort) {
+    // Dynamic mapping gives every text field such a twin.
+    const Field* twin = schema.find(canonical_name(key.field.name) + ".keyword");
+    if (twin && key.field.type == FieldType::text) key.field = *twin;
+  }
+  if (auto problem = check_sortable(spec)) return *problem;
+  auto query = write_query(probe.scope->filter, schema);
+  if (!query) return query.error();
+
+  Json body = json_object("query", std::move(*query));
+  body["size"] = spec.limit;
+  body["track_total_hits"] = true;
+  if (spec.offset > 0) body["from"] = spec.offset;
+  if (!spec.after.is_null()) body["search_after"] = spec.after;
+  spec.sort.push_back({{.name = std::string(id_field)}});
+  for (const SortKey& key : spec.sort) body["sort"].push_back(sort_entry(key, spec.reverse));
+
+  Json& source = body["_source"];
+  for (const Field& field : spec.fields) {
+    const std::string_view parent = parent_of(field.name);
+    source.push_back(schema.find(canonical_name(parent)) ? parent : field.name);
+  }
+  if (spec.fields.empty()) source = false;
+
+  Strings searched;
+  collect_text_fields(probe.scope->filter, searched);
+  if (!searched.empty()) body["track_scores"] = true;
+  if (spec.highlight && !searched.empty()) {
+    Json& highlight = body["highlight"];
+    highlight["pre_tags"].push_back(match_start);
+    highlight["post_tags"].push_back(match_end);
+    for (const std::string& field : searched) highlight["fields"][field] = Json::object();
+  }
+  return dump(body);
+}
+
+Decoded<std::vector<Answer>> read_hits(const Reply& reply) {
+  auto hits = std::make_unique<OpenSearchHits>();
+  if (auto failure = keep_reply(reply, *hits)) return *failure;
+  const Value body = hits->document.root();
+  std::vector<Answer> answers(1);
+  if (auto failure = failure_of(reply, body)) return *failure;
+  if (auto failure = read_summary(body, answers[0])) return *failure;
+  if (auto failure = take_rows(body["hits"]["hits"], "", "_id", "sort", *hits)) return *failure;
+  hits->max_score = body["hits"]["max_score"].number();
+  answers[0].keep(std::move(hits));
+  return answers;
+}
+
+}  // namespace crosstally::opensearch

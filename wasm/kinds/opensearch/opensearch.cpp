@@ -1,0 +1,140 @@
+// An OpenSearch or Elasticsearch cluster: its address, its discovery and its errors.
+#include "crosstally/kinds/opensearch/protocol.hpp"
+#include "crosstally/kinds/registry.hpp"
+#include "crosstally/kinds/replies.hpp"
+
+namespace crosstally {
+namespace opensearch {
+namespace {
+
+// The indices behind a pattern may disagree on a field. It is left out unless they agree on our
+// type.
+void declare_field(Value types, Schema& schema) {
+  std::optional<Field> agreed;
+  for (const Value type : types) {
+    if (type.name() == "nested") schema.declare(types.name(), type.name());
+    auto field = field_of_type(types.name(), type.name());
+    if (!field || type["metadata_field"].is_true() || types.name() == "_doc_count") return;
+    if (!type["aggregatable"].is_true()) {
+      if (field->is_numeric() || !type["searchable"].is_true()) return;
+      field->type = FieldType::text;
+    }
+    if (agreed && agreed->type != field->type) return;
+    if (agreed && agreed->storage != field->storage) field->storage = Storage::unknown;
+    agreed = std::move(field);
+  }
+  if (agreed) schema.add(std::move(*agreed));
+}
+
+class OpenSearch final : public NodeKind {
+ public:
+  OpenSearch(std::string index_url, std::string id_field)
+      : index_url_(std::move(index_url)), id_field_(std::move(id_field)) {}
+
+  Capabilities capabilities() const override {
+    return {.terms = true,
+            .numeric_terms = true,
+            .numbers = true,
+            .calendar = true,
+            .text = true,
+            .hits = true,
+            .scores = true,
+            .seek = true,
+            .reverse = true};
+  }
+
+  std::string source() const override { return index_url_; }
+
+  Call discover(int /*route*/) const override {
+    const std::string url = append_path(index_url_, "_field_caps");
+    return {.url = concat({url, has(url, "?") ? "&" : "?", "fields=*"})};
+  }
+
+  Decoded<Schema> read_schema(int /*route*/, const Reply& reply) const override {
+    auto document = read_json(reply);
+    if (!document) return document.error();
+    if (auto failure = failure_of(reply, document->root())) return *failure;
+    const Value fields = document->root()["fields"];
+    if (!fields.is_object())
+      return wrong_shape("the fields of _field_caps, so check the node's URL");
+    Schema schema;
+    for (const Value types : fields) declare_field(types, schema);
+    return schema;
+  }
+
+  Result<std::vector<Call>> encode(std::span<const Probe> probes,
+                                   const Schema& schema) const override {
+    std::vector<Call> calls;
+    const std::vector<std::size_t> counts = separate_hits(probes, calls);
+    for (Call& call : calls) {
+      auto body = write_hits(probes[call.probes[0]], schema, id_field_);
+      if (!body) return body.error();
+      call.body = std::move(*body);
+    }
+    if (auto problem = write_counts(probes, counts, schema, calls)) return *problem;
+    for (Call& call : calls) call.url = append_path(index_url_, "_search");
+    return calls;
+  }
+
+  Decoded<std::vector<Answer>> decode(std::span<const Probe> probes, const Schema& schema,
+                                      const Reply& reply) const override {
+    return probes[0].hits ? read_hits(reply) : read_counts(probes, schema, reply);
+  }
+
+ private:
+  std::string index_url_;
+  std::string id_field_;
+};
+
+}  // namespace
+
+std::optional<Failure> failure_of(const Reply& reply, Value body) {
+  const Value error = body["error"];
+  if (reply.is_success() && !error) return {};
+  std::string_view detail = error_detail(body);
+  for (const Value cause : {error, error["caused_by"], error["root_cause"].first()}) {
+    if (!cause["reason"].text().empty()) detail = cause["reason"].text();
+    // It comes as a 503, but will not pass.
+    if (cause["type"].text() == "too_many_buckets_exception") {
+      return Problem{reason::too_large,
+                     "The request passes the node's search.max_buckets. Ask for fewer fields, or "
+                     "use top."};
+    }
+  }
+  return reply.is_success() || reply.status == 400 ? rejection(detail)
+                                                   : http_failure(reply, detail);
+}
+
+std::optional<Failure> read_summary(Value body, Answer& answer) {
+  const Value total = body["hits"]["total"];
+  const auto count = (total.is_object() ? total["value"] : total).count();
+  if (!count) return wrong_shape("a whole number in hits.total");
+  answer.count = *count;
+
+  const Value shards = body["_shards"];
+  Partitions& parts = answer.partitions;
+  parts.total = shards["total"].count().value_or(1);
+  // A shard without a copy to ask is neither successful nor failed. A skipped one is successful.
+  const Count answered = std::min(parts.total, shards["successful"].count().value_or(parts.total));
+  parts.failed = std::max(shards["failed"].count().value_or(0), parts.total - answered);
+  if (parts.failed > 0) {
+    answer.caveat = lost_partitions(parts, shards["failures"].first()["reason"]["reason"].text());
+  } else if (body["timed_out"].is_true() || body["terminated_early"].is_true()) {
+    answer.caveat = Problem{reason::partial, "The node stopped before it had read all records."};
+  } else if (body["_clusters"]["successful"].count() < body["_clusters"]["total"].count()) {
+    answer.caveat = Problem{reason::partial, "The node could not search all its remote clusters."};
+  } else if (total["relation"].text() == "gte") {
+    answer.caveat = Problem{reason::partial, concat({"The node stopped counting: it has at least ",
+                                                     format_count(*count), " matches."})};
+  }
+  return {};
+}
+
+}  // namespace opensearch
+
+std::unique_ptr<NodeKind> create_opensearch(const Input& node, const std::string& url) {
+  return std::make_unique<opensearch::OpenSearch>(append_path(url, path_segment(node["index"])),
+                                                  node["idField"].text_or("_id"));
+}
+
+}  // namespace crosstally
