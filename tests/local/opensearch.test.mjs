@@ -2,8 +2,10 @@
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import { after, test } from 'node:test';
+import { createFederation } from '../../dist/index.js';
 import { applyEvents, createLocalIndex, createOpenSearchWriter } from '../../dist/local.js';
 import { dropIndex, loadScratchIndex, startOpenSearch } from '../servers/index.mjs';
+import { assertCounts } from '../support/assert-counts.mjs';
 import { createRandom } from '../support/random.mjs';
 import {
   askHits,
@@ -73,6 +75,62 @@ test('files and events in any order, from rival writers, give the records of a l
     Object.keys(found).sort(),
     hits.map(({ id }) => id),
   );
+});
+
+test('a federation gets the same answers from the written index as from a local one', async () => {
+  const domain = freshDomain();
+  const local = await createLocalIndex({ domain });
+  await applyEvents(
+    [local, await createOpenSearchWriter({ domain, url })],
+    randomEvents(createRandom(12), 300),
+  );
+  const node = {
+    displayName: domain.index,
+    kind: 'opensearch',
+    url,
+    index: domain.index,
+    records: true,
+  };
+  const inPage = await createFederation({ network: { remoteNodes: [] }, local });
+  const remote = await createFederation({ network: { remoteNodes: [node] } });
+  assert.deepEqual(await remote.fields(), await inPage.fields());
+
+  const aggregations = {
+    ...Object.fromEntries(
+      ['status', 'paid', 'company.name', 'products.label'].map((name) => [name, {}]),
+    ),
+    total: { stats: true, histogram: { interval: 10 } },
+    issued: { histogram: { interval: 'month' } },
+  };
+  const clause = (op, fieldName, value) => ({ op, content: { fieldName, value } });
+  const requests = [
+    { orderBy: [{ field: 'company.name', direction: 'DESC' }, { field: 'total' }] },
+    {
+      filters: clause('in', 'products.label', ['nut', '__missing__']),
+      orderBy: [{ field: 'issued' }],
+    },
+    { filters: clause('gte', 'total', 30), text: 'CAFE urg*', orderBy: [{ field: 'paid' }] },
+    { filters: clause('not-in', 'status', ['void']), text: 'overdeu~', orderBy: [{ field: 'id' }] },
+  ];
+  for (const request of requests) {
+    const [expected, actual] = await Promise.all(
+      [inPage, remote].map((from) => from.search({ ...request, aggregations })),
+    );
+    assert.ok(expected.totalCount > 0);
+    const hits = expected.hits.map(({ id }) => ({ id }));
+    assertCounts(
+      actual,
+      {
+        complete: true,
+        totalCount: expected.totalCount,
+        aggregations: expected.aggregations,
+        hits,
+      },
+      request,
+    );
+  }
+  inPage.close();
+  remote.close();
 });
 
 test('a delete holds for a new writer, after OpenSearch has forgotten it', async () => {
