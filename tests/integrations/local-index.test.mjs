@@ -120,6 +120,30 @@ test('indexes served as arranger nodes give the hits and counts that they give d
   }
 });
 
+test('the search connection serves as an appsearch node', async (t) => {
+  const direct = await federationOf(t, { local: await indexOf(t, 'a', books('a', 1)) });
+  const { origin: url, stop } = await listen(handlerFor(await createSchema(direct)));
+  t.after(stop);
+  const node = {
+    displayName: 'a',
+    kind: 'appsearch',
+    url,
+    index: 'file',
+    fields,
+    records: true,
+    pageSize: 3,
+  };
+  const served = await federationOf(t, { network: [node] });
+  const request = {
+    filters: { op: 'gte', content: { fieldName: 'pages', value: -1 } },
+    orderBy: [{ field: 'pages', direction: 'DESC' }],
+    fields: ['pages'],
+  };
+  const [actual, expected] = [await served.search(request), await direct.search(request)];
+  assert.ok(expected.hits.length > 3);
+  assert.deepEqual([actual.complete, actual.hits], [true, expected.hits]);
+});
+
 test('the search connection filters, orders and pages', async (t) => {
   const rows = books('a', 1);
   const fetcher = createArrangerFetcher(

@@ -69,6 +69,39 @@ test('agrees with the engine on each setting of a node', async () => {
   }
 });
 
+const kinds = {
+  opensearch: { idField: ['id', 1] },
+  elasticsearch: {},
+  couchbase: { bucket: ['b', 1, undefined], scope: ['s', undefined] },
+  appsearch: {
+    fields: [{ a: 'keyword' }, undefined],
+    filterKey: ['all', 1],
+    notOperator: ['NE', 1],
+    idField: ['key', 1],
+    pageSize: [10_000, 10_001, 0],
+    textClause: [{ field: 'a', op: 'MATCH' }, { field: 'a' }],
+  },
+};
+
+test('agrees with the engine on the settings of each kind', async () => {
+  for (const [kind, own] of Object.entries(kinds)) {
+    const cases = Object.entries({
+      url: [node.graphqlUrl, undefined],
+      index: ['a', undefined],
+      ...own,
+    });
+    const good = {
+      displayName: 'A',
+      kind,
+      ...Object.fromEntries(cases.map(([name, [value]]) => [name, value])),
+    };
+    await assertVerdict([good], true);
+    for (const [name, [, ...bad]] of cases) {
+      for (const value of bad) await assertVerdict([{ ...good, [name]: value }], false);
+    }
+  }
+});
+
 test('agrees with the engine on the forms of a network', async () => {
   const network = { $schema: 'network.schema.json', ...withNode({ ownSetting: 1 }) };
   for (const form of [network, { network }, [node], { network: [node] }, { localNode: node }]) {

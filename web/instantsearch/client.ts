@@ -1,4 +1,5 @@
 // A search client for InstantSearch.
+import { NOT_AVAILABLE } from '../counts.js';
 import { messageOf } from '../errors.js';
 import type { Federation } from '../federation.js';
 import type { OrderBy, SearchResult } from '../search.js';
@@ -29,6 +30,17 @@ export interface SearchClient {
 /* eslint-enable @typescript-eslint/no-explicit-any */
 
 const defaultFacetHits = 10;
+
+/**
+ * A range needs only a number's stats, so a node that cannot list the values is no cause for a
+ * warning. A list shows that node's records as not available.
+ */
+function withoutUnlistedNumbers(result: SearchResult): SearchResult {
+  const others = Object.entries(result.aggregations).filter(
+    ([, { stats, buckets }]) => !stats || buckets?.at(-1)?.key !== NOT_AVAILABLE,
+  );
+  return { ...result, aggregations: Object.fromEntries(others) };
+}
 
 export function createSearchClient(
   federation: Federation,
@@ -83,7 +95,7 @@ export function createSearchClient(
         report(statusOf([], [messageOf(error)]));
         throw error;
       });
-      const crosstally = statusOf(answers.map(({ result }) => result));
+      const crosstally = statusOf(answers.map(({ result }) => withoutUnlistedNumbers(result)));
       report(crosstally);
       return { results: answers.map(({ response }) => ({ ...response, crosstally })) };
     },
