@@ -90,8 +90,12 @@ function globTest(glob) {
 /** Tests the values of each holder; inside a pivot, only those of the child it has chosen. */
 function someHolder(field, test) {
   return (record, chosen) => {
-    const child = chosen?.[field.nestedPath];
-    return (child ? [child] : field.holders(record)).some((holder) => test(field.valuesIn(holder)));
+    const { nestedPath } = field;
+    const outer = Object.keys(chosen ?? {}).find((path) => nestedPath?.startsWith(`${path}.`));
+    const below = outer && valuesAt(chosen[outer], nestedPath.slice(outer.length + 1));
+    const child = chosen?.[nestedPath];
+    const holders = child ? [child] : (below ?? field.holders(record));
+    return holders.some((holder) => test(field.valuesIn(holder)));
   };
 }
 

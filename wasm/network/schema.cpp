@@ -82,6 +82,13 @@ void Schema::add(Field field) {
   fields_.insert_or_assign(std::move(name), std::move(field));
 }
 
+std::string_view Schema::outermost_nested(std::string_view path) const {
+  for (auto dot = path.find('.'); dot != std::string_view::npos; dot = path.find('.', dot + 1)) {
+    if (nested_.contains(path.substr(0, dot))) return path.substr(0, dot);
+  }
+  return path;
+}
+
 const Field* Schema::find(std::string_view canonical) const {
   const auto found = fields_.find(canonical);
   return found == fields_.end() ? nullptr : &found->second;

@@ -49,6 +49,8 @@ class Schema {
   void add(Field field);
 
   const Field* find(std::string_view canonical) const;
+  // The outermost nested parent around a nested path, or that path itself.
+  std::string_view outermost_nested(std::string_view path) const;
   const Fields& fields() const { return fields_; }
   Fields& fields() { return fields_; }
   bool operator==(const Schema&) const = default;

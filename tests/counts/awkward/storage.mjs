@@ -124,6 +124,18 @@ test('fields nested twice, or under an object in a nested one, agree with a dire
   const federation = await federateNode();
   const nextFilter = randomFilters(dataset, seed, { depth: 2 });
   const aggregations = ['donors.sex', 'donors.info.age', 'donors.samples.type'];
+  const type = (op, ...values) => leaf(op, 'donors.samples.type', values);
+  for (const filters of [
+    { ...and(type('in', 'DNA', 'RNA'), type('not-in', 'DNA')), pivot: 'donors.samples' },
+    { ...and(type('in', 'DNA'), leaf('in', 'donors.sex', 'F')), pivot: 'donors' },
+    type('not-in', 'DNA', 'R*'),
+  ]) {
+    await assertAgrees(federation, dataset, {
+      filters,
+      aggregations,
+      aggregations_filter_themselves: true,
+    });
+  }
   for (let round = 0; round < 25; round++) {
     await assertAgrees(federation, dataset, { filters: nextFilter(), aggregations });
   }

@@ -170,9 +170,21 @@ class SqonWriter {
 
   // Arranger narrows a nested facet to the children that meet any clause on the same path, even a
   // negated one, unless that clause's own group pivots on the path.
-  static Json held_on(const Field& field, Json clauses) {
+  Json held_on(const Field& field, Json clauses) const {
     if (clauses.size() == 1 && !field.has_children()) return std::move(clauses[0]);
-    return group("and", std::move(clauses), field.nested_path);
+    return pivoted(std::move(clauses), field.nested_path, {&field});
+  }
+
+  // Only a pivot on the outermost nested path holds clauses together. It leaves deeper facets
+  // narrowed, so a clause that every child meets is added for those.
+  Json pivoted(Json clauses, std::string_view pivot,
+               const std::vector<const Field*>& fields) const {
+    if (clauses.size() > 1) pivot = schema_.outermost_nested(pivot);
+    for (const Field* field : fields) {
+      if (field->nested_path.size() <= pivot.size()) continue;
+      clauses.push_back(clause("not-in", *field, Json::array()));
+    }
+    return group("and", std::move(clauses), pivot);
   }
 
   Json write_leaf(const Filter& filter) const {
@@ -222,12 +234,14 @@ class SqonWriter {
   // A pivot holds only plain clauses together, so no group may stand inside it.
   Json write_same_child(const Filter& filter) {
     std::string_view pivot = filter.field;
+    std::vector<const Field*> fields;
     Json clauses = Json::array();
     for (const Filter& child : filter.children) {
       const bool is_negated = child.op == Op::none_of;
       const Filter& inner = is_negated ? child.children[0] : child;
       const Field& field = field_of(inner);
       if (pivot.empty()) pivot = field.nested_path;
+      if (!is_among(&field, fields)) fields.push_back(&field);
       if (inner.op == Op::glob || (inner.op == Op::range && is_negated)) {
         return refuse(concat({"Arranger cannot hold this clause on ", quote(field.name),
                               " to one nested child: use some-not-in, or no pivot."}));
@@ -240,7 +254,7 @@ class SqonWriter {
         clauses.push_back(clause(is_negated ? "not-in" : "in", field, values));
       }
     }
-    return group("and", std::move(clauses), pivot);
+    return pivoted(std::move(clauses), pivot, fields);
   }
 
   Json write_native(const Filter& filter) {
