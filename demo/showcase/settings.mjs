@@ -1,4 +1,9 @@
-// The `portal` part of the demonstration's network.json.
+// The demonstration's network.json, apart from where its nodes are.
+export const nodeSettings = {
+  records: true,
+  textFields: ['airport.name', 'wildlife.species', 'aircraft.model'],
+};
+
 export const portalSettings = {
   title: 'Wildlife Strike Network',
   description: 'Aircraft collisions with birds and other animals, 1990 to 2002, on three nodes.',

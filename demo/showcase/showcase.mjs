@@ -5,7 +5,7 @@ import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { bundlePortal } from '../../scripts/lib/portal.mjs';
-import { portalSettings } from './settings.mjs';
+import { nodeSettings, portalSettings } from './settings.mjs';
 import { addSwitches } from './switches.mjs';
 
 async function realNetwork() {
@@ -46,7 +46,7 @@ export async function startShowcase({ real = false, port = 0, orAnyPort = false 
   const switches = await addSwitches(network.nodes);
   const content = {
     portal: { ...portalSettings, signIn: network.signIn },
-    network: { remoteNodes: switches.nodes.map((node) => ({ ...node, records: true })) },
+    network: { remoteNodes: switches.nodes.map((node) => ({ ...node, ...nodeSettings })) },
   };
   writeFileSync(join(folder, 'network.json'), JSON.stringify(content, null, 2));
 

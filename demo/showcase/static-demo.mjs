@@ -3,7 +3,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { bundlePortal } from '../../scripts/lib/portal.mjs';
 import { strikeRegions } from './birdstrikes.mjs';
-import { portalSettings } from './settings.mjs';
+import { nodeSettings, portalSettings } from './settings.mjs';
 
 export async function writeStaticDemo(folder) {
   await bundlePortal(folder);
@@ -11,7 +11,14 @@ export async function writeStaticDemo(folder) {
   const remoteNodes = (await strikeRegions()).map(({ nodeId, name, fields, records }) => {
     const dataUrl = `data/${nodeId}.json`;
     writeFileSync(join(folder, dataUrl), JSON.stringify(records));
-    return { nodeId, displayName: name, kind: 'local', dataUrl, domain: { fields } };
+    return {
+      nodeId,
+      displayName: name,
+      kind: 'local',
+      dataUrl,
+      domain: { fields },
+      ...nodeSettings,
+    };
   });
   const content = { portal: portalSettings, network: { remoteNodes } };
   writeFileSync(join(folder, 'network.json'), JSON.stringify(content, null, 2));

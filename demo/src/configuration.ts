@@ -74,10 +74,11 @@ function parse(source: string): unknown {
   }
 }
 
-function remappedFields(content: unknown): string[] {
+/** The values of a node's setting, in whichever form the network is written. */
+function everySetting(name: string, content: unknown): unknown[] {
   if (typeof content !== 'object' || content === null) return [];
   return Object.entries(content).flatMap(([key, value]: [string, unknown]) =>
-    key === 'valueMap' ? Object.keys(value ?? {}).map(dotted) : remappedFields(value),
+    key === name ? [value] : everySetting(name, value),
   );
 }
 
@@ -96,6 +97,12 @@ export async function loadConfiguration() {
     // The engine checks the nodes.
     network: content as FederationOptions['network'],
     settings: given.output.portal,
-    remapped: new Set(remappedFields(content)),
+    /** The fields that some node's `valueMap` names. */
+    remapped: new Set(
+      everySetting('valueMap', content).flatMap((map) => Object.keys(map ?? {}).map(dotted)),
+    ),
+    hasTextFields: everySetting('textFields', content).length > 0,
   };
 }
+
+export type Configuration = Awaited<ReturnType<typeof loadConfiguration>>;

@@ -6,13 +6,14 @@ import { App } from './views/app.js';
 import { messageOf } from './words/text.js';
 
 async function open(additions: Additions) {
-  const { network, settings, remapped } = await loadConfiguration();
+  const { network, ...configuration } = await loadConfiguration();
+  const { settings } = configuration;
   document.title = settings.title;
   const account =
     settings.signIn && (await (await import('./account.js')).openAccount(settings.signIn));
   const { headers, permissions } = account ?? {};
   const federation = await createFederation({ network, headers, permissions });
-  return createPortal({ federation, settings, remapped, account, ...additions });
+  return createPortal({ federation, account, ...configuration, ...additions });
 }
 
 function Halt({ cause }: { cause: unknown }) {

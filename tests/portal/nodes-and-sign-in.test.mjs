@@ -98,6 +98,15 @@ test('a failed node is diagnosed, marks page and export, and can be retried', as
   await portal.facet('Weekday').waitFor();
 });
 
+test('a node that is back is counted again unasked', async (t) => {
+  const portal = await open(t);
+  await eventually(() => portal.values('Damage'), directRows(records, 'damage'));
+  west.inject(faults.respond({ status: 403 }), { on: 'count', times: 1 });
+  await portal.box('Wildlife size', 'Large').check();
+  await portal.agrees(records, { filters: large });
+  assert.ok(west.requests.some(({ status }) => status === 403));
+});
+
 test('with every node down there is no count, and each says why', async (t) => {
   for (const proxy of [north, south, west]) proxy.inject(faults.respond({ status: 403 }));
   const portal = await open(t);

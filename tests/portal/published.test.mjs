@@ -82,6 +82,25 @@ test('a missing or broken network.json gives a page that names the cause', async
   }
 });
 
+test('a node may share only counts, and link to its own portal', async (t) => {
+  save('a.json', [{ sex: 'F' }, { sex: 'M' }]);
+  save('b.json', [{ sex: 'F' }]);
+  const portalUrl = `${browser.origin}/demo/`;
+  save('network.json', [
+    fileNode('A', 'a.json', { records: false }),
+    fileNode('B', 'b.json', { portalUrl }),
+  ]);
+  const portal = await openPortal(t, browser, '/our/portal/?view=records');
+  const { page } = portal;
+  await eventually(portal.rows, [['B', 'F']]);
+  await eventually(portal.total, '3 records');
+  assert.match(await page.locator('.records').textContent(), /they share only counts: A\./);
+  assert.equal(
+    await page.getByRole('link', { name: 'Portal of B' }).getAttribute('href'),
+    portalUrl,
+  );
+});
+
 test('hostile text stays text, in the page and in a spreadsheet', async (t) => {
   const markup = '<img src=x onerror=alert(1)>';
   const keys = [

@@ -147,6 +147,21 @@ test('the records table sorts and pages over all nodes', async (t) => {
   );
 });
 
+test('text narrows the records, and leaves the counts alone', async (t) => {
+  const portal = await open(t, '?view=records');
+  await portal.page.getByLabel('Search this list').fill('heron');
+  await portal.button('Search').click();
+  const herons = records.nodes
+    .flatMap((node) => node.records)
+    .filter((record) => /heron/i.test(record.wildlife.species));
+  await eventually(
+    () => portal.page.locator('.pager .figure').allTextContents(),
+    [written(herons.length)],
+  );
+  for (const row of await portal.rows()) assert.match(row[3], /heron/i);
+  await portal.agrees(records);
+});
+
 test('the export holds the filter, the time, each node and every value', async (t) => {
   const portal = await open(t, linkWith(large));
   await eventually(

@@ -4,7 +4,7 @@ import type { Aggregation, Federation, NodeInfo, QueryResult } from 'crosstally'
 import { createContext, type ComponentType } from 'preact';
 import { useContext } from 'preact/hooks';
 import type { Account } from '../account.js';
-import type { Settings } from '../configuration.js';
+import type { Configuration } from '../configuration.js';
 import { fieldsIn } from '../words/clauses.js';
 import { certaintyOfPart, hasAnswered, type Certainty } from '../words/figures.js';
 import { createAddress } from './address.js';
@@ -16,11 +16,8 @@ export interface Additions {
   NodeControls?: ComponentType<{ node: NodeInfo }>;
 }
 
-interface Parts extends Additions {
+interface Parts extends Additions, Omit<Configuration, 'network'> {
   federation: Federation;
-  settings: Settings;
-  /** The fields that some node's `valueMap` names. */
-  remapped: Set<string>;
   account: Account | undefined;
 }
 

@@ -137,12 +137,16 @@ export function Records() {
   const portal = usePortal();
   const { address, catalogue, federation, recordsWord } = portal;
   const reading = useStore(createSearchStore, requestOf(portal));
+  const hasText =
+    portal.hasTextFields ||
+    address.choices.value.text !== '' ||
+    [...catalogue.byName.value.values()].some(({ type }) => type === 'text');
   const countOnly = federation.nodes.filter((n) => !n.records && address.includes(n.nodeId));
   return (
     <section class="card records" aria-label="Records" aria-busy={reading?.loading}>
       <div class="card-head">
         <h2>Matching {recordsWord()}</h2>
-        <TextSearch />
+        {hasText && <TextSearch />}
       </div>
       {countOnly.length > 0 && (
         <p class="muted">
@@ -181,7 +185,13 @@ export function Records() {
               </tbody>
             </table>
           </Scroller>
-          <Pager reading={reading} />
+          {reading.result?.hits.length || reading.certainty !== 'unknown' ? (
+            <Pager reading={reading} />
+          ) : (
+            <p class="empty">
+              {reading.loading ? 'Searching…' : 'No node has listed its records.'}
+            </p>
+          )}
         </>
       )}
     </section>
