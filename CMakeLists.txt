@@ -113,6 +113,10 @@ if(EMSCRIPTEN)
   # Each index has an instance of its own, so its stack is small.
   target_link_options(local PRIVATE -sSTACK_SIZE=128KB -sMAXIMUM_MEMORY=4GB)
 else()
+  add_tests(search_tests)
+  add_folder(search_tests tests/engine/search)
+  target_link_libraries(search_tests PRIVATE federation)
+
   add_tests(local_tests)
   add_folder(local_tests tests/engine/local)
   target_link_libraries(local_tests PRIVATE local_engine)

@@ -46,8 +46,13 @@ class DocumentBuilder {
   static constexpr std::size_t max_string_size = -1;
   static constexpr std::size_t max_key_size = -1;
 
-  DocumentBuilder(std::string_view bytes, const BucketShape& shape)
-      : bytes_(bytes), shape_(shape) {}
+  DocumentBuilder(std::string_view bytes, const BucketShape& shape) : bytes_(bytes), shape_(shape) {
+    // A reply of hits is all tokens, and growing the tape would cost a tenth of its reading.
+    constexpr std::size_t bytes_per_token = 12;
+    constexpr std::size_t most_reserved = 65'536;
+    if (shape.list.empty())
+      document_.tokens_.reserve(std::min(bytes.size() / bytes_per_token, most_reserved));
+  }
 
   Document take() { return std::move(document_); }
   bool overflowed() const { return overflowed_; }

@@ -130,6 +130,7 @@ class FtsJob final : public Job {
   Json key_of(Value hit) const {
     Json key = to_json(hit["sort"]);
     for (std::size_t i = 0; i < request_.keys.size(); ++i) {
+      if (!key[i].is_string()) key[i] = nullptr;
       if (request_.keys[i] == FtsKey::score) key[i] = hit["score"].number().value_or(0);
       if (request_.keys[i] == FtsKey::id) key[i] = hit["id"].text();
     }

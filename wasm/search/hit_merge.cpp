@@ -32,6 +32,7 @@ std::vector<Pick> merge_hits(const SortedLists& lists, std::size_t count) {
   for (std::size_t list = 0; list < lists.sizes.size(); ++list) offer(list, 0);
 
   std::vector<Pick> picks;
+  picks.reserve(count);
   while (picks.size() < count && !heads.empty()) {
     std::pop_heap(heads.begin(), heads.end(), comes_later);
     picks.push_back(std::move(heads.back()));

@@ -61,6 +61,7 @@ void Lane::take_in() {
 
   const Hits* hits = batch->answer()->hits.get();
   const std::size_t found = hits ? hits->rows.size() : 0;
+  if (rows_.empty()) rows_.reserve(found);
   for (std::size_t i = 0; i < found && rows_.size() < wanted_; ++i) {
     if (to_skip_ > 0) {
       --to_skip_;
@@ -83,7 +84,7 @@ void Lane::refine() {
   if (hits.rows.empty()) {
     return source_->fail({reason::invalid_reply, "The node reports more hits, but returns none."});
   }
-  Json after = source_->node().can.seek ? hits.place(hits.rows.size() - 1, spec_).mark : Json();
+  Json after = source_->node().can.seek ? hits.mark(hits.rows.size() - 1, spec_) : Json();
   if (after.is_null() && seeks_) {
     // Counting goes on from the position, which a reversed list measures from the end.
     const double rank = from_.rank.value_or(0);
@@ -108,7 +109,9 @@ Json Lane::content(std::size_t row) const {
 }
 
 Json Lane::mark(std::size_t row) const {
-  return source_->node().can.seek && row < size() ? place(row).mark : Json();
+  if (!source_->node().can.seek || row >= size()) return {};
+  const Row& at = row_at(row);
+  return at.batch->answer()->hits->mark(at.index, *at.batch->probe.hits);
 }
 
 double Lane::rank(std::size_t row) const {

@@ -135,6 +135,11 @@ void Pager::refine(Sources sources) {
 Json Pager::key_of(const Track& track, std::size_t row) const {
   Place place = track.lane->place(row);
   const double weight = request_.weights[track.node];
+  const auto is_plain = [&](const OrderKey& key) { return key.field != score_field; };
+  if (place.sort.size() == request_.order.size() && std::ranges::all_of(request_.order, is_plain) &&
+      !is_among(false, track.is_sorted_by)) {
+    return std::move(place.sort);
+  }
   Json key = Json::array();
   std::size_t sorted = 0;
   for (std::size_t i = 0; i < request_.order.size(); ++i) {

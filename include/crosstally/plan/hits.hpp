@@ -35,7 +35,7 @@ struct SortKey {
 struct HitsSpec {
   std::vector<SortKey> sort;  // ties go by id
   bool reverse = false;       // turns the whole order round
-  Json after;                 // the mark of a Place, or null
+  Json after;                 // the mark of a hit, or null
   std::size_t offset = 0;
   std::size_t limit = 0;
   std::vector<Field> fields;
@@ -53,8 +53,6 @@ struct Place {
   Value score;
   // For each sort key a string, a number (milliseconds for a date) or null. Booleans are text.
   Json sort = Json::array();
-  // What the kind needs to resume after this hit. Null if it must count its way there.
-  Json mark;
 };
 
 // A node's hits. Few of them reach a page, so they stay in the reply until they are asked for.
@@ -66,6 +64,8 @@ class Hits {
   virtual ~Hits() = default;
 
   virtual Place place(std::size_t row, const HitsSpec& spec) const = 0;
+  // What the kind needs to resume after this hit. Null if it must count its way there.
+  virtual Json mark(std::size_t row, const HitsSpec& spec) const = 0;
   // `{fields, highlights}`, each by the node's canonical field names.
   virtual Json content(std::size_t row, const HitsSpec& spec) const = 0;
 

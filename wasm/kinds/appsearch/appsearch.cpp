@@ -53,10 +53,13 @@ class AppSearchHits final : public Hits {
       }
       place.sort.push_back(std::move(best));
     }
-    const bool ends_page = row + 1 == rows.size() && end_cursor.is_string();
-    place.mark = ends_page ? Json::array({end_cursor.text(), 0U})
-                           : Json::array({cursor_of(spec.after), skip_of(spec.after) + row + 1});
     return place;
+  }
+
+  Json mark(std::size_t row, const HitsSpec& spec) const override {
+    const bool ends_page = row + 1 == rows.size() && end_cursor.is_string();
+    return ends_page ? Json::array({end_cursor.text(), 0U})
+                     : Json::array({cursor_of(spec.after), skip_of(spec.after) + row + 1});
   }
 
   Json content(std::size_t row, const HitsSpec& spec) const override {

@@ -54,22 +54,25 @@ class ArrangerHits final : public Hits {
 
   Place place(std::size_t row, const HitsSpec& spec) const override {
     Place place{.id = rows[row]["node"]["id"].text()};
-    bool can_seek = true;
     for (const Value value : rows[row]["searchAfter"]) {
-      const std::size_t i = place.mark.size();
-      place.mark.push_back(to_json(value));
-      if (i >= spec.sort.size()) continue;
-      const SortKey& key = spec.sort[i];
-      place.sort.push_back(lucene_sort_value(value, key));
-      if (!key.field.is_numeric() || value.text() != lost_integer) continue;
-      place.mark[i] = key.descending ? -beyond_integers : beyond_integers;
-      if (key.field.type == FieldType::date) continue;
-      const Json stored = content(row, spec)["fields"][canonical_name(key.field.name)];
-      if (stored.is_number()) place.sort[i] = stored;
-      can_seek &= stored.empty();
+      if (place.sort.size() == spec.sort.size()) break;
+      const SortKey& key = spec.sort[place.sort.size()];
+      const Json stored = is_lost(value, key) ? stored_number(row, key) : Json();
+      place.sort.push_back(stored.is_number() ? stored : lucene_sort_value(value, key));
     }
-    if (!can_seek) place.mark = nullptr;
     return place;
+  }
+
+  Json mark(std::size_t row, const HitsSpec& spec) const override {
+    Json mark = Json::array();
+    for (const Value value : rows[row]["searchAfter"]) {
+      const std::size_t i = mark.size();
+      mark.push_back(to_json(value));
+      if (i >= spec.sort.size() || !is_lost(value, spec.sort[i])) continue;
+      if (!stored_number(row, spec.sort[i]).empty()) return {};
+      mark[i] = spec.sort[i].descending ? -beyond_integers : beyond_integers;
+    }
+    return mark;
   }
 
   Json content(std::size_t row, const HitsSpec& /*spec*/) const override {
@@ -88,6 +91,15 @@ class ArrangerHits final : public Hits {
   std::string unreadable;
 
  private:
+  static bool is_lost(Value value, const SortKey& key) {
+    return key.field.is_numeric() && value.text() == lost_integer;
+  }
+
+  Json stored_number(std::size_t row, const SortKey& key) const {
+    if (key.field.type == FieldType::date) return {};
+    return content(row, {})["fields"][canonical_name(key.field.name)];
+  }
+
   static std::string unwrapped(std::string_view name) {
     return canonical_name(replace_all(name, ".hits.edges.node.", "."));
   }

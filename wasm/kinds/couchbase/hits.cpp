@@ -35,17 +35,24 @@ class CouchbaseHits final : public Hits {
  public:
   Place place(std::size_t row, const HitsSpec& spec) const override {
     const Value hit = rows[row];
-    Place place{.id = hit["id"].text(), .score = hit["score"], .mark = to_json(hit["sort"])};
+    Place place{.id = hit["id"].text(), .score = hit["score"]};
     for (const Value value : hit["sort"]) {
       const std::size_t i = place.sort.size();
       if (i == spec.sort.size()) break;
       const bool is_score = spec.sort[i].is_score();
       place.sort.push_back(is_score ? to_json(place.score)
                                     : decode_sort_value(value.text(), spec.sort[i].field));
-      // The node writes "_score" here, but wants the number back.
-      if (is_score) place.mark[i] = place.score.text();
     }
     return place;
+  }
+
+  Json mark(std::size_t row, const HitsSpec& spec) const override {
+    Json mark = to_json(rows[row]["sort"]);
+    for (std::size_t i = 0; i < spec.sort.size(); ++i) {
+      // The node writes "_score" here, but wants the number back.
+      if (spec.sort[i].is_score()) mark[i] = rows[row]["score"].text();
+    }
+    return mark;
   }
 
   Json content(std::size_t row, const HitsSpec& /*spec*/) const override {

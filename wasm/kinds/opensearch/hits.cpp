@@ -15,12 +15,16 @@ class OpenSearchHits final : public Hits {
  public:
   Place place(std::size_t row, const HitsSpec& spec) const override {
     const Value hit = rows[row];
-    Place place{.id = hit["_id"].text(), .score = hit["_score"], .mark = to_json(hit["sort"])};
+    Place place{.id = hit["_id"].text(), .score = hit["_score"]};
     for (const Value value : hit["sort"]) {
       if (place.sort.size() == spec.sort.size()) break;
       place.sort.push_back(lucene_sort_value(value, spec.sort[place.sort.size()]));
     }
     return place;
+  }
+
+  Json mark(std::size_t row, const HitsSpec& /*spec*/) const override {
+    return to_json(rows[row]["sort"]);
   }
 
   Json content(std::size_t row, const HitsSpec& spec) const override {
