@@ -11,8 +11,9 @@ namespace {
 
 Json exact_number(std::string_view text) {
   std::int64_t whole = 0;
-  const char* end = text.data() + text.size();
-  const auto read = std::from_chars(text.data(), end, whole);
+  const char* begin = text.data();
+  const char* end = begin + text.size();
+  const auto read = std::from_chars(begin, end, whole);
   if (read.ec == std::errc() && read.ptr == end) return whole;
   const auto number = parse_number(text);
   return number ? json_number(*number) : Json();
