@@ -97,7 +97,10 @@ function binning(interval) {
   if (!(width > 0)) throw new Error('The direct count needs an explicit histogram interval.');
   // Keys are clean decimals: 0.3, not 0.30000000000000004.
   const start = (bin) => Number((bin * width).toPrecision(15));
-  return { bin: (value) => Math.floor(value / width), start };
+  // And 0.3 is in the bin from 0.3, although 0.3 / 0.1 < 3 and a float holds it inexactly.
+  const isDecimal = !Number.isInteger(width * 1024);
+  const quotient = (value) => (isDecimal ? Number((value / width).toPrecision(6)) : value / width);
+  return { bin: (value) => Math.floor(quotient(value)), start };
 }
 
 function histogramOf(rows, { interval }) {

@@ -21,6 +21,12 @@ double bucket_start(const Interval& interval, double index) {
   return index * interval.width;
 }
 
+bool has_exact_edges(const Interval& interval) {
+  int exponent = 0;
+  const double leading_bits = std::ldexp(std::frexp(interval.width, &exponent), 24);
+  return interval.width == std::floor(interval.width) || leading_bits == std::floor(leading_bits);
+}
+
 double index_of_start(const Interval& interval, double start) {
   if (interval.calendar != Calendar::none) return calendar_index(start, interval.calendar);
   return std::round(start / interval.width);

@@ -37,6 +37,8 @@ NodeNumbers::NodeNumbers(Source& source, const AggregationSpec& spec, ScopePtr s
 NodeNumbers::Method NodeNumbers::method_for(const Interval& interval) const {
   // A node's own histogram of a nested field counts children.
   if (field_.field->has_children()) return Method::by_counting;
+  // It would also put 0.3 in the bucket from 0.2, as 0.3 / 0.1 falls short of 3.
+  if (!has_exact_edges(interval)) return Method::by_counting;
   if (interval.calendar == Calendar::none || source_->node().can.calendar) return Method::native;
   if (interval.calendar == Calendar::day) return Method::from_days;
   // Adding up days would count twice a record with two dates in one month.
@@ -66,14 +68,14 @@ void NodeNumbers::ask_histogram(const Interval& interval) {
                                        .calendar = sent.calendar}));
     return;
   }
-  const double first = bucket_index(interval, stats().min);
-  const auto buckets = static_cast<int>(bucket_span(interval, stats()));
+  // Rounding may put an extreme value in the next bucket out.
+  const int margin = has_exact_edges(interval) ? 0 : 1;
+  first_counted_ = bucket_index(interval, stats().min) - margin;
+  const int buckets = static_cast<int>(bucket_span(interval, stats())) + 2 * margin;
   for (int i = 0; i < buckets; ++i) {
-    // Open at both ends, so that rounding cannot leave the extreme values out.
     Filter range = leaf(Op::range, spec_->field);
-    if (i > 0) range.lower = number_bound(bucket_start(interval, first + i), true);
-    range.upper = i + 1 < buckets ? number_bound(bucket_start(interval, first + i + 1), false)
-                                  : number_bound(stats().max, true);
+    range.lower = number_bound(bucket_start(interval, first_counted_ + i), true);
+    range.upper = number_bound(bucket_start(interval, first_counted_ + i + 1), false);
     histogram_.push_back(source_->ask_count(source_->narrow(scope_, range)));
   }
 }
@@ -82,10 +84,11 @@ std::optional<std::map<double, Count>> NodeNumbers::histogram(const Interval& in
   std::map<double, Count> counts;
   if (stats().count == 0) return counts;
   if (asked_ != interval) return {};
-  double index = bucket_index(interval, stats().min);
+  double index = first_counted_;
   for (const Question* question : histogram_) {
     if (!question->answer()) return {};
-    if (question->probe.measure == Measure::count) counts[index++] = question->count();
+    if (question->count() > 0) counts[index] = question->count();
+    ++index;
     for (const Bucket bucket : question->answer()->buckets) {
       if (bucket.count == 0) continue;
       counts[index_of_start(interval, parse_number(bucket.key).value_or(0))] += bucket.count;

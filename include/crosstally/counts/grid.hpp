@@ -11,6 +11,9 @@ namespace crosstally {
 double bucket_index(const Interval& interval, double value);
 double bucket_start(const Interval& interval, double index);
 
+// Whether a double holds every edge exactly, as with 0.25 but not with 0.1.
+bool has_exact_edges(const Interval& interval);
+
 // The bucket that a node's histogram names by its start.
 double index_of_start(const Interval& interval, double start);
 

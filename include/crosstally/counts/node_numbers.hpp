@@ -44,6 +44,7 @@ class NodeNumbers {
   std::vector<const Question*> ranges_;
 
   Interval asked_;
+  double first_counted_ = 0;
   std::vector<const Question*> histogram_;  // one list, or a count for each bucket
 };
 

@@ -29,7 +29,7 @@ test('toggling a bucket of a histogram or of ranges selects exactly its records'
   const { aggregations } = await federation.query({
     aggregations: {
       age: { histogram: { interval: 12.5 }, ranges: [{ to: 18 }, { from: 18 }] },
-      purity: { histogram: true, ranges: [{ from: 0.3, to: 0.7 }] },
+      purity: { histogram: { interval: 0.1 }, ranges: [{ from: 0.3, to: 0.7 }] },
       readings: { histogram: { interval: 10 } },
       'samples.weight': { histogram: { interval: 20 } },
       visits: { histogram: { interval: 'month' } },
