@@ -1,6 +1,7 @@
-// Chooses between the two builds of the engine. The larger is a download of its own.
-import counting from 'crosstally-modules/engine.js';
+// Chooses between the two builds of the engine. A page downloads only the one that it needs.
+import type { EngineExports } from './bridge.js';
 import type { FederationOptions, Network, NodeSettings } from './network.js';
+import type { EmbeddedModule } from './wasm-module.js';
 
 const fullKinds = ['opensearch', 'elasticsearch', 'couchbase', 'appsearch'];
 
@@ -19,7 +20,7 @@ function needsFullEdition({ network, local }: FederationOptions): boolean {
   );
 }
 
-export async function loadEdition(options: FederationOptions): Promise<typeof counting> {
-  if (!needsFullEdition(options)) return counting;
+export async function loadEdition(options: FederationOptions): Promise<EmbeddedModule<EngineExports>> {
+  if (!needsFullEdition(options)) return (await import('crosstally-modules/engine.js')).default;
   return (await import('crosstally-modules/full-engine.js')).default;
 }
