@@ -20,7 +20,9 @@ function needsFullEdition({ network, local }: FederationOptions): boolean {
   );
 }
 
-export async function loadEdition(options: FederationOptions): Promise<EmbeddedModule<EngineExports>> {
+export async function loadEdition(
+  options: FederationOptions,
+): Promise<EmbeddedModule<EngineExports>> {
   if (!needsFullEdition(options)) return (await import('crosstally-modules/engine.js')).default;
   return (await import('crosstally-modules/full-engine.js')).default;
 }

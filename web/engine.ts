@@ -39,7 +39,7 @@ export class Engine {
   readonly #requests = new Map<number, AbortController>();
   #bridge: Bridge | undefined;
   #ended: CrosstallyError | undefined;
-  #nodeIds: string[] = [];
+
   #replyLimit = 0;
   #lastRun = 0;
   readonly #alarm = new Alarm(() => this.enter((bridge, now) => bridge.wake(now)));
@@ -65,8 +65,8 @@ export class Engine {
     for (const { settings, ...node } of nodes) {
       engine.nodes.push(Object.freeze(node));
       engine.settings.push(settings);
-      engine.#nodeIds.push(node.nodeId);
     }
+    Object.freeze(engine.nodes);
     engine.#replyLimit = replyLimit;
     return engine;
   }
@@ -216,7 +216,7 @@ export class Engine {
       },
       wakeAt: (time) => this.#alarm.set(time),
       publish: (id, isFinal, body, keys, numbers) => {
-        const result = unpack(body, keys, numbers, this.#nodeIds);
+        const result = unpack(body, keys, numbers, this.nodes);
         if (isFinal) this.#take(id)?.resolve(result);
         else queueMicrotask(() => this.#runs.get(id)?.onUpdate?.(result as never));
       },

@@ -1,7 +1,9 @@
 // Turns the engine's report into plain objects. PackedBuckets is the other half.
-import type { Aggregation, Bucket } from './counts.js';
+import type { Bucket, NodeStatus, QueryResult } from './counts.js';
+import type { NodeInfo } from './network.js';
 
 type PackedList = [field: string, length: number, byNode: boolean];
+type PackedStatus = NodeStatus | [hits: number, tookMs: number];
 
 // A key may start with a byte order mark.
 const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
@@ -16,7 +18,7 @@ class Unpacker {
   constructor(
     private readonly keys: string,
     private readonly numbers: Float64Array,
-    private readonly nodeIds: readonly string[],
+    private readonly nodes: readonly NodeInfo[],
   ) {}
 
   list(length: number): Bucket[] {
@@ -48,7 +50,7 @@ class Unpacker {
   #shares(): Record<string, number> {
     let shares: Record<string, number> = {};
     for (let left = this.#next(); left > 0; left--) {
-      const nodeId = this.nodeIds[this.#next()] ?? '';
+      const nodeId = this.nodes[this.#next()]?.nodeId ?? '';
       // Assigning to this name would set the prototype.
       if (nodeId === '__proto__') shares = { ...shares, [nodeId]: this.#next() };
       else shares[nodeId] = this.#next();
@@ -62,13 +64,27 @@ export function unpack(
   body: Uint8Array,
   keys: Uint8Array,
   numbers: Float64Array,
-  nodeIds: readonly string[],
+  nodes: readonly NodeInfo[],
 ): unknown {
-  const [result, lists] = JSON.parse(decoder.decode(body)) as [
-    { aggregations: Record<string, Aggregation> },
+  const [result, lists, statuses] = JSON.parse(decoder.decode(body)) as [
+    QueryResult,
     PackedList[],
+    PackedStatus[],
   ];
-  const unpacker = new Unpacker(decoder.decode(keys), numbers, nodeIds);
+  result.nodes = statuses.map((status, i) => {
+    if (!Array.isArray(status)) return status;
+    const { nodeId, name } = nodes[i] as NodeInfo;
+    return {
+      nodeId,
+      name,
+      hits: status[0],
+      status: 'OK',
+      errors: '',
+      tookMs: status[1],
+      missingFields: [],
+    };
+  });
+  const unpacker = new Unpacker(decoder.decode(keys), numbers, nodes);
   for (const [field, length, byNode] of lists) {
     const buckets = byNode ? unpacker.listByNode(length) : unpacker.list(length);
     const aggregation = result.aggregations[field];

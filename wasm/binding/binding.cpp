@@ -110,7 +110,7 @@ class Bridge final : public Host {
 
   void publish(RunId run, const Report& report, bool is_final) override {
     const std::vector<double>& numbers = report.packed.numbers();
-    const std::string body = concat({"[", dump(report.body), ",", dump(report.packed_lists), "]"});
+    const std::string body = report_text(report);
     page_.call<void>("publish", run, is_final, view_of(body), view_of(report.packed.text()),
                      emscripten::typed_memory_view(numbers.size(), numbers.data()));
   }

@@ -20,7 +20,7 @@ class FieldsJob final : public Job {
     }
     Json& fields = report.body["fields"] = Json::array();
     for (const auto& [name, type] : types) fields.push_back(describe(name, type, holders[name]));
-    return types.empty() ? Check(why_none(report.body["nodes"])) : Check();
+    return types.empty() ? Check(why_none(report.nodes)) : Check();
   }
 
  private:
@@ -36,12 +36,12 @@ class FieldsJob final : public Job {
     return field;
   }
 
-  static Problem why_none(const Json& nodes) {
+  static Problem why_none(const std::vector<NodeStatus>& nodes) {
     std::string message = "No node offers a field.";
-    for (const Json& node : nodes) {
-      const auto& errors = node["errors"].get_ref<const std::string&>();
-      message += concat({"\n", node["name"].get_ref<const std::string&>(), ": ",
-                         errors.empty() ? "It lists no field of a known type." : errors.c_str()});
+    for (const NodeStatus& status : nodes) {
+      const std::string& cause = status.problem.message;
+      message += concat({"\n", status.node->name, ": ",
+                         cause.empty() ? "It lists no field of a known type." : cause.c_str()});
     }
     return {reason::no_fields, message};
   }

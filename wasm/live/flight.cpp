@@ -148,11 +148,11 @@ Failure Flight::diagnose(const Incoming& incoming) const {
     case Fault::none: {
       Strings allowed = {"Content-Type"};
       for (const Header& header : session_->headers) allowed.push_back(header.name);
-      return {{reason::cors,
-               concat({"The node is up, but the browser withheld its reply. Its CORS settings must "
-                       "allow the origin ",
-                       page, " and the headers ", join(allowed, ", "),
-                       node_.cookies ? ", with credentials" : "", ", on errors too."})}};
+      return {
+          {reason::cors, concat({"The node is up, but the browser withheld its reply. ",
+                                 "Its CORS settings must allow the origin ", page,
+                                 " and the headers ", join(allowed, ", "),
+                                 node_.cookies ? ", with credentials" : "", ", on errors too."})}};
     }
     case Fault::no_reply: {
       // Only our own transport can test whether CORS is the cause.

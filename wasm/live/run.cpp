@@ -194,8 +194,8 @@ Check Run::publish(bool is_final, double now) {
   Report report;
   report.took_ms = std::round(now - itinerary_.started_at);
   report.complete = is_final && all_are([](const Visit& visit) { return visit.is_whole(); });
-  Json& nodes = report.body["nodes"];
-  for (const auto& visit : visits_) nodes.push_back(visit->status());
+  report.nodes.reserve(visits_.size());
+  for (const auto& visit : visits_) report.nodes.push_back(visit->status());
   if (auto problem = itinerary_.job->write(answered(), report)) return problem;
   report.body["complete"] = report.complete;
   itinerary_.exchange.host().publish(id(), report, is_final);

@@ -228,25 +228,24 @@ Check Visit::callers_mistake() const {
   return problem_ && problem_->code == reason::invalid_request ? problem_ : Check();
 }
 
-Json Visit::status() const {
-  const std::string_view code = stage_ == Stage::excluded ? reason::excluded
-                                : problem_                ? problem_->code
-                                                          : "";
+NodeStatus Visit::status() const {
+  NodeStatus status{.node = &node(),
+                    .problem = problem_.value_or(Problem{}),
+                    .took_ms = static_cast<Count>(std::round(took_ms_))};
+  if (stage_ == Stage::excluded) status.problem.code = reason::excluded;
+  const std::string_view code = status.problem.code;
   const bool is_skipped =
       code == reason::excluded || code == reason::backed_off || code == reason::permissions;
-  Json json = json_object("nodeId", node().id);
-  json["name"] = node().name;
-  json["status"] = is_skipped ? "SKIPPED" : is_out() ? "ERROR" : has_answered() ? "OK" : "PENDING";
-  json["hits"] = has_answered() ? itinerary_.job->hits(source_) : 0;
-  json["errors"] = problem_ ? problem_->message : "";
-  if (!code.empty()) json["reason"] = code;
-  json["tookMs"] = json_number(std::round(took_ms_));
-  Json& missing = json["missingFields"] = Json::array();
-  for (const std::string& field : has_answered() ? source_.lacking() : Strings()) {
-    const auto named = itinerary_.job->mentions.find(field);
-    missing.push_back(named == itinerary_.job->mentions.end() ? field : named->second.spelling);
+  status.status = is_skipped ? "SKIPPED" : is_out() ? "ERROR" : has_answered() ? "OK" : "PENDING";
+  if (!has_answered()) return status;
+
+  const Job& job = *itinerary_.job;
+  status.hits = job.hits(source_);
+  for (const std::string& field : source_.lacking()) {
+    const auto named = job.mentions.find(field);
+    status.missing_fields.push_back(named == job.mentions.end() ? field : named->second.spelling);
   }
-  return json;
+  return status;
 }
 
 }  // namespace crosstally

@@ -81,7 +81,7 @@ class FtsJob final : public Job {
         max_score = std::max(max_score, found->max_score.value_or(0));
       }
     }
-    Json& status = body["status"] = partition_status(body["nodes"], sources, questions_);
+    Json& status = body["status"] = partition_status(report.nodes, sources, questions_);
     if (status["errors"].empty()) status.erase("errors");
     body["hits"] = merge_page(readings);
     body["total_hits"] = total;

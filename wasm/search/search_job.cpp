@@ -48,7 +48,7 @@ class SearchJob final : public CountJob {
     Json& page = body["pageInfo"];
     page["hasNextPage"] = page["hasPreviousPage"] = false;
     page["startCursor"] = page["endCursor"] = nullptr;
-    body["status"] = partition_status(body["nodes"], sources, totals());
+    body["status"] = partition_status(report.nodes, sources, totals());
     body["tookMs"] = json_number(report.took_ms);
     if (is_full_edition) pager_->write(sources, body);
     return CountJob::write(sources, report);
@@ -82,7 +82,8 @@ std::vector<std::size_t> nodes_by_id(const Config& config, const std::vector<boo
   return nodes;
 }
 
-Json partition_status(const Json& nodes, Sources sources, std::span<const Question* const> totals) {
+Json partition_status(const std::vector<NodeStatus>& nodes, Sources sources,
+                      std::span<const Question* const> totals) {
   std::vector<const Question*> answered(nodes.size());
   for (const Source* source : sources) answered[source->index()] = totals[source->index()];
   Count total = 0;
@@ -90,12 +91,10 @@ Json partition_status(const Json& nodes, Sources sources, std::span<const Questi
   Count failed = 0;
   Json errors = Json::object();
   for (std::size_t i = 0; i < nodes.size(); ++i) {
-    const Json& node = nodes[i];
-    const auto& id = node["nodeId"].get_ref<const std::string&>();
-    const auto cause = node.find("reason");
-    const bool has_problem = cause != node.end();
-    if (has_problem && *cause == reason::excluded) continue;
-    if (has_problem) errors[id] = node["errors"];
+    const Problem& problem = nodes[i].problem;
+    if (problem.code == reason::excluded) continue;
+    const bool has_problem = !problem.code.empty();
+    if (has_problem) errors[nodes[i].node->id] = problem.message;
     const Partitions parts = answered[i] ? answered[i]->answer()->partitions : Partitions{};
     // A node that says it is partial, but not where, has failed in at least one.
     const Count lost = std::max<Count>(parts.failed, has_problem ? 1 : 0);

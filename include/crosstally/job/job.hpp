@@ -4,20 +4,10 @@
 #include <memory>
 
 #include "crosstally/filter/sqon.hpp"
+#include "crosstally/job/report.hpp"
 #include "crosstally/job/source.hpp"
-#include "crosstally/merge/packed_buckets.hpp"
 
 namespace crosstally {
-
-// A result, or a snapshot of one.
-struct Report {
-  Json body;
-  // The `buckets` of each aggregation that `packed_lists` names as `[name, length, byNode]`.
-  PackedBuckets packed;
-  Json packed_lists = Json::array();
-  bool complete = false;
-  double took_ms = 0;
-};
 
 // What one call of the public API wants from the nodes and makes of their answers. Tokens,
 // discovery, retries, deadlines and the cache are its driver's concern.

@@ -61,7 +61,7 @@ class Visit {
   }
   // Set when it failed on a mistake of the caller's.
   Check callers_mistake() const;
-  Json status() const;
+  NodeStatus status() const;
 
  private:
   Exchange& exchange() const { return itinerary_.exchange; }

@@ -11,6 +11,7 @@ std::vector<std::size_t> nodes_by_id(const Config& config, const std::vector<boo
 
 // `{total, successful, failed, errors}`, in partitions. A node that gave no answer counts as one.
 // `nodes` is the report's list, and `totals` holds a question of each source, by node.
-Json partition_status(const Json& nodes, Sources sources, std::span<const Question* const> totals);
+Json partition_status(const std::vector<NodeStatus>& nodes, Sources sources,
+                      std::span<const Question* const> totals);
 
 }  // namespace crosstally

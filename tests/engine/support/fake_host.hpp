@@ -36,6 +36,7 @@ struct Outcome {
 // A report as JavaScript sees it, with the packed buckets in their places.
 inline Json unpack(const Report& report, const Strings& node_ids) {
   Json body = report.body;
+  for (const NodeStatus& status : report.nodes) body["nodes"].push_back(to_json(status));
   std::string_view text = report.packed.text();
   auto number = report.packed.numbers().begin();
   const auto next = [&] { return static_cast<Count>(*number++); };
