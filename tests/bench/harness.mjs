@@ -1,6 +1,7 @@
 // What the benchmarks share in Node: a page to run in, and a table to print.
 import assert from 'node:assert/strict';
 import { startBrowser } from '../support/browser.mjs';
+import { listen } from '../support/loopback.mjs';
 
 // Isolation gives the page a timer of 5 µs in place of 100.
 const isolation = {
@@ -12,10 +13,10 @@ const isolation = {
  * Runs `work` with a browser. `call(module, name, ...args)` calls an export of
  * tests/bench/page/<module>.mjs in the page, and `reload()` starts on a fresh page.
  */
-export async function inBrowser(work, { folders, ...options } = {}) {
+export async function inBrowser(work, { folders, headers, ...options } = {}) {
   const browser = await startBrowser({
     folders: { '/tests': 'tests', ...folders },
-    headers: isolation,
+    headers: { ...isolation, ...headers },
     ...options,
   });
   try {
@@ -32,6 +33,17 @@ export async function inBrowser(work, { folders, ...options } = {}) {
     await browser.stop();
   }
 }
+
+/** A stand-in node that gives one reply to every request. */
+export const serveReply = (reply) =>
+  listen((request, response) => {
+    response.writeHead(200, {
+      'Access-Control-Allow-Origin': '*',
+      'Access-Control-Allow-Headers': 'authorization,content-type',
+      'Content-Type': 'application/json',
+    });
+    response.end(request.method === 'OPTIONS' ? '' : reply);
+  });
 
 export const figure = (number) =>
   Number(number.toPrecision(3)).toLocaleString('en', { maximumFractionDigits: 4 });

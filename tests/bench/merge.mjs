@@ -4,8 +4,8 @@ import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { root } from '../../scripts/lib/shell.mjs';
 import { arrangerMergeUrl } from '../servers/index.mjs';
-import { listen } from '../support/loopback.mjs';
-import { figure, inBrowser, printTable, size, times } from './harness.mjs';
+
+import { figure, inBrowser, printTable, serveReply, size, times } from './harness.mjs';
 import { storedReplies } from './page/stored-replies.mjs';
 
 const fromMemory = [
@@ -51,13 +51,6 @@ async function bundleArrangerMerge() {
   });
 }
 
-const serve = (reply) =>
-  listen((request, response) => {
-    const cors = { 'Access-Control-Allow-Origin': '*', 'Access-Control-Allow-Headers': '*' };
-    response.writeHead(200, { ...cors, 'Content-Type': 'application/json' });
-    response.end(request.method === 'OPTIONS' ? '' : reply);
-  });
-
 function row({ nodes, fields, keys, style, byNode }, { bytes, ours, plain, arranger, grownBytes }) {
   return {
     'Nodes × fields × keys': [`${nodes} × ${fields} × ${figure(keys)}`, style, byNode && 'byNode']
@@ -83,7 +76,7 @@ await inBrowser(
     printTable('Merging replies from memory', rows.splice(0));
 
     for (const shape of overHttp) {
-      const servers = await Promise.all(storedReplies(shape).replies.map(serve));
+      const servers = await Promise.all(storedReplies(shape).replies.map(serveReply));
       const urls = servers.map(({ origin }) => `${origin}/graphql`);
       rows.push(row(shape, await call('merge', 'timeMerge', { ...shape, urls })));
       await Promise.all(servers.map((server) => server.stop()));

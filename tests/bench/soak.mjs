@@ -2,9 +2,9 @@
 // one stored reply: what is measured is the client's memory.
 import assert from 'node:assert/strict';
 import { faults, startFaultProxy } from '../servers/index.mjs';
-import { listen } from '../support/loopback.mjs';
+
 import { createRandom } from '../support/random.mjs';
-import { inBrowser, printTable, size } from './harness.mjs';
+import { inBrowser, printTable, serveReply, size } from './harness.mjs';
 import { networkOf, storedReplies } from './page/stored-replies.mjs';
 
 const { chance, pick } = createRandom(2);
@@ -18,17 +18,7 @@ const mishaps = [
   faults.delay(500),
 ];
 
-const nodes = await Promise.all(
-  replies.map((reply) =>
-    listen((request, response) => {
-      const cors = {
-        'Access-Control-Allow-Origin': '*',
-        'Access-Control-Allow-Headers': 'authorization,content-type',
-      };
-      response.writeHead(200, cors).end(request.method === 'OPTIONS' ? '' : reply);
-    }),
-  ),
-);
+const nodes = await Promise.all(replies.map(serveReply));
 const proxies = await Promise.all(nodes.map(({ origin }) => startFaultProxy(`${origin}/graphql`)));
 for (const proxy of proxies) {
   proxy.inject((request, forward) => (chance(0.04) ? pick(mishaps)(request, forward) : forward()));

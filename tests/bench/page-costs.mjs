@@ -1,0 +1,58 @@
+// What Crosstally costs a page: download, start-up, the longest task, and growth with the job.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import { root } from '../../scripts/lib/shell.mjs';
+import { figure, inBrowser, printTable, serveReply, size, times } from './harness.mjs';
+import { storedReplies } from './page/stored-replies.mjs';
+import { median } from './page/timing.mjs';
+
+const { names, replies } = storedReplies({ nodes: 10, fields: 3, keys: 5000 });
+const servers = await Promise.all(replies.map(serveReply));
+const urls = servers.map(({ origin }) => `${origin}/graphql`);
+
+const growth = {
+  Keys: [{ nodes: 5, fields: 2, keys: 3000 }, 'keys'],
+  Nodes: [{ nodes: 30, fields: 5, keys: 200 }, 'nodes'],
+  Fields: [{ nodes: 10, fields: 50, keys: 100 }, 'fields'],
+};
+
+await inBrowser(
+  async ({ call, reload }) => {
+    const starts = [];
+    for (let load = 0; load < 12; load++) {
+      starts.push(await call('page-costs', 'timeStart', urls[0]));
+      await reload();
+    }
+    const gzipped = starts[0].scripts.map(
+      (path) => gzipSync(readFileSync(join(root, path))).length,
+    );
+    const long = await call('page-costs', 'findLongTasks', urls, names);
+    printTable('A counting page', [
+      { Measure: 'Download, gzipped', Value: size(gzipped.reduce((sum, bytes) => sum + bytes)) },
+      {
+        Measure: 'Import to first request, warm cache',
+        Value: `${figure(median(starts.slice(3).map(({ ms }) => ms)))} ms`,
+      },
+      {
+        Measure: 'Tasks over 50 ms, in ten queries of 10 × 3 × 5,000',
+        Value: long.map(figure).join(', ') || 'none',
+      },
+    ]);
+
+    const rows = [];
+    for (const [name, [shape, grown]] of Object.entries(growth)) {
+      const small = await call('page-costs', 'timeShape', shape);
+      const large = await call('page-costs', 'timeShape', { ...shape, [grown]: 10 * shape[grown] });
+      rows.push({
+        'Ten times the': name.toLowerCase(),
+        From: `${shape.nodes} × ${shape.fields} × ${figure(shape.keys)}`,
+        Time: times(large.ms, small.ms),
+        'Engine memory': times(large.memoryBytes, small.memoryBytes),
+      });
+    }
+    printTable('Growth', rows);
+  },
+  { headers: { 'Cache-Control': 'max-age=3600' } },
+);
+await Promise.all(servers.map((server) => server.stop()));
