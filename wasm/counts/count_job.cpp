@@ -12,9 +12,9 @@ CountJob::CountJob(const Input& request, const Config& config)
       return facet.spec->spelling == spec.spelling;
     };
     if (std::any_of(facets_.begin(), facets_.end(), is_repeat)) continue;
-    Facet& facet = facets_.emplace_back(Facet{.spec = &spec});
-    if (!request_.filter_themselves)
-      facet.filter = without_own_clauses(request_.filter, spec.field);
+    facets_.push_back({.spec = &spec,
+                       .drops_clauses = !request_.filter_themselves &&
+                                        has_own_clause(request_.filter, spec.field)});
   }
 }
 
@@ -55,7 +55,10 @@ void CountJob::start(Source& source) {
   const ScopePtr scope = source.scope(request_.filter);
   totals_[source.index()] = ask_total(source, scope);
   for (const Facet& facet : facets_) {
-    const ScopePtr own = facet.filter ? source.scope(*facet.filter) : scope;
+    if (source.problem()) return;
+    const ScopePtr own = facet.drops_clauses
+                             ? source.scope(without_own_clauses(request_.filter, facet.spec->field))
+                             : scope;
     for (const auto& tally : facet.tallies) tally->start(source, own);
   }
 }

@@ -22,8 +22,7 @@ NodeNumbers::NodeNumbers(Source& source, const AggregationSpec& spec, ScopePtr s
   if (!is_available() || spec.histogram) records_ = source.ask_count(scope_);
   if (!is_available()) return;
 
-  missing_ =
-      source.ask_count(make_scope(both(scope_->filter, leaf(Op::missing, field_.field->name))));
+  missing_ = source.ask_count(source.narrow_locally(scope_, leaf(Op::missing, field_.field->name)));
   if (spec.stats || spec.histogram || !spec.ranges) {
     stats_ = source.ask({.measure = Measure::stats, .scope = scope_, .field = field_.field->name});
   }

@@ -59,6 +59,7 @@ void read_options(const Input& options, AggregationSpec& spec) {
   options.allow_only({"top", "contains", "byNode", "cardinality", "stats", "histogram", "ranges"});
   spec.top = options["top"].whole_or(0, 1, limits::top);
   spec.contains = fold_case(options["contains"].text_or(""));
+  check_pattern(options["contains"], spec.contains);
   spec.by_node = options["byNode"].flag_or(false);
   spec.cardinality = options["cardinality"].flag_or(false);
   spec.stats = options["stats"].flag_or(false);

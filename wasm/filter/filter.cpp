@@ -14,21 +14,6 @@ bool is_own_clause(const Filter& filter, std::string_view field) {
   return names_only(filter, field, named) && named;
 }
 
-bool has_own_clause(const Filter& filter, std::string_view field) {
-  if (filter.op != Op::all_of) return is_own_clause(filter, field);
-  return std::any_of(filter.children.begin(), filter.children.end(),
-                     [&](const Filter& child) { return has_own_clause(child, field); });
-}
-
-Filter drop_own_clauses(const Filter& filter, std::string_view field) {
-  if (filter.op != Op::all_of) return is_own_clause(filter, field) ? everything() : filter;
-  Filter rest{.field = filter.field};
-  for (const Filter& child : filter.children) {
-    rest.children.push_back(drop_own_clauses(child, field));
-  }
-  return rest;
-}
-
 void append_part(std::string& print, std::string_view part) {
   print.append(format_count(part.size())).append(":").append(part);
 }
@@ -93,9 +78,19 @@ void collect_fields(const Filter& filter, Strings& fields) {
   for (const Filter& child : filter.children) collect_fields(child, fields);
 }
 
-std::optional<Filter> without_own_clauses(const Filter& filter, std::string_view field) {
-  if (!has_own_clause(filter, field)) return {};
-  return drop_own_clauses(filter, field);
+bool has_own_clause(const Filter& filter, std::string_view field) {
+  if (filter.op != Op::all_of) return is_own_clause(filter, field);
+  return std::any_of(filter.children.begin(), filter.children.end(),
+                     [&](const Filter& child) { return has_own_clause(child, field); });
+}
+
+Filter without_own_clauses(const Filter& filter, std::string_view field) {
+  if (filter.op != Op::all_of) return is_own_clause(filter, field) ? everything() : filter;
+  Filter rest{.field = filter.field};
+  for (const Filter& child : filter.children) {
+    rest.children.push_back(without_own_clauses(child, field));
+  }
+  return rest;
 }
 
 std::string fingerprint(const Filter& filter) {

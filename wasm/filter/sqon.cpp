@@ -143,6 +143,7 @@ class SqonReader {
         choices.children.push_back(
             leaf(value == missing_key ? Op::missing : Op::not_available, field));
       } else if (!literal && has(value, "*")) {
+        check_pattern(input, value);
         choices.children.push_back(leaf(Op::pattern, field, {escape_glob(value, "*")}));
       } else if (!literal && value.starts_with(stored_set_prefix)) {
         choices.children.push_back(leaf(Op::stored_set, field, {value}));
@@ -202,6 +203,7 @@ class SqonReader {
       names.reject("must be a list of at least one field.");
     }
     const std::string glob = content["value"].scalar();
+    check_pattern(content["value"], glob);
     Filter any{.op = Op::any_of};
     for (const Input& name : names.items()) {
       count_clause(name);
@@ -228,6 +230,12 @@ std::string mention(Mentions& mentions, std::string_view spelling, std::string_v
   std::string name = canonical_name(spelling);
   mentions.try_emplace(name, Mention{std::string(spelling), std::string(path)});
   return name;
+}
+
+void check_pattern(const Input& place, std::string_view pattern) {
+  if (pattern.size() <= limits::pattern_bytes) return;
+  place.reject(concat({"is longer than the limit of ", format_count(limits::pattern_bytes),
+                       " bytes for a pattern."}));
 }
 
 Filter read_sqon(const Input& sqon, Mentions& mentions) {

@@ -1,8 +1,25 @@
 #include "crosstally/job/source.hpp"
 
+#include "crosstally/base/limits.hpp"
 #include "crosstally/translate/localize.hpp"
 
 namespace crosstally {
+namespace {
+
+// About what a filter takes, as a tree and in a request's body. The same in every build.
+std::size_t bytes_to_plan(const Filter& filter) {
+  constexpr std::size_t per_clause = 400;
+  constexpr std::size_t per_value = 32;
+  std::size_t bytes = per_clause + 2 * filter.field.size();
+  for (const std::string& value : filter.values) bytes += per_value + 2 * value.size();
+  for (const auto* bound : {&filter.lower, &filter.upper}) {
+    if (*bound) bytes += 2 * (*bound)->text.size();
+  }
+  for (const Filter& child : filter.children) bytes += bytes_to_plan(child);
+  return bytes;
+}
+
+}  // namespace
 
 Filter Source::localized(const Filter& filter, const Vocabulary& vocabulary, Strings& lacking) {
   auto local = localize(filter, vocabulary, lacking);
@@ -11,12 +28,32 @@ Filter Source::localized(const Filter& filter, const Vocabulary& vocabulary, Str
   return nothing();
 }
 
+// Every scope holds a copy of the filter, so inputs that are each within their limit multiply here.
+ScopePtr Source::scope_of(const Filter& base, Filter added) {
+  if (problem_) return make_scope(nothing());
+  const ScopePtr scope = make_scope(both(base, std::move(added)));
+  const auto [entry, is_new] = scopes_.try_emplace(scope->fingerprint, scope);
+  if (is_new) planned_bytes_ += bytes_to_plan(scope->filter);
+  if (planned_bytes_ > room_) {
+    fail({reason::invalid_request,
+          concat({"The filter is repeated for each node, filtered facet and range, and the copies "
+                  "pass the limit of ",
+                  format_count(limits::planned_bytes >> 20),
+                  " MiB. Shorten it, or ask for fewer of those at once."})});
+  }
+  return entry->second;
+}
+
 ScopePtr Source::scope(const Filter& filter) {
-  return make_scope(both(fixed_filter_, localized(filter, vocabulary(), lacking_)));
+  return scope_of(fixed_filter_, localized(filter, vocabulary(), lacking_));
 }
 
 ScopePtr Source::narrow(const ScopePtr& scope, const Filter& filter) {
-  return make_scope(both(scope->filter, localized(filter, vocabulary(), lacking_)));
+  return narrow_locally(scope, localized(filter, vocabulary(), lacking_));
+}
+
+ScopePtr Source::narrow_locally(const ScopePtr& scope, Filter filter) {
+  return scope_of(scope->filter, std::move(filter));
 }
 
 const Question* Source::ask(Probe probe) {
@@ -42,6 +79,8 @@ void Source::restart(const Vocabulary& vocabulary) {
   stop_waiting();
   lacking_.clear();
   problem_.reset();
+  scopes_.clear();
+  planned_bytes_ = 0;
 
   // Such a filter guards a tenant or hides deletions, so it never degrades to a constant.
   Strings lacking;
@@ -61,6 +100,8 @@ void Source::stop_waiting() {
 void Source::forget_answers() {
   awaited_.clear();
   questions_.clear();
+  scopes_.clear();
+  planned_bytes_ = 0;
 }
 
 Strings Source::lacking() const {

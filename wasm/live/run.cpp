@@ -159,6 +159,7 @@ bool Run::plan_visits(double now) {
     visit->plan(now);
     refined_progress_.clear();
     has_planned = true;
+    if (visit->callers_mistake()) break;
   }
   return has_planned;
 }

@@ -13,10 +13,16 @@ constexpr double schema_lifetime_ms = 300'000;
 constexpr double fresh_schema_ms = 1'000;
 constexpr int most_amendments = 32;
 
+std::size_t planning_room(const Itinerary& itinerary) {
+  const std::size_t left_out = std::ranges::count(itinerary.job->excluded, true);
+  return limits::planned_bytes / (itinerary.exchange.config().nodes.size() - left_out);
+}
+
 }  // namespace
 
 Visit::Visit(Itinerary& itinerary, std::size_t node)
-    : itinerary_(itinerary), source_(node, itinerary.exchange.config().nodes[node]) {}
+    : itinerary_(itinerary),
+      source_(node, itinerary.exchange.config().nodes[node], planning_room(itinerary)) {}
 
 void Visit::begin(double now) {
   const std::size_t index = source_.index();

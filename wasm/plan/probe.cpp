@@ -1,11 +1,27 @@
 #include "crosstally/plan/probe.hpp"
 
+#include <boost/hash2/siphash.hpp>
+
 #include "crosstally/plan/hits.hpp"
 
 namespace crosstally {
+namespace {
+
+constexpr std::size_t longest_print = 256;
+
+// 128 bits. No fingerprint starts as this does.
+std::string digest(std::string_view print) {
+  boost::hash2::siphash_64 hash;
+  hash.update(print.data(), print.size());
+  const std::uint64_t first_half = hash.result();
+  return concat({"#", format_count(first_half), "-", format_count(hash.result())});
+}
+
+}  // namespace
 
 ScopePtr make_scope(Filter filter) {
   std::string print = fingerprint(filter);
+  if (print.size() > longest_print) print = digest(print);
   return std::make_shared<const Scope>(Scope{std::move(filter), std::move(print)});
 }
 

@@ -18,6 +18,10 @@ inline constexpr std::size_t filter_depth = 64;
 inline constexpr std::size_t filter_clauses = 2'000;
 inline constexpr std::size_t filter_values = 65'000;
 inline constexpr std::size_t same_child_alternatives = 256;
+// Matching takes as long as the pattern times the text, at worst.
+inline constexpr std::size_t pattern_bytes = 1'000;
+// The copies of one request's filter, shared out evenly among the nodes that it asks.
+inline constexpr std::size_t planned_bytes = std::size_t{384} << 20;
 
 inline constexpr std::size_t text_bytes = 4'096;
 inline constexpr std::size_t text_terms = 64;

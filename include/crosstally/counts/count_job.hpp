@@ -27,7 +27,7 @@ class CountJob : public Job {
  private:
   struct Facet {
     const AggregationSpec* spec;
-    std::optional<Filter> filter;  // when it differs from the request's
+    bool drops_clauses = false;  // of the request's filter
     std::vector<std::unique_ptr<Tally>> tallies;
   };
 

@@ -74,8 +74,9 @@ inline std::span<const Filter> clauses_of(const Filter& filter) {
 void collect_fields(const Filter& filter, Strings& fields);
 
 // A facet's view of a request's filter: without the top-level `and` clauses that name only
-// `field`. Nothing when there are none.
-std::optional<Filter> without_own_clauses(const Filter& filter, std::string_view field);
+// `field`.
+Filter without_own_clauses(const Filter& filter, std::string_view field);
+bool has_own_clause(const Filter& filter, std::string_view field);
 
 // Equal for filters that differ only in the order or repetition of clauses.
 std::string fingerprint(const Filter& filter);

@@ -23,4 +23,7 @@ std::string mention(Mentions& mentions, std::string_view spelling, std::string_v
 // Reads SQON; absent means everything. Mistakes are filed with the input's complaint.
 Filter read_sqon(const Input& sqon, Mentions& mentions);
 
+// Refuses a pattern that is too long to match quickly.
+void check_pattern(const Input& place, std::string_view pattern);
+
 }  // namespace crosstally

@@ -36,7 +36,9 @@ struct Question {
 // One node, as a job sees it while it plans.
 class Source {
  public:
-  Source(std::size_t index, const NodeConfig& node) : index_(index), node_(&node) {}
+  // `room` is the node's share of `limits::planned_bytes`.
+  Source(std::size_t index, const NodeConfig& node, std::size_t room)
+      : index_(index), node_(&node), room_(room) {}
 
   std::size_t index() const { return index_; }
   const NodeConfig& node() const { return *node_; }
@@ -48,6 +50,8 @@ class Source {
   void require(Filter filter) { fixed_filter_ = both(std::move(fixed_filter_), std::move(filter)); }
   // Those of a scope that also match a request's filter.
   ScopePtr narrow(const ScopePtr& scope, const Filter& filter);
+  // Those of a scope that also match a filter in the node's own terms.
+  ScopePtr narrow_locally(const ScopePtr& scope, Filter filter);
 
   // The question lasts until the job next starts on this node. Asking twice costs nothing.
   const Question* ask(Probe probe);
@@ -69,9 +73,13 @@ class Source {
 
  private:
   Filter localized(const Filter& filter, const Vocabulary& vocabulary, Strings& lacking);
+  ScopePtr scope_of(const Filter& base, Filter added);
 
   std::size_t index_;
   const NodeConfig* node_;
+  std::size_t room_;
+  std::size_t planned_bytes_ = 0;
+  std::map<std::string_view, ScopePtr> scopes_;  // by fingerprint
   std::optional<Vocabulary> vocabulary_;
   Filter fixed_filter_;
   std::map<std::string, Question, std::less<>> questions_;

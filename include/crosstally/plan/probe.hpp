@@ -16,7 +16,7 @@ namespace crosstally {
 // The records that a probe is about, in the node's own terms.
 struct Scope {
   Filter filter;
-  std::string fingerprint;
+  std::string fingerprint;  // short, as the key of every probe repeats it
 };
 using ScopePtr = std::shared_ptr<const Scope>;
 

@@ -69,6 +69,39 @@ TEST_CASE("Choices under a pivot cannot multiply without end") {
              ContainsSubstring(format_count(limits::same_child_alternatives)));
 }
 
+TEST_CASE("A pattern is limited in length") {
+  for (const std::string_view start : {
+           R"({"filters":{"op":"in","content":{"field":"sex","value":"*)",
+           R"({"filters":{"op":"wildcard","content":{"fields":["sex"],"value":"*)",
+           R"({"aggregations":{"sex":{"contains":"x)",
+       }) {
+    check_request_limit(limits::pattern_bytes, [&](std::size_t bytes) {
+      return concat({start, std::string(bytes - 1, 'x'), "\"}}}"});
+    });
+  }
+}
+
+TEST_CASE("The copies of a filter are limited, among the nodes that are asked") {
+  TestEngine test(arranger_network(400));
+  Json request = json(concat({R"({"filters":{"op":"in","content":{"field":"sex","value":")",
+                              std::string(200'000, 'x'), R"("}},"aggregations":{"age":{"ranges":)",
+                              R"([{"to":1},{"to":2}]}}})"}));
+  CHECK_THAT(test.start("query", request).error.value().message, ContainsSubstring("384 MiB"));
+  CHECK(test.host.log.empty());
+  request["nodesFilter"] = {"a"};
+  CHECK_FALSE(test.start("query", request).error);
+}
+
+TEST_CASE("A long filter makes a short key, which still tells filters apart") {
+  const auto key = [](std::string_view last) {
+    const Strings values = {std::string(10'000, 'x'), std::string(last)};
+    return probe_key({.scope = make_scope(leaf(Op::terms, "sex", values))});
+  };
+  CHECK(key("y").size() < 100);
+  CHECK(key("y") == key("y"));
+  CHECK(key("y") != key("z"));
+}
+
 TEST_CASE("Nodes are limited") {
   CHECK(config_error(arranger_network(limits::nodes)) == "accepted");
   CHECK_THAT(config_error(arranger_network(limits::nodes + 1)), ContainsSubstring("1000 nodes"));
