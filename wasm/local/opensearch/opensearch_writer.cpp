@@ -245,11 +245,14 @@ Json OpenSearchWriter::record_data(const std::string& id, const Entries& entries
 void OpenSearchWriter::copy_records(const Strings& ids) {
   read_ledger(unread(0, ids), [this, ids](Entries entries) {
     const std::vector<Target>& targets = catalog_.domain().targets;
+    Entries referred;
     for (std::size_t i = 1; i < targets.size(); ++i) {
       for (const std::string& id : ids)
-        entries.merge(unread(i, keys_in(record_data(id, entries), targets[i])));
+        referred.merge(unread(i, keys_in(record_data(id, entries), targets[i])));
     }
-    read_ledger(std::move(entries), [this, ids](Entries all) {
+    // A record is not read again here, or it might come to name keys that were not asked for.
+    read_ledger(std::move(referred), [this, ids, records = std::move(entries)](Entries all) {
+      all.insert(records.begin(), records.end());
       write_records(ids, all);
       repeat_if_changed(std::move(all), [this, ids] { copy_records(ids); });
     });
