@@ -69,12 +69,11 @@ export function createSheetSplitter(delimiter: string): (piece: string, isLast: 
     }
     unfinished = text.slice(meta.cursor);
     parsedLength = unfinished.length;
-    if (parsedLength > longestRow) {
-      throw fault(data.length, 'It passes the limit of 16 MiB. Is a quote not closed?');
-    }
+    const rows = data.map((row) => row.join(cellEnd) + rowEnd);
+    const longRow = [...rows, unfinished].findIndex(({ length }) => length > longestRow);
+    if (longRow >= 0) throw fault(longRow, 'It passes the limit of 16 MiB. Is a quote not closed?');
     rowsBefore += data.length;
-    const rows = data.map((row) => row.join(cellEnd) + rowEnd).join('');
     // Text pasted into one sheet from several places may spell é in two ways.
-    return rows.normalize();
+    return rows.join('').normalize();
   };
 }
