@@ -24,7 +24,9 @@ if(EMSCRIPTEN)
   add_compile_options(-flto -msimd128 -msse2 -fno-exceptions -Wno-version-check)
 else()
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
-  add_compile_options(${sanitizers} -gline-tables-only -D_GLIBCXX_ASSERTIONS)
+  # The fuzzer links the same objects as the tests, so they all carry its coverage counters.
+  add_compile_options(${sanitizers} -fsanitize=fuzzer-no-link -gline-tables-only
+                      -fno-sanitize-coverage=trace-cmp,stack-depth -D_GLIBCXX_ASSERTIONS)
   add_link_options(${sanitizers} -fuse-ld=lld)
 endif()
 
@@ -120,4 +122,12 @@ else()
   add_tests(local_tests)
   add_folder(local_tests tests/engine/local)
   target_link_libraries(local_tests PRIVATE local_engine)
+endif()
+
+if(NOT EMSCRIPTEN)
+  add_executable(fuzzer)
+  set_target_properties(fuzzer PROPERTIES LINKER_LANGUAGE CXX)
+  add_folder(fuzzer tests/fuzz)
+  target_link_libraries(fuzzer PRIVATE federation local_engine)
+  target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
 endif()

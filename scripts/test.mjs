@@ -1,6 +1,8 @@
-// Builds, lints and runs every test. Name parts (lint, engine, js) to run only those.
+// Builds, lints and runs every test. Name parts (lint, engine, fuzz, js) to run only those.
+// The part `firefox`, which repeats the browser's core tests there, runs only when named.
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { installFirefox } from '../tests/firefox/driver.mjs';
 import { chromiumPath } from './lib/install.mjs';
 import { installPortalPackages } from './lib/portal.mjs';
 import { announce, root, run } from './lib/shell.mjs';
@@ -16,6 +18,18 @@ function testFiles(folder) {
   });
 }
 
+// The test files share one OpenSearch, which takes long to start.
+async function runTestFiles(...folders) {
+  await installFirefox();
+  const { installServerPackages, startOpenSearch } = await import('../tests/servers/index.mjs');
+  await installServerPackages();
+  const opensearch = await startOpenSearch();
+  process.env.CROSSTALLY_OPENSEARCH_URL = opensearch.url;
+  const options = ['--test', '--test-concurrency=2', '--test-reporter=spec'];
+  await node(...options, ...folders.flatMap((folder) => testFiles(join(root, folder))));
+  await opensearch.stop();
+}
+
 const parts = {
   lint: () => node('scripts/lint.mjs'),
 
@@ -26,24 +40,24 @@ const parts = {
     }
   },
 
-  // The test files share one OpenSearch, which takes long to start.
+  fuzz: () => node('scripts/fuzz.mjs', '--short'),
+
   async js() {
     await chromiumPath();
-    const { installServerPackages, startOpenSearch } = await import('../tests/servers/index.mjs');
-    await installServerPackages();
     await installPortalPackages();
-    const opensearch = await startOpenSearch();
-    process.env.CROSSTALLY_OPENSEARCH_URL = opensearch.url;
-    const options = ['--test', '--test-concurrency=2', '--test-reporter=spec'];
-    await node(...options, ...testFiles(join(root, 'tests')));
-    await opensearch.stop();
+    await runTestFiles('tests');
+  },
+
+  firefox() {
+    process.env.CROSSTALLY_BROWSER = 'firefox';
+    return runTestFiles('tests/counts', 'tests/live');
   },
 };
 
 const chosen = process.argv.slice(2);
 await node('scripts/build.mjs');
 for (const [name, part] of Object.entries(parts)) {
-  if (chosen.length > 0 && !chosen.includes(name)) continue;
+  if (chosen.length > 0 ? !chosen.includes(name) : name === 'firefox') continue;
   const started = performance.now();
   await part();
   announce(`${name}: passed in ${Math.round((performance.now() - started) / 1000)} s`);

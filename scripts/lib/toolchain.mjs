@@ -32,13 +32,14 @@ export async function toolchain() {
   return { prefix, env, tool: (name) => join(prefix, 'bin', name) };
 }
 
-/** Configures build/<flavour>, which is `wasm` or `native`, and returns that folder. */
+/** Configures build/<flavour>, and returns that folder. It is `wasm`, `native` or `optimised`. */
 export async function configure(flavour) {
   const { prefix, env, tool } = await toolchain();
   const folder = join(root, 'build', flavour);
   if (existsSync(join(folder, 'build.ninja'))) return folder;
 
   const args = ['-S', root, '-B', folder, '-G', 'Ninja', `-DCROSSTALLY_LIBRARIES=${prefix}`];
+  if (flavour === 'optimised') args.push('-DCMAKE_CXX_FLAGS=-O1');
   if (flavour === 'wasm') await run(tool('emcmake'), ['cmake', ...args], { env });
   else await run(tool('cmake'), [...args, `-DCMAKE_CXX_COMPILER=${tool('clang++')}`], { env });
   return folder;

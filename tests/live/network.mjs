@@ -24,7 +24,7 @@ export const { browser, tab, nodes, proxies, federate } = await proxiedNetwork(
     const nodeId = 'AB'[i];
     return { nodeId, displayName: nodeId, graphqlUrl, documentType };
   }),
-  { args: ['--no-proxy-server', '--host-resolver-rules=MAP *.test 127.0.0.1'] },
+  { loopbackNames: ['node.test', 'portal.test'] },
 );
 export const [a, b] = proxies;
 export const bySex = { aggregations: ['sex'] };

@@ -75,7 +75,9 @@ export const faults = {
     ({ floods = false } = {}) =>
     () => {
       const blanks = Buffer.alloc(1 << 20, ' ');
-      const body = new Readable({ read: () => floods && body.push(blanks) });
+      // It stalls in the end, so that a client that is slow to hang up cannot fill the machine.
+      let mebibytesLeft = floods ? 256 : 0;
+      const body = new Readable({ read: () => mebibytesLeft-- > 0 && body.push(blanks) });
       body.push('{"data":');
       return { status: 200, headers: allowAnyOrigin, body };
     },

@@ -1,6 +1,7 @@
-// Headless Chromium, with the built package served at /dist/.
+// A headless browser, with the built package served at /dist/.
 import { chromium } from 'playwright-core';
 import { chromiumPath } from '../../scripts/lib/install.mjs';
+import { launchFirefox } from '../firefox/driver.mjs';
 import { serveFolders } from './static-server.mjs';
 
 const quietFlags = [
@@ -12,10 +13,25 @@ const quietFlags = [
   '--disable-sync',
 ];
 
-/** `folders` and `headers` are those of `serveFolders`; `args` are extra Chromium flags. */
-export async function startBrowser({ folders, headers, args = [] } = {}) {
+async function launchChromium({ args, loopbackNames }) {
+  const rules = loopbackNames.map((name) => `MAP ${name} 127.0.0.1`).join();
+  const naming = rules ? ['--no-proxy-server', `--host-resolver-rules=${rules}`] : [];
   const executablePath = await chromiumPath();
-  const browser = await chromium.launch({ executablePath, args: [...quietFlags, ...args] });
+  return chromium.launch({ executablePath, args: [...quietFlags, ...naming, ...args] });
+}
+
+const launchers = { chromium: launchChromium, firefox: launchFirefox };
+export const browserName = process.env.CROSSTALLY_BROWSER || 'chromium';
+if (!Object.hasOwn(launchers, browserName)) {
+  throw new Error(`CROSSTALLY_BROWSER is "${browserName}": use chromium or firefox.`);
+}
+
+/**
+ * `folders` and `headers` are those of `serveFolders`. `loopbackNames` are host names that lead to
+ * this machine, and `args` are extra flags for Chromium alone.
+ */
+export async function startBrowser({ folders, headers, args = [], loopbackNames = [] } = {}) {
+  const browser = await launchers[browserName]({ args, loopbackNames });
   const server = await serveFolders(folders, { headers });
 
   /**
@@ -26,12 +42,16 @@ export async function startBrowser({ folders, headers, args = [] } = {}) {
     const page = await browser.newPage(contextOptions);
     const errors = [];
     const messages = [];
-    page.on('pageerror', (error) => errors.push(error.stack || error.message));
+    page.on('pageerror', (error) => {
+      // Firefox reports here a request that got no readable reply, though the page caught it.
+      if (!/^Cross-Origin Request Blocked/.test(error.message))
+        errors.push(error.stack || error.message);
+    });
     page.on('crash', () => errors.push('The page crashed.'));
     page.on('console', (message) => {
       messages.push(message.text());
       // Other console errors are expected: the browser logs one for every failed request.
-      if (/Content Security Policy/i.test(message.text())) errors.push(message.text());
+      if (/Content.Security.Policy/i.test(message.text())) errors.push(message.text());
     });
     await page.goto(new URL(path, server.origin).href);
     return { page, errors, messages, close: () => page.close() };

@@ -59,8 +59,11 @@ std::optional<Position> read_position(const Json& json) {
 std::string write_cursor(const Cursor& cursor, std::string_view query) {
   Json json = Json::array({cursor.owner, position_json(cursor.after)});
   for (const Position& position : cursor.before) json.push_back(position_json(position));
-  const std::string payload = dump(json);
-  std::string text = regroup(seal(query, payload) + payload, 8, 6);
+  return seal_cursor(dump(json), query);
+}
+
+std::string seal_cursor(std::string_view payload, std::string_view query) {
+  std::string text = regroup(concat({seal(query, payload), payload}), 8, 6);
   for (char& digit : text) digit = base64_digits[static_cast<std::size_t>(digit)];
   return text;
 }

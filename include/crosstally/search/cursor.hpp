@@ -26,6 +26,8 @@ struct Cursor {
 
 // Safe in a URL. `query` is whatever decides the hits and their order.
 std::string write_cursor(const Cursor& cursor, std::string_view query);
+// The same, from a cursor's JSON. Anyone can do this, so a sealed cursor is still checked.
+std::string seal_cursor(std::string_view payload, std::string_view query);
 
 // Nothing for a cursor that is damaged, or was written for another query or number of nodes.
 std::optional<Cursor> read_cursor(std::string_view text, std::string_view query, std::size_t nodes);

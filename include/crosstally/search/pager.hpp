@@ -13,6 +13,8 @@ class Pager {
   Pager(const SearchRequest& request, const std::vector<std::size_t>& nodes, const Filter& filter,
         const Config& config);
 
+  // What its cursors are sealed with.
+  const std::string& query() const { return query_; }
   // False if the request's cursor is not one of this query's.
   bool resume();
 

@@ -9,6 +9,15 @@
 
 namespace crosstally::testing {
 
+// Stands in for the platform's parser, for absolute URLs only.
+inline std::optional<Url> parse_test_url(const std::string& text) {
+  const auto scheme_end = text.find("://");
+  if (scheme_end == std::string::npos) return {};
+  const std::string origin = text.substr(0, text.find('/', scheme_end + 3));
+  const std::string authority = origin.substr(scheme_end + 3);
+  return Url{text, origin, authority.substr(0, authority.find(':')), has(authority, "@")};
+}
+
 struct Sent {
   Ticket ticket = 0;
   Channel channel = Channel::fetch;

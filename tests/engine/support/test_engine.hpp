@@ -11,15 +11,6 @@ namespace crosstally::testing {
 
 inline Json json(std::string_view text) { return Json::parse(text); }
 
-// Stands in for the platform's parser, for absolute URLs only.
-inline std::optional<Url> parse_test_url(const std::string& text) {
-  const auto scheme_end = text.find("://");
-  if (scheme_end == std::string::npos) return {};
-  const std::string origin = text.substr(0, text.find('/', scheme_end + 3));
-  const std::string authority = origin.substr(scheme_end + 3);
-  return Url{text, origin, authority.substr(0, authority.find(':')), has(authority, "@")};
-}
-
 // The body of a node's 200 reply to a request.
 using Responder = std::function<std::string(const Sent&)>;
 

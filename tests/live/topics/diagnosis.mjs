@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { faults } from '../../servers/index.mjs';
+import { browserName } from '../../support/browser.mjs';
 import { assertWithoutB, b, browser, bySex, federate, listing, testBoth } from '../network.mjs';
 
 const { respond, rewrite, cut } = faults;
@@ -66,7 +67,9 @@ testBoth('a wrong URL and a wrong documentType are told apart', async (transport
   }
 });
 
-test('an https page is told of mixed content', async (t) => {
+const needsRouting = { skip: browserName !== 'chromium' && 'only Playwright routes requests' };
+
+test('an https page is told of mixed content', needsRouting, async (t) => {
   const { page, close } = await browser.openPage();
   t.after(close);
   // Playwright stands in for a server with a certificate.

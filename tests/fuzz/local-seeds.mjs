@@ -1,0 +1,93 @@
+// The first inputs of the local index's fuzz targets.
+
+const domain = {
+  index: 'invoice',
+  id: 'id',
+  fields: { total: 'number', count: 'long', issued: 'date', note: 'text', paid: 'boolean' },
+  references: { company: { key: 'companyId', fields: { name: 'keyword' }, entity: 'firm' } },
+};
+const row = { id: 'a', total: 1.5, issued: '2024-02-29', note: 'Late é', companyId: ['c', 7] };
+const nested = { id: 2, paid: true, lines: [{ code: 'x', sizes: [1, 2] }, { code: null }] };
+
+const upsert = { entity: 'invoice', id: 'a', version: 2, op: 'upsert', data: row };
+const firm = {
+  entity: 'firm',
+  id: 'c',
+  version: '18446744073709551615',
+  op: 'upsert',
+  data: { name: 'Acme' },
+};
+const change = (op, source) => ({
+  op,
+  source: { table: 'invoice', ts_ms: 5, ...source },
+  before: { id: 'a' },
+  after: { ...row, issued: 19_000 },
+});
+const schema = {
+  fields: [{ field: 'after', fields: [{ field: 'issued', name: 'a.MicroTimestamp' }] }],
+};
+
+const ledger = (_id, data) => ({ _id, found: true, _source: { stamp: '1', data } });
+const written = {
+  errors: false,
+  items: [{ update: { error: { reason: 'no', caused_by: {} } } }],
+  docs: [ledger(':a', { ...row, companyId: 'c' })],
+  failures: [],
+  version_conflicts: 0,
+  timed_out: false,
+  _shards: { failed: 0 },
+};
+const properties = {
+  crosstally: {},
+  total: { type: 'double' },
+  lines: { properties: { code: { type: 'keyword' } } },
+};
+const mapping = { invoice: { mappings: { properties } } };
+
+export const localSeeds = {
+  file: [
+    [domain, { format: 'json' }, [row, nested]],
+    [{}, { format: 'json' }, row, nested],
+    [domain, { format: 'json' }, { count: 2, rows: [row, nested] }],
+    [domain, { format: 'json', entity: 'firm' }, [{ id: 'c', name: 'Acme' }]],
+    [
+      domain,
+      { format: 'sheet' },
+      'Invoices',
+      'ID|Total|count|Issued|paid|note',
+      'a|($1,234.50)|1 000|3 March 2024|yes|late',
+      'b|NA|7|20240131|f|',
+      'Total|5|8|||',
+    ],
+    [
+      { id: false },
+      { format: 'sheet', delimiter: ';', headerRow: 1, decimal: ',', dateOrder: 'day-first' },
+      'size|day|time|code',
+      '1.234,5 €|01/02/2024|2024-01-31T10:00:00.5+01:00|007',
+      '-2e3|13.02.2024 10:30 pm|Jan 5, 2024|12345678901234567890',
+    ],
+  ],
+  events: [
+    [domain, upsert, firm, { ...upsert, id: 2, data: nested }, { ...firm, op: 'delete' }],
+    [
+      domain,
+      { schema, payload: change('r', { lsn: 7 }) },
+      change('d', { lsn: 8 }),
+      { payload: null },
+    ],
+    [domain, change('c', { file: 'bin.000003', pos: 4, row: 0 }), change('u', {})],
+    [
+      domain,
+      change('u', { commit_lsn: '00000027:00000758:0005', change_lsn: '00000027:00000758:0003' }),
+    ],
+  ],
+  writer: [upsert, firm].map((event) => [
+    domain,
+    event,
+    {},
+    mapping,
+    {},
+    {},
+    ...Array(4).fill(written),
+  ]),
+};
