@@ -86,7 +86,8 @@ std::optional<std::map<double, Count>> NodeNumbers::histogram(const Interval& in
   double index = first_counted_;
   for (const Question* question : histogram_) {
     if (!question->answer()) return {};
-    if (question->count() > 0) counts[index] = question->count();
+    const bool is_counted = question->probe.measure == Measure::count;
+    if (is_counted && question->count() > 0) counts[index] = question->count();
     ++index;
     for (const Bucket bucket : question->answer()->buckets) {
       if (bucket.count == 0) continue;
