@@ -63,7 +63,7 @@ async function run(code, names = {}) {
     signal: undefined,
     ...names,
   };
-  const body = code.replaceAll(/^import (\{.*?\}) from ('.*?');/gms, 'const $1 = entries[$2];');
+  const body = code.replaceAll(/^ *import (\{.*?\}) from ('.*?');/gms, 'const $1 = entries[$2];');
   try {
     await new Function(...Object.keys(scope), `return (async () => { ${body} })()`)(
       ...Object.values(scope),
@@ -165,7 +165,7 @@ test('the examples in docs/local-index.md run', async () => {
 
 test('the networks in the manual are accepted', async () => {
   const networks = pages.flatMap((page) => blocks(page, 'json')).map((text) => JSON.parse(text));
-  const whole = networks.filter((json) => json.network ?? json.remoteNodes ?? json.displayName);
+  const whole = networks.filter((json) => json.network ?? json.remoteNodes?.[0] ?? json.displayName);
   assert.ok(whole.length >= 2);
   for (const json of whole) {
     const federation = await crosstally.createFederation({
