@@ -19,6 +19,19 @@ Problem forbidden(std::string_view how, std::string_view detail) {
                   node_says(detail)})};
 }
 
+// Readers join nested names into dotted ones, so one long name above many values would multiply.
+constexpr Count most_joined_bytes = Count{256} << 20;
+
+Count joined_name_bytes(Value value, Count above) {
+  if (!value.is_object() && !value.is_array()) return 0;
+  Count bytes = 0;
+  for (const Value child : value) {
+    const Count length = above + child.name().size();
+    bytes += length + joined_name_bytes(child, length);
+  }
+  return bytes;
+}
+
 }  // namespace
 
 Failure http_failure(const Reply& reply, std::string_view detail) {
@@ -52,6 +65,12 @@ Failure wrong_shape(std::string_view what) {
 
 Decoded<Document> read_json(const Reply& reply, const BucketShape& shape) {
   auto document = Document::read(reply.body, shape);
+  if (document && shape.list.empty() &&
+      joined_name_bytes(document->root(), 0) > most_joined_bytes) {
+    return Failure(
+        {reason::too_large, concat({"The reply's names, written in full, pass the limit of ",
+                                    format_count(most_joined_bytes >> 20), " MiB."})});
+  }
   if (document) return std::move(*document);
 
   const auto start = reply.body.find_first_not_of(" \t\r\n");

@@ -2,6 +2,7 @@
 // long to reach under the sanitizers: tests/live reaches them in the optimised engine.
 #include "crosstally/base/limits.hpp"
 #include "crosstally/kinds/arranger/count_query.hpp"
+#include "crosstally/kinds/replies.hpp"
 #include "helpers.hpp"
 
 namespace crosstally::testing {
@@ -125,6 +126,29 @@ TEST_CASE("A reply is limited in depth") {
   };
   CHECK(code(nested_lists(limits::json_depth)) == "accepted");
   CHECK(code(nested_lists(limits::json_depth + 1)) == reason::too_large);
+}
+
+TEST_CASE("A long name above many values cannot multiply") {
+  const auto is_read = [](std::size_t values) {
+    const std::string body =
+        concat({"{\"", std::string(1 << 16, 'x'), "\":", repeated("0", values), "}"});
+    return static_cast<bool>(read_json({200, body}));
+  };
+  CHECK(is_read(4'095));
+  CHECK_FALSE(is_read(4'096));
+}
+
+TEST_CASE("Introspection leaves out a field whose name has no end") {
+  Json options = arranger_network(1);
+  node_of(options, 0).erase("fields");
+  TestEngine test(options);
+  const Outcome& outcome = test.start("fields", Json::object());
+  test.serve([](const Sent& /*sent*/) {
+    return concat({R"({"data":{"__type":{"fields":[{"name":"sex","type":{"name":"Aggregations"}},)",
+                   R"({"name":")", std::string(1'001, 'x'),
+                   R"(","type":{"name":"Aggregations"}}]}}})"});
+  });
+  CHECK(outcome.result["fields"].size() == 1);
 }
 
 TEST_CASE("A histogram is limited, and no node is sent one past the limit") {

@@ -12,6 +12,8 @@ namespace {
 
 // `configs.extended` gives true types and works in production; `__type` does neither.
 constexpr int by_extended = 0;
+// Finding a name's parents takes the square of its length.
+constexpr std::size_t longest_name = 1'000;
 
 Schema read_extended(Value fields) {
   Schema schema;
@@ -28,6 +30,7 @@ Schema read_introspection(Value fields) {
     const std::string_view type = field["type"]["name"].text();
     if (type != "Aggregations" && type != "NumericAggregations") continue;
     const std::string name = canonical_name(field["name"].text());
+    if (name.size() > longest_name) continue;
     schema.add({.name = name,
                 .type = type == "Aggregations" ? FieldType::keyword : FieldType::number,
                 .maybe_nested = has(name, "."),
@@ -37,7 +40,8 @@ Schema read_introspection(Value fields) {
   Strings parents;
   for (const auto& [name, field] : schema.fields()) {
     for (auto dot = name.find('.'); dot != std::string::npos; dot = name.find('.', dot + 1)) {
-      parents.push_back(name.substr(0, dot));
+      const std::string_view parent = std::string_view(name).substr(0, dot);
+      if (schema.find(parent)) parents.emplace_back(parent);
     }
   }
   for (const std::string& parent : parents) schema.fields().erase(parent);
