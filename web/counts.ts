@@ -78,7 +78,8 @@ export interface Aggregation {
   cardinality?: number;
   stats?: Stats;
   histogram?: { interval: number | CalendarInterval; buckets: HistogramBucket[] };
-  ranges?: { buckets: (Bucket & Range)[] };
+  /** `unbounded` marks a range with neither end, which holds every record that has a value. */
+  ranges?: { buckets: (Bucket & Range & { unbounded?: true })[] };
   /** Beside stats, histogram and ranges: records without a value. */
   missing?: number;
   /** Beside stats, histogram and ranges: records on nodes that cannot count the field. */

@@ -1,5 +1,5 @@
 // Edits SQON as a facet panel does. Each function leaves its argument as it was.
-import type { Range } from './counts.js';
+import { MISSING, NOT_AVAILABLE, type Range } from './counts.js';
 import type { Sqon, SqonComparison, SqonValues } from './sqon.js';
 
 type Filters = Sqon | null | undefined;
@@ -105,7 +105,9 @@ export function setRange(
   fieldName: string,
   range: (Range & Limits) | null,
 ): Sqon | null {
-  const clauses: Sqon[] = clausesOf(filters).filter((clause) => !isComparisonOn(clause, fieldName));
+  const clauses: Sqon[] = clausesOf(filters).filter(
+    (clause) => !isComparisonOn(clause, fieldName) && !isAnyValue(clause, fieldName),
+  );
   const start = range?.from ?? range?.min;
   const end = range?.to ?? range?.max;
   const isOpen = range?.to !== undefined;
@@ -120,14 +122,29 @@ export function setRange(
   return allOf(clauses);
 }
 
+const sentinels = [MISSING, NOT_AVAILABLE];
+
+/** The clause of a range without bounds, which holds every record that has a value. */
+const isAnyValue = (clause: Sqon, field: string) =>
+  clause.op === 'not-in' &&
+  isOn(clause, field) &&
+  String(clause.content.value) === String(sentinels);
+
+function toggleAnyValue(filters: Filters, fieldName: string): Sqon | null {
+  const others = clausesOf(setRange(filters, fieldName, null));
+  if (clausesOf(filters).some((clause) => isAnyValue(clause, fieldName))) return allOf(others);
+  return allOf([...others, { op: 'not-in', content: { fieldName, value: [...sentinels] } }]);
+}
+
 /** Ticks or unticks a bucket, given whole or by its key. Ticked alone, it selects just its records. */
 export function toggleBucket(
   filters: Filters,
   field: string,
-  bucket: string | ({ key: string } & Range),
+  bucket: string | ({ key: string; unbounded?: boolean } & Range),
 ): Sqon | null {
   if (typeof bucket === 'string') return toggleKey(filters, field, bucket);
-  const { key, from, to } = bucket;
+  const { key, from, to, unbounded } = bucket;
+  if (unbounded) return toggleAnyValue(filters, field);
   if (from === undefined && to === undefined) return toggleKey(filters, field, key);
   const selected = selectedRange(filters, field);
   const isTicked = selected !== null && selected.from === from && selected.to === to;

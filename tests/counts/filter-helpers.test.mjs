@@ -34,6 +34,11 @@ test('a range replaces the one before, and null removes it', () => {
 
   const bucket = { key: '0', from: 0, to: 10 };
   assert.equal(toggleBucket(toggleBucket(null, 'age', bucket), 'age', bucket), null);
+
+  const any = { key: '*-*', unbounded: true };
+  const anyAge = toggleBucket(null, 'age', any);
+  assert.equal(toggleBucket(anyAge, 'age', any), null);
+  assert.deepEqual(toggleBucket(anyAge, 'age', bucket), toggleBucket(null, 'age', bucket));
 });
 
 test('clearField removes ticks and ranges of that field alone', () => {

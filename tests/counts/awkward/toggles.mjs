@@ -28,10 +28,10 @@ test('toggling a bucket of a histogram or of ranges selects exactly its records'
   const federation = await federate();
   const { aggregations } = await federation.query({
     aggregations: {
-      age: { histogram: { interval: 12.5 }, ranges: [{ to: 18 }, { from: 18 }] },
+      age: { histogram: { interval: 12.5 }, ranges: [{ to: 18 }, { from: 18 }, {}] },
       purity: { histogram: { interval: 0.1 }, ranges: [{ from: 0.3, to: 0.7 }] },
       readings: { histogram: { interval: 10 } },
-      'samples.weight': { histogram: { interval: 20 } },
+      'samples.weight': { histogram: { interval: 20 }, ranges: [{ key: 'any' }] },
       visits: { histogram: { interval: 'month' } },
       updated: { histogram: { interval: 'year' }, ranges: [{ from: '2024-01', to: '2024-02-10' }] },
     },
