@@ -9,6 +9,10 @@ function project(actual, expected, name) {
   if (['sum', 'avg'].includes(name) && typeof actual === 'number' && expected !== null) {
     return isClose(actual, expected) ? expected : actual;
   }
+  // The oracle holds a 32-bit float widened, and a result gives it as written.
+  if (['min', 'max'].includes(name) && actual && Math.fround(actual) === expected) {
+    return Number.isInteger(actual) ? actual : expected;
+  }
   if (!actual || !expected || typeof expected !== 'object' || name === 'byNode') return actual;
   if (Array.isArray(actual)) return actual.map((item, i) => project(item, expected[i]));
   return Object.fromEntries(

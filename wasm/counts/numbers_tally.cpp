@@ -33,7 +33,9 @@ Json stats_json(const Stats& stats) {
   json["min"] = if_any(stats.min);
   json["max"] = if_any(stats.max);
   json["sum"] = json_number(stats.sum);
-  json["avg"] = if_any(stats.sum / static_cast<double>(std::max<Count>(stats.count, 1)));
+  // Rounding in the sum must not carry the mean past the extremes.
+  const double mean = stats.sum / static_cast<double>(std::max<Count>(stats.count, 1));
+  json["avg"] = if_any(std::clamp(mean, stats.min, stats.max));
   return json;
 }
 

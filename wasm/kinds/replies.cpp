@@ -1,5 +1,8 @@
 #include "crosstally/kinds/replies.hpp"
 
+#include <array>
+#include <cstdio>
+
 namespace crosstally {
 namespace {
 
@@ -115,14 +118,24 @@ std::string graphql_name(std::string_view name) {
   return allowed;
 }
 
-std::optional<Stats> read_stats(Value stats) {
+double as_written(double number, const Field& field) {
+  for (int digits = 1; field.storage == Storage::float32 && digits <= 9; ++digits) {
+    std::array<char, 32> text{};
+    std::snprintf(text.data(), text.size(), "%.*g", digits, number);
+    const double shorter = parse_number(text.data()).value_or(0);
+    if (static_cast<float>(shorter) == static_cast<float>(number)) return shorter;
+  }
+  return number;
+}
+
+std::optional<Stats> read_stats(Value stats, const Field& field) {
   const auto count = stats["count"].count();
   if (count == 0) return Stats{};
   const auto min = stats["min"].number();
   const auto max = stats["max"].number();
   const auto sum = stats["sum"].number();
   if (!count || !min || !max || !sum || *min > *max) return {};
-  return Stats{*count, *min, *max, *sum};
+  return Stats{*count, as_written(*min, field), as_written(*max, field), *sum};
 }
 
 }  // namespace crosstally

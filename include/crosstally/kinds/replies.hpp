@@ -30,7 +30,10 @@ std::optional<Failure> graphql_failure(const Reply& reply, Value body);
 // A GraphQL name in which every character that is not allowed has become `_`.
 std::string graphql_name(std::string_view name);
 
+// A 32-bit float arrives widened, as 0.10000000149011612 for the 0.1 that other nodes hold.
+double as_written(double number, const Field& field);
+
 // Reads `{count, min, max, sum}`.
-std::optional<Stats> read_stats(Value stats);
+std::optional<Stats> read_stats(Value stats, const Field& field = {});
 
 }  // namespace crosstally

@@ -155,7 +155,7 @@ Check read_answer(const Probe& probe, const Schema& schema, Document& document, 
   }
   const Value field = selected[aggregation_name(probe)];
   if (probe.measure == Measure::stats) {
-    const auto stats = read_stats(field["stats"]);
+    const auto stats = read_stats(field["stats"], *schema.find(canonical_name(probe.field)));
     answer.stats = stats.value_or(Stats{});
     return stats ? Check() : wrong_shape(concat({"the stats of ", quote(probe.field)}));
   }

@@ -1,8 +1,5 @@
 // One search counts for many probes. Its query is what their scopes share, and each scope narrows
 // that in a `filter` aggregation.
-#include <array>
-#include <cstdio>
-
 #include "crosstally/base/limits.hpp"
 #include "crosstally/kinds/opensearch/protocol.hpp"
 #include "crosstally/kinds/replies.hpp"
@@ -126,14 +123,7 @@ std::string network_key(std::string_view key, const Field& field) {
   if (field.type == FieldType::boolean) return key == "1" ? "true" : "false";
   const auto number = parse_number(key);
   if (!field.is_numeric() || is_integer_text(key) || !number) return std::string(key);
-  // A float arrives widened, as 0.10000000149011612 for 0.1.
-  for (int digits = 1; field.storage == Storage::float32 && digits <= 9; ++digits) {
-    std::array<char, 32> text{};
-    std::snprintf(text.data(), text.size(), "%.*g", digits, *number);
-    const double shorter = parse_number(text.data()).value_or(0);
-    if (static_cast<float>(shorter) == static_cast<float>(*number)) return format_number(shorter);
-  }
-  return format_number(*number);
+  return format_number(as_written(*number, field));
 }
 
 bool read_terms(const Field& field, Document& document, Value terms, Answer& answer) {
@@ -167,7 +157,7 @@ bool read_measure(const Probe& probe, const Field& field, Document& document, Va
   if (!field.nested_path.empty()) result = result["children"];
   if (probe.measure == Measure::terms) return read_terms(field, document, result, answer);
   if (probe.measure == Measure::stats) {
-    const auto stats = read_stats(result);
+    const auto stats = read_stats(result, field);
     answer.stats = stats.value_or(Stats{});
     return stats.has_value();
   }
