@@ -41,13 +41,16 @@ std::string seal(std::string_view query, std::string_view payload) {
 }
 
 Json position_json(const Position& position) {
-  return Json::array({position.rank ? json_number(*position.rank) : Json(), position.previous,
-                      position.is_end ? Json(false) : position.next});
+  Json json = Json::array({position.rank ? json_number(*position.rank) : Json(), position.previous,
+                           position.is_end ? Json(false) : position.next});
+  if (position.has_skipped) json.push_back(true);
+  return json;
 }
 
 std::optional<Position> read_position(const Json& json) {
-  if (!json.is_array() || json.size() != 3) return {};
+  if (!json.is_array() || json.size() < 3) return {};
   Position position{.rank = {}, .previous = json[1], .is_end = json[2].is_boolean()};
+  position.has_skipped = json.size() > 3;
   if (!position.is_end) position.next = json[2];
   if (json[0].is_number()) position.rank = json[0].get<double>();
   if (std::abs(position.rank.value_or(0)) > highest_rank) return {};

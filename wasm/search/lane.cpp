@@ -123,6 +123,9 @@ Position Lane::position_after(std::size_t rows) const {
   Position position = from_;
   if (!is_ready_ || !from_.rank) return position;
   const bool is_spent = rows == size();
+  for (std::size_t i = 0; rows > 0 && i < taken_in_; ++i) {
+    position.has_skipped |= batches_[i]->answer()->caveat.has_value();
+  }
   if (backward_) {
     position.rank = is_spent ? 0 : rank(rows) + 1;
     position.previous = mark(rows);

@@ -202,6 +202,17 @@ std::string Pager::cursor_at(const std::vector<Pick>& picks, std::size_t pick) c
   return write_cursor(cursor, query_);
 }
 
+void Pager::report_skips(Report& report) const {
+  for (const Track& track : tracks_) {
+    Problem& problem = report.nodes[track.node].problem;
+    if (!track.from.has_skipped || !problem.code.empty()) continue;
+    problem = {reason::partial,
+               "The node answered an earlier page only in part, so some of its hits may have been "
+               "passed over. Ask for that page again, or start from the first."};
+    report.complete = false;
+  }
+}
+
 void Pager::write(Sources sources, Json& body) {
   SortedLists lists{
       .is_reversed = request_.backward,

@@ -39,6 +39,7 @@ class SearchJob final : public CountJob {
   }
 
   Check write(Sources sources, Report& report) override {
+    if (is_full_edition) pager_->report_skips(report);
     Json& body = report.body;
     Count pageable = 0;
     for (const Source* source : sources) pageable += source->node().records ? hits(*source) : 0;

@@ -15,6 +15,7 @@ struct Position {
   Json previous;                   // the marks of the hits on either side, where they are known
   Json next;
   bool is_end = false;
+  bool has_skipped = false;  // it was reached over a partial answer, such as of a failed shard
 };
 
 // A cursor names one hit: every node's position just before it, and its own node's just after.

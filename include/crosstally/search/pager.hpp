@@ -1,5 +1,6 @@
 #pragma once
 
+#include "crosstally/job/report.hpp"
 #include "crosstally/search/hit_merge.hpp"
 #include "crosstally/search/lane.hpp"
 #include "crosstally/search/request.hpp"
@@ -21,6 +22,8 @@ class Pager {
   // Returns a question that counts the node's matches. Null for a node that gives no records.
   const Question* start(Source& source, const ScopePtr& scope);
   void refine(Sources sources);
+  // Marks as partial each node whose place in the cursor may lie beyond hits that were never shown.
+  void report_skips(Report& report) const;
   // Fills in `hits`, `pageInfo` and `maxScore`.
   void write(Sources sources, Json& body);
 
