@@ -170,7 +170,36 @@ test('a page far past the result window asks what the first does', async (t) => 
   const { pageInfo } = await federation.search({ ...request, offset: 9990, first: 10 });
   const deep = await federation.search({ ...request, first: 10, after: pageInfo.endCursor });
   assert.equal(deep.hits[0].id, '10000');
-  assert.deepEqual(bodies.at(-1), { ...bodies[0], search_after: [9999, '9999'] });
+  assert.deepEqual(bodies.at(-1), { ...bodies[0], search_after: [9999, '9999', index] });
+});
+
+test('a pattern that fits no index fails its node, and is no count of zero', async (t) => {
+  for (const more of [{}, { fields: { n: 'integer' } }]) {
+    const federation = await federate(t, [entry('a', 'no-such-index-*', more)]);
+    const { complete, nodes } = await federation.query();
+    assert.equal(complete, false);
+    assert.match(nodes[0].errors, /no open index/);
+  }
+});
+
+test('paging keeps records of two indices that share an id', async (t) => {
+  const indices = [await load({ n: 'byte' }, [{}, {}]), await load({ n: 'byte' }, [{}, {}, {}])];
+  const federation = await federate(t, [entry('a', indices.join())]);
+  for (const backward of [false, true]) {
+    const names = await walk(federation, {}, 1, { backward });
+    assert.deepEqual(names, ['a/0', 'a/0', 'a/1', 'a/1', 'a/2']);
+  }
+});
+
+test("a float's extremes are as written, so they select a double's equal values", async (t) => {
+  const federation = await federate(t, [
+    entry('a', await load({ n: 'float' }, [{ n: 0.1 }, { n: 0.3 }])),
+    entry('b', await load({ n: 'double' }, [{ n: 0.3 }])),
+  ]);
+  const { min, max } = (await federation.query({ aggregations: ['n'] })).aggregations.n.stats;
+  assert.deepEqual([min, max], [0.1, 0.3]);
+  const filters = { op: 'gte', content: { fieldName: 'n', value: max } };
+  assert.equal((await federation.query({ filters })).total, 2);
 });
 
 test('dynamically mapped text sorts by its keyword twin, and textFields chooses the fields', async (t) => {

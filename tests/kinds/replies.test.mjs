@@ -90,6 +90,7 @@ const incomplete = [
     'rejected',
     /not found/,
   ],
+  ['couchbase', () => ftsCount({ total: 6, failed: 0, successful: 5 }), 17, 'partial', /1 of/],
   ['couchbase', () => error(403, { status: 'fail' }), 10, 'unauthorized', /credentials/],
   ['couchbase', () => error(403, { message: 'No', permissions: ['read'] }), 10, 'forbidden', /No/],
   ['appsearch', () => ({ data: null, errors: [{ message: 'down' }] }), 10, 'rejected', /down/],
@@ -127,6 +128,30 @@ test('a skipped shard is no failure', async (t) => {
   );
   const { complete, status } = await federation.search();
   assert.deepEqual([complete, status], [true, { total: 6, successful: 6, failed: 0, errors: {} }]);
+});
+
+test('pages that follow a failed shard stay incomplete, until that page is asked again', async (t) => {
+  let state = lostShard;
+  const federation = await beside(t, 'opensearch', ({ search_after: [last] = [0] }) => ({
+    _shards: state,
+    hits: { total: 9, hits: [1, 2].map((n) => ({ _id: `${+last + n}`, sort: [`${+last + n}`] })) },
+  }));
+  const next = (page) => federation.search({ first: 1, after: page?.pageInfo.endCursor });
+  const first = await next();
+  state = shards();
+  const third = await next(await next(first));
+  assert.deepEqual([third.complete, third.hits[0].id], [false, '3']);
+  assert.match(third.status.errors.B, /earlier page/);
+  assert.equal((await next(await next())).complete, true);
+});
+
+test('discovery that lost an index fails its node', async (t) => {
+  const reply = () => ({ indices: ['a'], fields: {}, failures: [{ indices: ['b'] }] });
+  const federation = await federateStored(t, { B: reply }, () => ({
+    kind: 'elasticsearch',
+    index: 'a,b',
+  }));
+  assert.match((await federation.query()).nodes[0].errors, /all its indices/);
 });
 
 test('a hit without an id fails its node', async (t) => {

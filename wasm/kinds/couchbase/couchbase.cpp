@@ -162,6 +162,8 @@ std::optional<Failure> read_summary(const Reply& reply, Value body, Answer& answ
   const Value error = status["errors"].first();
   parts.total = status["total"].count().value_or(1);
   parts.failed = std::max<Count>(status["failed"].count().value_or(0), error ? 1 : 0);
+  const Count answered = std::min(parts.total, status["successful"].count().value_or(parts.total));
+  parts.failed = std::max(parts.failed, parts.total - answered);
   if (parts.failed == 0) return {};
   const std::string_view detail = error.is_string() ? error.text() : error_detail(error);
   if (parts.failed >= parts.total) return rejection(detail);

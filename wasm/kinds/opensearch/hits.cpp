@@ -87,6 +87,8 @@ Result<std::string> write_hits(const Probe& probe, const Schema& schema,
   if (!spec.after.is_null()) body["search_after"] = spec.after;
   spec.sort.push_back({{.name = std::string(id_field)}});
   for (const SortKey& key : spec.sort) body["sort"].push_back(sort_entry(key, spec.reverse));
+  // An id may recur in the indices behind a pattern or alias, and a cursor would skip its twins.
+  body["sort"].push_back(json_object("_index", spec.reverse ? "desc" : "asc"));
 
   Json& source = body["_source"];
   for (const Field& field : spec.fields) {

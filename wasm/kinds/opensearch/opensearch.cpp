@@ -7,6 +7,13 @@ namespace crosstally {
 namespace opensearch {
 namespace {
 
+// The server takes a pattern that fits nothing for an empty index.
+Failure no_index() {
+  return Problem{reason::rejected,
+                 "The node has no open index of that name that this user may read: check its index "
+                 "setting."};
+}
+
 // The indices behind a pattern may disagree on a field. It is left out unless they agree on our
 // type.
 void declare_field(Value types, Schema& schema) {
@@ -57,6 +64,13 @@ class OpenSearch final : public NodeKind {
     const Value fields = document->root()["fields"];
     if (!fields.is_object())
       return wrong_shape("the fields of _field_caps, so check the node's URL");
+    const Value indices = document->root()["indices"];
+    if (indices.is_array() && !indices.first()) return no_index();
+    // Elasticsearch answers for the other indices, and the lost ones' fields would seem absent.
+    if (document->root()["failures"].first()) {
+      return Failure({reason::http, "The node could not list the fields of all its indices."},
+                     Remedy::retry);
+    }
     Schema schema;
     for (const Value types : fields) declare_field(types, schema);
     return schema;
@@ -114,6 +128,7 @@ std::optional<Failure> read_summary(Value body, Answer& answer) {
   const Value shards = body["_shards"];
   Partitions& parts = answer.partitions;
   parts.total = shards["total"].count().value_or(1);
+  if (parts.total == 0) return no_index();
   // A shard without a copy to ask is neither successful nor failed. A skipped one is successful.
   const Count answered = std::min(parts.total, shards["successful"].count().value_or(parts.total));
   parts.failed = std::max(shards["failed"].count().value_or(0), parts.total - answered);
