@@ -21,7 +21,7 @@ add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -We
 
 if(EMSCRIPTEN)
   add_compile_definitions(NDEBUG)
-  add_compile_options(-flto -msimd128 -msse2 -fno-exceptions -Wno-version-check)
+  add_compile_options(-flto -msimd128 -fno-exceptions -Wno-version-check)
 else()
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
   # The fuzzer links the same objects as the tests, so they all carry its coverage counters.
@@ -39,7 +39,8 @@ function(add_folder target folder)
   add_library(${name} OBJECT ${sources})
   set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   if(EMSCRIPTEN)
-    target_compile_options(${name} PRIVATE $<IF:$<BOOL:${arg_FAST}>,-O3,-Oz>)
+    # Emscripten maps SSE2, which Boost.JSON scans text with, to WebAssembly's SIMD.
+    target_compile_options(${name} PRIVATE "$<IF:$<BOOL:${arg_FAST}>,-O3;-msse2,-Oz>")
   endif()
   target_sources(${target} PRIVATE $<TARGET_OBJECTS:${name}>)
 endfunction()

@@ -165,7 +165,9 @@ test('the examples in docs/local-index.md run', async () => {
 
 test('the networks in the manual are accepted', async () => {
   const networks = pages.flatMap((page) => blocks(page, 'json')).map((text) => JSON.parse(text));
-  const whole = networks.filter((json) => json.network ?? json.remoteNodes?.[0] ?? json.displayName);
+  const whole = networks.filter(
+    (json) => json.network ?? json.remoteNodes?.[0] ?? json.displayName,
+  );
   assert.ok(whole.length >= 2);
   for (const json of whole) {
     const federation = await crosstally.createFederation({

@@ -13,7 +13,7 @@ void Input::expected(std::string_view what) const {
   // Text is not repeated: a secret may have been put in the wrong place.
   const std::string found = value_->is_array()    ? "a list"
                             : value_->is_object() ? "an object"
-                            : value_->is_string() ? (*value_ == "" ? "empty" : "text")
+                            : value_->is_string() ? (text_or("").empty() ? "empty" : "text")
                                                   : dump(*value_);
   reject(concat({"must be ", what, ", but is ", found, "."}));
 }

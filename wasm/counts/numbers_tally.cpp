@@ -65,11 +65,9 @@ class NumbersTally final : public Tally {
     if (bucket_span(interval, stats) > affordable) {
       const Interval usable = round_interval(stats, affordable, type_, is_integral(parts));
       return Problem{reason::invalid_request,
-                     concat({spec_.path,
-                             ".histogram.interval is too fine: the values would take "
-                             "more than ",
-                             format_number(affordable), " buckets. Use ",
-                             dump(interval_json(usable)), " or wider."})};
+                     concat({spec_.path, ".histogram.interval is too fine: ",
+                             "the values would take more than ", format_number(affordable),
+                             " buckets. Use ", dump(interval_json(usable)), " or wider."})};
     }
     for (NodeNumbers* part : parts) part->ask_histogram(interval);
     return {};
