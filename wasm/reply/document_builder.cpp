@@ -172,7 +172,7 @@ class DocumentBuilder {
            std::less<>()(text.data(), bytes_.data() + bytes_.size());
   }
 
-  bool on_number(std::string_view text, Error& error) {
+  [[gnu::always_inline]] bool on_number(std::string_view text, Error& error) {
     if (list_depth_ == 0) return add(TokenType::number, text, error);
     if (role_ == count) {
       read_count(text);
@@ -220,11 +220,18 @@ class DocumentBuilder {
     return std::string_view(blocks.front()).substr(start);
   }
 
-  [[gnu::noinline]] bool add(TokenType type, std::string_view text, Error& error) {
+  [[gnu::always_inline]] bool add(TokenType type, std::string_view text, Error& error) {
     auto& tokens = document_.tokens_;
+    if (tokens.size() == tokens.capacity() && !make_room()) return overflow(error);
     tokens.push_back({name_, text.data(), static_cast<std::uint32_t>(text.size()), type});
     name_ = {};
-    return tokens.size() <= limits::reply_values || overflow(error);
+    return true;
+  }
+
+  [[gnu::noinline]] bool make_room() {
+    auto& tokens = document_.tokens_;
+    tokens.reserve(std::min(2 * tokens.size() + 32, limits::reply_values));
+    return tokens.size() < limits::reply_values;
   }
 
   [[gnu::noinline]] bool open(TokenType type, Error& error) {
