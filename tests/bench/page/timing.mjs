@@ -8,13 +8,15 @@ export async function timed(work) {
 
 /**
  * The median milliseconds of each contender. They take turns, so a busy machine slows all alike.
- * The first third of the rounds only warms up.
+ * Each turn starts with an untimed run, so that none pays for another's garbage, and the first third
+ * of the rounds only warms up.
  */
 export async function race(contenders, { budgetMs = 2000, leastRounds = 9 } = {}) {
   const samples = Object.keys(contenders).map((name) => [name, []]);
   const end = performance.now() + budgetMs;
   for (let round = 0; round < leastRounds || performance.now() < end; round++) {
     for (const [name, list] of round % 2 ? samples : samples.toReversed()) {
+      await contenders[name]();
       list.push((await timed(contenders[name])).ms);
     }
   }
