@@ -164,7 +164,11 @@ test('the examples in docs/local-index.md run', async () => {
 });
 
 test('the networks in the manual are accepted', async () => {
-  const networks = pages.flatMap((page) => blocks(page, 'json')).map((text) => JSON.parse(text));
+  // Node has no page for a relative URL to start from.
+  const absolute = (text) => text.replaceAll('"url": "/', '"url": "https://portal.example/');
+  const networks = pages
+    .flatMap((page) => blocks(page, 'json'))
+    .map((text) => JSON.parse(absolute(text)));
   const whole = networks.filter(
     (json) => json.network ?? json.remoteNodes?.[0] ?? json.displayName,
   );
