@@ -65,6 +65,7 @@ async function slowNode(call) {
 
 try {
   await inBrowser(async ({ call }) => {
+    await call('real-nodes', 'warmUp', { network, hubUrl }, dataset.facets);
     for (const part of [topValues, browsing, slowNode]) await part(call);
   });
 } finally {

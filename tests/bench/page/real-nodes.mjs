@@ -40,6 +40,21 @@ async function traffic(network, request) {
   return seen;
 }
 
+/** Servers in use have long since compiled their hot code; new ones have not. */
+export async function warmUp({ network, hubUrl }, facets) {
+  const federation = await createFederation({ network, cache: false });
+  for (let age = 0; age < 250; age++) {
+    // No timed query has this filter, so none is put in a server's cache.
+    const filters = {
+      op: 'and',
+      content: [{ op: 'lt', content: { fieldName: 'age', value: age + 1 } }],
+    };
+    await federation.query({ filters, aggregations: { gene: { top: 10 } } });
+    if (age % 5 === 0) await askHub(hubUrl, facets, filters);
+  }
+  federation.close();
+}
+
 export async function timeTop({ network, hubUrl }, field) {
   const federation = await createFederation({ network, cache: false });
   const requests = {
