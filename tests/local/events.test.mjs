@@ -255,3 +255,72 @@ test('a signal or close ends a stream that has gone quiet', async () => {
   await assert.rejects(index.apply([]), { code: 'closed' });
   await assert.rejects(index.load([]), { code: 'closed' });
 });
+
+test('undeclared fields whose JSON types vary give one index in every order', async () => {
+  const references = {
+    company: { key: 'companyId', fields: ['id', 'size'] },
+    parent: { key: 'parentId', entity: 'invoice', fields: ['rank'] },
+  };
+  const values = [
+    1,
+    2,
+    1.5,
+    1e21,
+    2 ** 60,
+    true,
+    false,
+    'a',
+    '1',
+    'true',
+    '',
+    [1, 2],
+    [1, 'a'],
+    null,
+  ];
+  const types = new Set();
+  for (let seed = 1; seed <= 30; seed++) {
+    const random = createRandom(seed);
+    const { int, pick, list, maybe } = random;
+    const pool = list(2, 3, () => pick(values));
+    const value = () => maybe(0.7, () => pick(pool));
+    const events = list(16, 16, () => {
+      const company = { id: value(), size: value() };
+      const own = { rank: value(), company, parent: { rank: value() } };
+      const links = { companyId: int(1, 3), parentId: int(1, 6) };
+      // `Total` is a field of its own only beside `total`.
+      const totals = { total: maybe(0.5, () => 1), Total: int(2, 3) };
+      return pick([
+        upsert('invoice', int(1, 4), int(1, 2), { ...own, ...links, ...totals }),
+        upsert('company', int(1, 2), int(1, 2), { size: value() }),
+      ]);
+    });
+    const outcomes = [];
+    for (const order of [events, events.toReversed(), shuffled([...events, ...events], random)]) {
+      const index = await create({ index: 'invoice', fields: { total: 'number' }, references });
+      assert.deepEqual((await index.apply(order)).errors, [], `seed ${seed}`);
+      outcomes.push([index.discover(), recordsOf(index)]);
+      types.add(index.discover().fields.rank);
+      index.close();
+    }
+    assert.deepEqual(outcomes.slice(1), [outcomes[0], outcomes[0]], `seed ${seed}`);
+  }
+  assert.ok(types.has('keyword') && types.size > 1);
+});
+
+test('a field of several JSON types is a keyword, unless a file has typed it', async () => {
+  const index = await indexOf([{ id: 0, age: 3 }], { index: 'i' });
+  const event = (id, data) => `{"entity":"i","id":${id},"version":1,"op":"upsert","data":${data}}`;
+  await index.apply([event(1, '{"x":1.0}'), event(2, '{"x":[2.5,1]}')]);
+  assert.equal(index.discover().fields.x, 'number');
+  const { errors } = await index.apply([
+    event(3, '{"x":true}'),
+    event(4, '{"x":1.0}'),
+    event(5, '{"age":"old"}'),
+  ]);
+  assert.deepEqual(index.discover().fields, { age: 'long', id: 'keyword', x: 'keyword' });
+  assert.deepEqual(
+    Object.values(recordsOf(index)).map(({ x }) => x),
+    [undefined, '1', ['2.5', '1'], 'true', '1'],
+  );
+  assert.match(errors[0].message, /"old" in "age" is not a number/);
+});

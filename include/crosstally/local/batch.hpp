@@ -36,6 +36,7 @@ struct BatchOrder {
   Dialect dialect;
   std::string_view id;           // an event's own, which its data need not repeat
   std::size_t first_number = 1;  // for rows without ids
+  bool is_provisional = false;   // fields that are not settled take the types of these values
 };
 
 // Matches a draft's fields to the catalog's, checks its ids and types its values.
@@ -53,6 +54,10 @@ class Sink {
   virtual Check refusal(const Batch& batch) const = 0;
   // False when every row was already there in the same or a newer version.
   virtual bool write(Batch batch) = 0;
+
+  // Whether it can turn the values that it holds for a field into keywords, and doing so.
+  virtual bool can_widen() const { return false; }
+  virtual void widen(const Field& /*held*/) {}
 
   // How many records it has held, for numbering those without ids.
   virtual std::size_t rows() const = 0;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "crosstally/base/result.hpp"
 #include "crosstally/base/text.hpp"
@@ -40,7 +41,8 @@ struct Domain {
 Result<Domain> read_domain(std::string_view json);
 
 // The fields known so far, declared or inferred. One that has held no value yet is `guessed`, and
-// takes its type from the first that come.
+// takes its type from the first that come. One that events have typed is provisional: its type is
+// the narrowest that holds the values of all events so far, which no order of them can change.
 class Catalog {
  public:
   explicit Catalog(Domain domain);
@@ -51,8 +53,11 @@ class Catalog {
   // The spelling of the records' id field. Empty until known, and while rows are numbered.
   const std::string& id_field() const { return id_field_; }
 
+  // True when the domain or a file has given the field its type, so that no event can change it.
+  bool is_settled(std::string_view name) const;
+
   // False when that was known already.
-  bool learn(const Field& field);
+  bool learn(const Field& field, bool provisional = false);
   void learn_id_field(std::string_view name);
 
   // `{ name: type }`, with `long` for numbers that are all whole.
@@ -61,6 +66,7 @@ class Catalog {
  private:
   Domain domain_;
   FieldMap fields_;
+  std::set<std::string, std::less<>> provisional_;
   std::string id_field_;
 };
 

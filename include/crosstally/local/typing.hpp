@@ -23,6 +23,12 @@ struct TypedColumn {
   Column column;
 };
 
+// The same cells with each value as text, spelt as the key of its bucket.
+Column as_keywords(const Column& column, const Field& field);
+
+// Gives `typed` the narrowest type that also holds the values of `known`.
+void widen(TypedColumn& typed, const Field& known);
+
 // Gives the fields of one draft their types. Each distinct value is read once.
 class Typist {
  public:

@@ -25,18 +25,29 @@ class BatchMaker {
     if (Check fault = take_ids()) return *fault;
     if (batch_.stamp.deleted) return std::move(batch_);
     if (Check fault = take_fields()) return *fault;
+    // Before widening, which depends on the events that came earlier.
     if (batch_.stamp.is_event) batch_.stamp.digest = digest();
+    for (TypedColumn& typed : batch_.columns) {
+      const Field* known = catalog_.find(typed.field.name);
+      if (is_open(typed.field.name) && known != nullptr && !known->guessed) widen(typed, *known);
+    }
     return std::move(batch_);
   }
 
  private:
+  // Whether the field is read as if no event had come before this one.
+  bool is_open(std::string_view name) const {
+    return order_.is_provisional && !catalog_.is_settled(name);
+  }
+
   // The draft's field of that name, or else one spelt nearly so that has no meaning of its own.
   Draft::Written* find(std::string_view name) {
     if (const auto found = exact_.find(name); found != exact_.end()) return found->second;
     if (!loose_) {
       loose_.emplace();
       for (Draft::Written& written : draft_.fields()) {
-        if (target_.is_reference() || catalog_.find(written.name) == nullptr) {
+        if (target_.is_reference() || catalog_.find(written.name) == nullptr ||
+            is_open(written.name)) {
           loose_->try_emplace(loose_name(written.name), &written);
         }
       }
@@ -139,8 +150,9 @@ class BatchMaker {
       }
       std::optional<Draft::Written> ids;
       if (written == nullptr) ids = {name, batch_.ids, Draft::string};
+      const bool has_type = known != nullptr && !is_open(name);
       auto typed = typist.type(ids ? *ids : *written,
-                               known != nullptr ? *known : Field{.name = name, .guessed = true},
+                               has_type ? *known : Field{.name = name, .guessed = true},
                                catalog_.domain().declared.contains(name));
       if (!typed) return typed.error();
       batch_.columns.push_back(std::move(*typed));

@@ -118,10 +118,15 @@ const Field* Catalog::find(std::string_view name) const {
   return found == fields_.end() ? nullptr : &found->second;
 }
 
-bool Catalog::learn(const Field& field) {
+bool Catalog::is_settled(std::string_view name) const {
+  const Field* known = find(name);
+  return known != nullptr && !known->guessed && !provisional_.contains(name);
+}
+
+bool Catalog::learn(const Field& field, bool provisional) {
+  if (provisional && !is_settled(field.name)) provisional_.insert(field.name);
   const Field* known = find(field.name);
-  const bool is_news =
-      known == nullptr || known->guessed != field.guessed || known->storage != field.storage;
+  const bool is_news = known == nullptr || *known != field;
   if (is_news) fields_.insert_or_assign(field.name, field);
   return is_news;
 }

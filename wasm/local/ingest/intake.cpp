@@ -17,10 +17,10 @@ std::optional<bool> read_choice(const Input& input, std::string_view first,
   return text == second;
 }
 
-bool learn_fields(Catalog& catalog, const Batch& batch) {
+bool learn_fields(Catalog& catalog, const Batch& batch, bool provisional) {
   if (batch.target == 0 && !batch.id_field.empty()) catalog.learn_id_field(batch.id_field);
   bool learnt = false;
-  for (const TypedColumn& typed : batch.columns) learnt |= catalog.learn(typed.field);
+  for (const TypedColumn& typed : batch.columns) learnt |= catalog.learn(typed.field, provisional);
   return learnt;
 }
 
@@ -49,20 +49,25 @@ Result<bool> Intake::commit(Draft& draft, const std::vector<std::size_t>& target
 
   std::vector<Batch> batches;
   order.first_number = sink_.rows() + 1;
+  order.is_provisional = order.stamp.is_event && sink_.can_widen();
   for (const std::size_t target : targets) {
     if (!batches.empty()) draft.fields() = spare;
     order.target = target;
     auto batch = make_batch(draft, trial ? *trial : catalog_, order);
     if (!batch) return batch.error();
     if (Check refusal = sink_.refusal(*batch)) return *refusal;
-    if (trial) learn_fields(*trial, *batch);
+    if (trial) learn_fields(*trial, *batch, order.is_provisional);
     batches.push_back(std::move(*batch));
   }
   bool changed = false;
   for (Batch& batch : batches) {
     warnings.insert(warnings.end(), batch.warnings.begin(), batch.warnings.end());
     // Even an outdated event brings its fields, or they would depend on the order of events.
-    changed |= learn_fields(catalog_, batch);
+    for (const TypedColumn& typed : batch.columns) {
+      const Field* held = catalog_.find(typed.field.name);
+      if (held != nullptr && !held->guessed && held->type != typed.field.type) sink_.widen(*held);
+    }
+    changed |= learn_fields(catalog_, batch, order.is_provisional);
     changed |= sink_.write(std::move(batch));
   }
   return changed;

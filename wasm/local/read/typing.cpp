@@ -31,14 +31,12 @@ std::string_view expectation(FieldType type) {
          "others.";
 }
 
-Column recode(const Column& written, const std::vector<double>& values, FieldType type) {
+// `add` puts what one distinct value becomes into the new column, and gives its code there.
+template <class Add>
+Column recode(const Column& written, Add add) {
   Column typed;
   std::vector<Code> codes(written.end());
-  written.each_distinct([&](Code code) {
-    if (std::isnan(values[code])) return;
-    codes[code] = type != FieldType::boolean ? typed.add_number(values[code])
-                                             : typed.add_text(values[code] != 0 ? "true" : "false");
-  });
+  written.each_distinct([&](Code code) { codes[code] = add(code, typed); });
   std::vector<Code> members;
   for (const Code list : written.lists()) {
     members.clear();
@@ -53,6 +51,19 @@ Column recode(const Column& written, const std::vector<double>& values, FieldTyp
 }
 
 }  // namespace
+
+Column as_keywords(const Column& column, const Field& field) {
+  return recode(column,
+                [&](Code value, Column& to) { return to.add_text(column.key(value, field)); });
+}
+
+void widen(TypedColumn& typed, const Field& known) {
+  if (typed.field.type != known.type) {
+    typed.column = as_keywords(typed.column, typed.field);
+    typed.field.type = FieldType::keyword;
+  }
+  if (typed.field.storage != known.storage) typed.field.storage = Storage::unknown;
+}
 
 Problem Typist::fault(const Draft::Written& written, Code value, std::string_view cause) const {
   Row row = 0;
@@ -209,7 +220,12 @@ Result<TypedColumn> Typist::type(Draft::Written& written, Field field, bool decl
     }
   }
   if (is_textual()) return TypedColumn{std::move(field), std::exchange(written.column, {})};
-  Column column = recode(written.column, reading->values, field.type);
+  Column column = recode(written.column, [&](Code code, Column& to) {
+    const double value = reading->values[code];
+    if (std::isnan(value)) return no_value;
+    return field.type == FieldType::boolean ? to.add_text(value != 0 ? "true" : "false")
+                                            : to.add_number(value);
+  });
   return TypedColumn{std::move(field), std::move(column)};
 }
 

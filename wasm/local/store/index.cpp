@@ -35,6 +35,14 @@ Check Index::refusal(const Batch& batch) const {
   return check_size(rows, bytes() + added);
 }
 
+void Index::widen(const Field& held) {
+  for (std::size_t i = 0; i < tables_.size(); ++i) {
+    if (i > 0 && !is_among(held.name, catalog_.domain().targets[i].fields)) continue;
+    Series& widened = tables_[i].series(held.name);
+    widened = {as_keywords(widened.column, held)};
+  }
+}
+
 Series& Index::series(const std::string& name) {
   const Field* field = catalog_.find(name);
   if (field == nullptr) return unknown_;
