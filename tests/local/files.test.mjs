@@ -236,3 +236,15 @@ test('mistakes in a domain are named', async () => {
     await assert.rejects(createLocalIndex({ domain: faulty }), { code: 'invalid_config', message });
   }
 });
+
+test('a wrapper is never counted as one record', async () => {
+  const rowsIn = async (json, options) =>
+    Object.keys(recordsOf(await indexOf(JSON.stringify(json), {}, options))).length;
+  const items = [{ a: 1 }, { a: 2 }];
+  assert.equal(await rowsIn({ status: 'ok', result: { items } }), 2);
+  assert.equal(await rowsIn({ meta: { fields: [{ name: 'a' }] }, items }), 2);
+  assert.equal(await rowsIn({ items: [] }), 0);
+  await assert.rejects(rowsIn({ count: 0, items: [] }), /one record, or "items" an empty list/);
+  assert.equal(await rowsIn({ id: 1, items: [] }), 1);
+  assert.equal(await rowsIn({ name: 'x', items }, { format: 'jsonl' }), 1);
+});

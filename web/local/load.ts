@@ -18,8 +18,8 @@ function open(
   throw new CrosstallyError('invalid_request', 'load takes a list of records, text or a Blob.');
 }
 
-function formatOf(opening: string, { format }: { format?: string }): 'json' | 'sheet' {
-  if (format === 'json' || format === 'jsonl') return 'json';
+function formatOf(opening: string, { format }: { format?: string }): 'json' | 'jsonl' | 'sheet' {
+  if (format === 'json' || format === 'jsonl') return format;
   if (format === 'csv' || format === 'tsv') return 'sheet';
   if (format !== undefined) {
     throw new CrosstallyError('invalid_request', 'options.format must be json, jsonl, csv or tsv.');

@@ -16,7 +16,7 @@ class Intake {
  public:
   Intake(Catalog& catalog, Sink& sink) : catalog_(catalog), sink_(sink) {}
 
-  // `format` is "json", "sheet" (see SheetReader) or "tape", which alone has words (see
+  // `format` is "json", "jsonl", "sheet" (see SheetReader) or "tape", which alone has words (see
   // TapeReader).
   Check begin_load(std::string_view options_json);
   Check read(std::string_view piece, std::span<const std::uint32_t> words = {});

@@ -8,8 +8,9 @@ namespace crosstally::local {
 // record ends, so that the parser never holds more than one.
 class JsonReader {
  public:
-  // A file that is one object without this field is taken to wrap its records.
-  JsonReader(Draft& draft, std::string id_field) : draft_(draft), id_field_(std::move(id_field)) {}
+  // A file that is one object without `id_field` may wrap its records, unless it is JSON Lines.
+  JsonReader(Draft& draft, std::string id_field, bool is_lines)
+      : draft_(draft), id_field_(std::move(id_field)), is_lines_(is_lines) {}
 
   Check read(std::string_view piece);
   Check finish();
@@ -19,10 +20,12 @@ class JsonReader {
   // Moves `at` past the end of the open record, or to the end of the piece.
   void scan_record(std::string_view piece, std::size_t& at);
   Check add(std::string_view text, std::size_t line, bool may_wrap);
+  Check unwrap(Value root, std::size_t line);
   Check add_first(bool is_alone);
 
   Draft& draft_;
   std::string id_field_;
+  bool is_lines_;
   std::string open_record_;  // the part that earlier pieces held
   std::string first_;        // an unlisted first record, held until more follow
   std::size_t first_line_ = 0;

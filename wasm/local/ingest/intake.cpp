@@ -84,13 +84,15 @@ Check Intake::begin_load(std::string_view options_json) {
   if (!targets) return targets.error();
 
   const std::string format = options["format"].text();
-  load_ = std::make_unique<Load>(format == "json" ? "Line" : "Row");
+  const bool is_json = format == "json" || format == "jsonl";
+  load_ = std::make_unique<Load>(is_json ? "Line" : "Row");
   load_->targets = std::move(*targets);
   load_->dialect = {.decimal_comma = read_choice(options["decimal"], ".", ","),
                     .day_first = read_choice(options["dateOrder"], "month-first", "day-first"),
                     .has_semicolons = options["delimiter"].text_or("") == ";"};
-  if (format == "json") {
-    load_->json.emplace(load_->draft, catalog_.domain().targets[load_->targets[0]].id);
+  if (is_json) {
+    load_->json.emplace(load_->draft, catalog_.domain().targets[load_->targets[0]].id,
+                        format == "jsonl");
   } else if (format == "sheet") {
     load_->sheet.emplace(load_->draft, options["headerRow"].whole_or(0, 1, most::rows));
   } else {

@@ -15,18 +15,40 @@ std::string unreadable(const Problem& problem) {
                  format_count(limits::reply_values), " values."});
 }
 
+// The lists of objects among the members, or if there are none, further down.
+std::vector<Value> lists_of_objects(Value object) {
+  std::vector<Value> own;
+  std::vector<Value> deeper;
+  for (const Value member : object) {
+    if (member.is_array() && member.first().is_object()) own.push_back(member);
+    if (member.is_object()) std::ranges::copy(lists_of_objects(member), std::back_inserter(deeper));
+  }
+  return own.empty() ? deeper : own;
+}
+
 }  // namespace
 
 Check JsonReader::add(std::string_view text, std::size_t line, bool may_wrap) {
   auto document = Document::read(text);
   if (!document) return draft_.fault_at(line, unreadable(document.error()));
   const Value root = document->root();
-  std::vector<Value> lists;
   for (const Value member : may_wrap ? root : Value()) {
-    if (member.is_array() && member.first().is_object()) lists.push_back(member);
     may_wrap = may_wrap && loose_name(member.name()) != loose_name(id_field_);
   }
-  if (!may_wrap || lists.empty()) return draft_.add_record(root, line);
+  return may_wrap ? unwrap(root, line) : draft_.add_record(root, line);
+}
+
+Check JsonReader::unwrap(Value root, std::size_t line) {
+  const std::vector<Value> lists = lists_of_objects(root);
+  if (lists.empty()) {
+    for (const Value member : root) {
+      if (!member.is_array() || member.begin() != member.end()) continue;
+      if (++root.begin() == root.end()) return {};
+      return draft_.fault_at(line, concat({"This could be one record, or ", quote(member.name()),
+                                           " an empty list of them. Write the file as a list."}));
+    }
+    return draft_.add_record(root, line);
+  }
   if (lists.size() > 1) {
     return draft_.fault_at(line,
                            concat({"Both ", quote(lists[0].name()), " and ", quote(lists[1].name()),
@@ -114,7 +136,7 @@ Check JsonReader::read(std::string_view piece) {
 Check JsonReader::finish() {
   if (depth_ > 0) return draft_.fault_at(record_line_, "The record that starts here never ends.");
   if (in_list_) return draft_.fault_at(line_, "The file is cut off: its list does not end.");
-  return add_first(true);
+  return add_first(!is_lines_);
 }
 
 }  // namespace crosstally::local
