@@ -19,7 +19,7 @@ export class DataFiles {
     ]);
     const index = await createLocalIndex({ domain: node.domain as Domain | undefined });
     try {
-      await index.load(file);
+      await index.load(file, { signal: request.signal });
       request.signal.throwIfAborted();
     } catch (cause) {
       index.close();

@@ -311,6 +311,7 @@ test('a field of several JSON types is a keyword, unless a file has typed it', a
   const index = await indexOf([{ id: 0, age: 3 }], { index: 'i' });
   const event = (id, data) => `{"entity":"i","id":${id},"version":1,"op":"upsert","data":${data}}`;
   await index.apply([event(1, '{"x":1.0}'), event(2, '{"x":[2.5,1]}')]);
+  await index.apply([upsert('i', 1, 0, { x: 7n })]);
   assert.equal(index.discover().fields.x, 'number');
   const { errors } = await index.apply([
     event(3, '{"x":true}'),

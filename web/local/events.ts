@@ -2,6 +2,7 @@ import { CrosstallyError } from '../errors.js';
 import { createQueue, type Destination, type Engine } from './engine.js';
 import { groupsOf } from './event-groups.js';
 import { load } from './load.js';
+import { plainValueOf } from './tape.js';
 import type { ApplyOptions, ApplyReport, Events, Feedable } from './types.js';
 
 const mostErrorsKept = 1000;
@@ -19,7 +20,7 @@ function jsonOf(event: unknown): string {
   if (event instanceof Uint8Array) return decoder.decode(event);
   if (event === undefined) return '';
   return JSON.stringify(event, (_, value: unknown) =>
-    typeof value === 'bigint' ? String(value) : value,
+    typeof value === 'bigint' ? plainValueOf(value) : value,
   );
 }
 

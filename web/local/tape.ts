@@ -41,6 +41,10 @@ interface Tape {
   recentWords: Int32Array;
 }
 
+/** A number, unless that would lose digits. */
+export const plainValueOf = (value: bigint): number | string =>
+  Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
+
 function createMember(name: string, number: number): Member {
   return {
     name,
@@ -162,12 +166,7 @@ function addValue(
   } else if (Array.isArray(value)) {
     for (const item of value) addValue(tape, item, member, inListBit, depth + 1);
   } else if (typeof value === 'bigint') {
-    addScalar(
-      tape,
-      Number.isSafeInteger(Number(value)) ? Number(value) : String(value),
-      member,
-      listBit,
-    );
+    addScalar(tape, plainValueOf(value), member, listBit);
   } else if (isRecord(value)) {
     if (typeof value.toJSON !== 'function') addObject(tape, value, member, listBit, depth);
     else addValue(tape, (value as { toJSON(): unknown }).toJSON(), member, listBit, depth + 1);
