@@ -1,9 +1,9 @@
 // Nodes that speak Arranger's GraphQL over HTTP, each made of a local index and our schema.
-import { json } from 'node:stream/consumers';
 import { graphql } from 'graphql';
 import { createSchema } from '../../dist/graphql.js';
 import { createFederation } from '../../dist/index.js';
 import { createLocalIndex } from '../../dist/local.js';
+import { operationOf } from '../../examples/graphql-server/handler.mjs';
 import { listen } from '../../tests/support/loopback.mjs';
 import { strikeRegions } from './birdstrikes.mjs';
 
@@ -17,12 +17,6 @@ export async function schemaOf(fields, records) {
   const local = await createLocalIndex({ domain: { index: documentType, fields } });
   await local.load(records);
   return createSchema(await createFederation({ local }), { documentType });
-}
-
-async function operationOf(request) {
-  if (request.method === 'POST') return json(request);
-  const parameters = new URL(request.url, 'http://127.0.0.1').searchParams;
-  return { query: parameters.get('query'), variables: JSON.parse(parameters.get('variables')) };
 }
 
 /** `schemaFor(request)` gives nothing if the request's token is bad. */

@@ -3,7 +3,7 @@
 import { json } from 'node:stream/consumers';
 import { graphql } from 'graphql';
 
-async function operationOf(request) {
+export async function operationOf(request) {
   if (request.method === 'POST') return json(request);
   const parameters = new URL(request.url, 'http://localhost').searchParams;
   return { query: parameters.get('query'), variables: JSON.parse(parameters.get('variables')) };

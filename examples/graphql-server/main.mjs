@@ -8,7 +8,7 @@ import { handlerFor } from './handler.mjs';
 
 const [file, port = 4000] = process.argv.slice(2);
 const local = await createLocalIndex({ domain: {} });
-await local.load(await readFile(file, 'utf8'));
+await local.load(new Blob([await readFile(file)]));
 const schema = await createSchema(await createFederation({ local }));
 
 const server = createServer(handlerFor(schema)).listen(port, '127.0.0.1', () => {

@@ -4,7 +4,7 @@ import { useState } from 'react';
 
 const facets = { damage: 'Damage', 'wildlife.size': 'Size', weekday: 'Weekday' };
 
-function Facet({ field, buckets, filters, onChange }) {
+function Facet({ field, aggregation: { buckets = [], exact }, filters, onChange }) {
   return (
     <section className="facet" aria-label={facets[field]}>
       <h2>{facets[field]}</h2>
@@ -15,7 +15,8 @@ function Facet({ field, buckets, filters, onChange }) {
             checked={selectedKeys(filters, field).includes(key)}
             onChange={() => onChange(toggleBucket(filters, field, key))}
           />
-          {key === NOT_AVAILABLE ? 'On nodes without this field' : key} <span>{doc_count}</span>
+          {key === NOT_AVAILABLE ? 'On nodes without this field' : key}{' '}
+          <span>{exact ? doc_count : `≥ ${doc_count}`}</span>
         </label>
       ))}
     </section>
@@ -67,11 +68,11 @@ function Portal() {
   return (
     <div className="columns" aria-busy={!result}>
       <div>
-        {Object.entries(shown.aggregations).map(([field, { buckets = [] }]) => (
+        {Object.entries(shown.aggregations).map(([field, aggregation]) => (
           <Facet
             key={field}
             field={field}
-            buckets={buckets}
+            aggregation={aggregation}
             filters={filters}
             onChange={setFilters}
           />

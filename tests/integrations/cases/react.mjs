@@ -60,6 +60,7 @@ export function reactCases(stage) {
     const { page } = await stage.open('/examples/react/');
     await page.getByRole('button', { name: 'Retry' }).waitFor();
     assert.match(await page.textContent('#total'), /^At least/);
+    assert.match(await page.textContent('.facet span'), /^≥ \d/);
     heal();
     await page.getByRole('button', { name: 'Retry' }).click();
     await settles(() => textsOf(page, '#total'), ['10000 strikes']);
