@@ -5,6 +5,8 @@ export type ErrorCode =
   | 'unknown_field'
   /** From `fields()`, when no node could be discovered. The message says why for each. */
   | 'no_fields'
+  /** From `crosstally/instantsearch`, in place of counts that the page would show as whole. */
+  | 'incomplete'
   /** From `crosstally/local`: a file or event that is faulty or too large, a question that an index
    * cannot answer, a write that OpenSearch did not take, and an event source that gave up. */
   | 'invalid_data'

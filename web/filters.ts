@@ -1,5 +1,6 @@
 // Edits SQON as a facet panel does. Each function leaves its argument as it was.
 import { MISSING, NOT_AVAILABLE, type Range } from './counts.js';
+import { dotted } from './field-names.js';
 import type { Sqon, SqonComparison, SqonValues } from './sqon.js';
 
 type Filters = Sqon | null | undefined;
@@ -10,7 +11,6 @@ export interface Limits {
   max?: number | string;
 }
 
-const canonical = (name: string) => name.replaceAll('__', '.');
 const needsLiteral = (key: string) => key.includes('*') || key.startsWith('set_id:');
 
 function clausesOf(filters: Filters): Sqon[] {
@@ -24,7 +24,7 @@ const allOf = (content: Sqon[]): Sqon | null =>
 function isOn({ content }: Sqon, field: string): boolean {
   // Older SQON says `field`.
   const { fieldName, field: legacyName } = content as { fieldName?: string; field?: string };
-  return canonical(fieldName ?? legacyName ?? '') === canonical(field);
+  return dotted(fieldName ?? legacyName ?? '') === dotted(field);
 }
 
 /** The `in` leaves of a clause that does nothing but choose values of the field. */

@@ -16,7 +16,7 @@ const network = await (await fetch('../network.json')).json();
 const fetcher = createArrangerFetcher(await createFederation({ network }), {
   facets: ['damage', 'wildlife.size', 'speed_knots'],
   columns: ['airport.state', 'wildlife.species', 'cost.total'],
-  // The components know nothing of nodes, and would show partial counts as if they were whole.
+  // The components know nothing of nodes. Without this, they get no counts while one is down.
   onStatus({ warnings }) {
     document.getElementById('status').textContent = warnings.join(' ');
   },

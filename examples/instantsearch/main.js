@@ -8,7 +8,7 @@ const network = await (await fetch('../network.json')).json();
 
 const searchClient = createSearchClient(await createFederation({ network }), {
   sorts: { costliest: [{ field: 'cost.total', direction: 'DESC' }] },
-  // The widgets know nothing of nodes, and would show partial counts as if they were whole.
+  // The widgets know nothing of nodes. Without this, they get no counts while one is down.
   onStatus({ warnings }) {
     document.getElementById('status').textContent = warnings.join(' ');
   },

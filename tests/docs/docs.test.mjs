@@ -1,7 +1,7 @@
 // Runs the manual's examples against the real nodes, and follows its links.
-// The examples in docs/integrations.md are those of examples/, which tests/integrations runs.
+// Those in docs/integrations.md need a page, so tests/integrations runs them.
 import assert from 'node:assert/strict';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { after, before, test } from 'node:test';
 import * as crosstally from 'crosstally';
@@ -9,18 +9,15 @@ import * as couchbase from 'crosstally/couchbase';
 import * as local from 'crosstally/local';
 import { root } from '../../scripts/lib/shell.mjs';
 import { birdstrikes, dropIndex, startNetwork, startOpenSearch } from '../servers/index.mjs';
+import { blocks, read } from './manual.mjs';
 
 const pages = [
+  'CHANGELOG.md',
   'README.md',
   ...readdirSync(join(root, 'docs'))
     .filter((file) => file.endsWith('.md'))
     .map((file) => `docs/${file}`),
 ];
-const read = (page) => readFileSync(join(root, page), 'utf8');
-const blocks = (page, language) =>
-  [...read(page).matchAll(new RegExp(`^\`\`\`${language}\n(.*?)^\`\`\``, 'gms'))].map(
-    ([, code]) => code,
-  );
 
 let opensearch, nodes;
 before(async () => {

@@ -2,6 +2,7 @@
 import { after, afterEach, before, describe } from 'node:test';
 import { arrangerCases } from './cases/arranger.mjs';
 import { instantsearchCases } from './cases/instantsearch.mjs';
+import { manualCases } from './cases/manual.mjs';
 import { reactCases } from './cases/react.mjs';
 import { Stage } from './stage.mjs';
 
@@ -13,3 +14,4 @@ after(() => stage.stop());
 describe("Arranger's components and charts", () => arrangerCases(stage));
 describe('InstantSearch', () => instantsearchCases(stage));
 describe('React', () => reactCases(stage));
+describe('The manual', () => manualCases(stage));

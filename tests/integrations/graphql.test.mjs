@@ -186,6 +186,21 @@ test('a partial answer carries errors, or is withheld', async () => {
   assert.deepEqual([withheld.data.file.hits, withheld.errors.length], [null, 1]);
 });
 
+test("Arranger's components get no partial counts unless somebody hears of them", async () => {
+  failAlpha();
+  const query = '{ file { hits { total } } }';
+  const facets = { body: { query }, endpointTag: 'Arranger-FileAggregations' };
+  await assert.rejects(fetcher(facets), /incomplete/);
+  await assert.rejects(fetcher({ body: { query: `query ChartsQuery ${query}` } }), /incomplete/);
+  const table = await fetcher({ body: { query }, endpointTag: 'Arranger-Table' });
+  assert.equal(table.data.file.hits, null);
+  for (const options of [{ onStatus() {} }, { allowPartial: true }]) {
+    const { data } = await createArrangerFetcher(federation, options)(facets);
+    assert.equal(data.file.hits.total, 500);
+  }
+  assert.equal((await ask(query)).data.file.hits.total, 500);
+});
+
 test("one operation's success does not clear another's warning", async () => {
   let status;
   const telling = createArrangerFetcher(federation, { onStatus: (latest) => (status = latest) });
@@ -214,17 +229,39 @@ test('the bare schema gives partial counts only beside the status of the nodes',
   assert.deepEqual([complete, total], [false, 0]);
 });
 
-test('the fields of a node that comes and goes can be asked for once seen', async () => {
+test("a down node's fields can be asked for, but are not shown to the next user", async () => {
   const own = createArrangerFetcher(federation);
-  const query = '{ file { aggregations { alpha_only { buckets { key } } } } }';
+  const listing = `{ file { configs { extended } } __type(name: "fileAggregations") { fields { name } } }`;
+  assert.match(JSON.stringify(await ask(listing, {}, own)), /alpha_only/);
   failAlpha('all');
-  assert.match((await ask(query, {}, own)).errors[0].message, /Cannot query field "alpha_only"/);
+  assert.doesNotMatch(JSON.stringify(await ask(listing, {}, own)), /alpha_only/);
+
+  const query = `{ file { ...counts hits(first: 1) { edges { node { alpha_only lost { age } } } } } }
+    fragment counts on file { aggregations {
+      alpha_only { buckets { key } } lost__age { not_available }
+    } }`;
+  const { data, errors } = await ask(query, {}, own);
+  assert.deepEqual(data.file, {
+    aggregations: {
+      alpha_only: { buckets: [{ key: NOT_AVAILABLE }] },
+      lost__age: { not_available: 500 },
+    },
+    hits: { edges: [{ node: { alpha_only: null, lost: { age: null } } }] },
+  });
+  assert.equal(errors[0].extensions.code, 'INCOMPLETE');
   proxy.clear();
   federation.retry();
-  assert.equal((await ask(query, {}, own)).errors, undefined);
+  assert.match((await ask(query, {}, own)).errors[0].message, /Cannot query field "lost/);
+});
+
+test('a status that a directive skips does not excuse partial counts', async () => {
+  const schema = await createSchema(federation);
   failAlpha('all');
-  const { data } = await ask(query, {}, own);
-  assert.deepEqual(data.file.aggregations.alpha_only.buckets, [{ key: NOT_AVAILABLE }]);
+  const source =
+    'query($on: Boolean!) { search(first: 0) { totalCount complete @include(if: $on) } }';
+  const run = (on) => execute({ schema, source, variableValues: { on } });
+  assert.equal((await run(true)).data.search.complete, false);
+  assert.match((await run(false)).errors[0].message, /incomplete/);
 });
 
 test('counts past 2^31 stay exact', async () => {

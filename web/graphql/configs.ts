@@ -1,5 +1,6 @@
 // Arranger's `configs`, from which its components lay out facets, charts and tables.
 import { CrosstallyError } from '../errors.js';
+import { dotted } from '../field-names.js';
 import type { Field } from './catalogue.js';
 
 export interface Layout {
@@ -27,8 +28,6 @@ export const configsTypes = `
     displayType: String, displayValues: JSON, fieldName: String, id: String, isArray: Boolean
     jsonPath: String, query: String, show: Boolean, sortable: Boolean, type: String
   }`;
-
-const dotted = (name: string) => name.replaceAll('__', '.');
 
 const titleOf = (name: string) =>
   name.replace(/[._]+/g, ' ').replace(/(?<=^| )\p{Ll}/gu, (letter) => letter.toUpperCase());

@@ -1,14 +1,18 @@
 // Answers GraphQL in the page, in the form of Arranger's `customFetcher`.
-import { graphql, GraphQLError, type GraphQLFormattedError, type GraphQLSchema } from 'graphql';
-import type { FieldInfo } from '../counts.js';
+import { graphql, GraphQLError, parse } from 'graphql';
+import type { GraphQLFormattedError, GraphQLSchema } from 'graphql';
 import { CrosstallyError, messageOf } from '../errors.js';
 import type { Federation } from '../federation.js';
 import { statusOf, worstStatuses, type NetworkStatus } from '../shortfall.js';
 import { Execution } from './execution.js';
 import { documentTypeOf, schemaFor, type SchemaOptions } from './schema.js';
+import { unseenFields } from './unseen-fields.js';
 
 export interface FetcherOptions extends SchemaOptions {
-  /** False withholds counts that miss a node. By default they come, with `errors`. */
+  /**
+   * Whether counts that miss a node are given, with `errors`. By default they are, except to
+   * Arranger's components and charts when there is no `onStatus`.
+   */
   allowPartial?: boolean;
   /** Told after each operation. Arranger's components show no `errors`, so you must. */
   onStatus?: (status: NetworkStatus) => void;
@@ -25,11 +29,15 @@ interface Operation {
   operationName?: string | null;
 }
 
-/** Rejects only when `signal` aborts: any other failure is in `errors`. */
-export type ArrangerFetcher = (request: {
+interface Request {
   body?: Operation;
   signal?: AbortSignal;
-}) => Promise<GraphqlReply>;
+  endpoint?: string;
+  endpointTag?: string;
+}
+
+/** Failures are in `errors`. It rejects on an abort, and where Arranger's components need that. */
+export type ArrangerFetcher = (request: Request) => Promise<GraphqlReply>;
 
 function formatted(error: GraphQLError): GraphQLFormattedError {
   const { originalError } = error;
@@ -40,23 +48,28 @@ function formatted(error: GraphQLError): GraphQLFormattedError {
 
 /** The schema follows discovery, since nodes come back and users change. */
 function schemaSource(federation: Federation, options: SchemaOptions) {
-  let last: { fields: FieldInfo[]; signature: string; schema: GraphQLSchema } | undefined;
-  return async (signal?: AbortSignal) => {
+  const documentType = documentTypeOf(options);
+  let last: { signature: string; schema: GraphQLSchema } | undefined;
+  return async (query: string, signal?: AbortSignal) => {
     const found = await federation.fields({ signal });
-    const names = new Set(found.map(({ name }) => name));
-    const answering = new Set(found.flatMap(({ nodes }) => nodes));
-    // A page goes on asking for the fields of a node that has since gone down.
-    const stranded = (last?.fields ?? []).filter(
-      ({ name, nodes }) => !names.has(name) && !nodes.every((node) => answering.has(node)),
-    );
-    const fields = [...found, ...stranded];
-    const signature = JSON.stringify(fields.map(({ name, type }) => [name, type]));
-    const schema =
-      last?.signature === signature ? last.schema : schemaFor(federation, fields, options);
-    last = { fields, signature, schema };
-    return schema;
+    const signature = JSON.stringify(found.map(({ name, type }) => [name, type]));
+    if (last?.signature !== signature) {
+      last = { signature, schema: schemaFor(federation, found, options) };
+    }
+    if (new Set(found.flatMap(({ nodes }) => nodes)).size === federation.nodes.length) {
+      return last.schema;
+    }
+    const unseen = unseenFields(parse(query), last.schema, found, documentType);
+    return unseen.length > 0 ? schemaFor(federation, found, options, unseen) : last.schema;
   };
 }
+
+const nameOf = (operation: Operation | undefined) =>
+  operation?.operationName ?? /^\s*query\s+(\w+)/.exec(operation?.query ?? '')?.[1] ?? '';
+
+/** Arranger's components name an endpoint, and its charts their query. Neither shows `errors`. */
+const isFromArranger = ({ body, endpoint, endpointTag }: Request) =>
+  (endpoint ?? endpointTag) !== undefined || nameOf(body) === 'ChartsQuery';
 
 /**
  * Facets, charts and a table each send their own operation, and one's success says nothing of the
@@ -66,8 +79,7 @@ function reporter({ onStatus }: FetcherOptions) {
   const warned = new Map<string, NetworkStatus>();
   return (operation: Operation | undefined, status: NetworkStatus) => {
     if (!onStatus) return;
-    const name =
-      operation?.operationName ?? /^\s*query\s+(\w+)/.exec(operation?.query ?? '')?.[1] ?? '';
+    const name = nameOf(operation);
     if (status.complete) warned.delete(name);
     else warned.set(name, status);
     const standing = [status, ...warned.values()];
@@ -81,7 +93,6 @@ export function createArrangerFetcher(
   federation: Federation,
   options: FetcherOptions = {},
 ): ArrangerFetcher {
-  documentTypeOf(options);
   const currentSchema = schemaSource(federation, options);
   const report = reporter(options);
 
@@ -91,19 +102,23 @@ export function createArrangerFetcher(
         throw new CrosstallyError('invalid_request', 'The request must have a body with a query.');
       }
       return await graphql({
-        schema: await currentSchema(execution.signal),
+        schema: await currentSchema(body.query, execution.signal),
         source: body.query,
         variableValues: body.variables,
         operationName: body.operationName,
         contextValue: execution,
       });
     } catch (cause) {
+      if (cause instanceof GraphQLError) return { errors: [cause] };
       return { errors: [new GraphQLError(messageOf(cause), { originalError: cause as Error })] };
     }
   }
 
-  return async ({ body, signal }) => {
-    const execution = new Execution(signal, options.allowPartial ?? true);
+  return async (request) => {
+    const { body, signal } = request;
+    const hidesErrors = isFromArranger(request);
+    const allowsPartial = options.allowPartial ?? (!hidesErrors || !!options.onStatus);
+    const execution = new Execution(signal, allowsPartial);
     const result = await execute(body, execution);
     signal?.throwIfAborted();
 
@@ -116,6 +131,9 @@ export function createArrangerFetcher(
         errors.map(({ message }) => message),
       ),
     );
+    // Given a null, facets show zeros and charts throw. But a rejected table keeps its last rows.
+    const [failure] = result.errors ?? [];
+    if (failure && hidesErrors && request.endpointTag !== 'Arranger-Table') throw failure;
     // graphql-js makes objects without a prototype, which clients do not expect of a reply.
     const data = 'data' in result ? { data: structuredClone(result.data) } : {};
     return { ...data, ...(errors.length > 0 && { errors }) };

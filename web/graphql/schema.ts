@@ -52,14 +52,17 @@ export function documentTypeOf({ documentType = 'file' }: SchemaOptions): string
   );
 }
 
+/** `unseen` fields can be asked for too, but are no part of `configs`. */
 export function schemaFor(
   federation: Federation,
   discovered: readonly FieldInfo[],
   options: SchemaOptions,
+  unseen: readonly FieldInfo[] = [],
 ): GraphQLSchema {
   const documentType = documentTypeOf(options);
-  const fields = nameFields(discovered);
-  const resolvers = new Resolvers(federation, fields, configsOf(fields, options), documentType);
+  const fields = nameFields([...discovered, ...unseen]);
+  const configs = configsOf(nameFields(discovered), options);
+  const resolvers = new Resolvers(federation, fields, configs, documentType);
   const resolve: GraphQLFieldResolver<unknown, unknown, object> = (_, given, context, info) => {
     const execution = Execution.of(context);
     if (info.fieldName === documentType) return resolvers.document(execution);

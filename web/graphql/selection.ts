@@ -1,18 +1,28 @@
 // Looks ahead at what an operation selects, so that nodes are asked for no more.
-import { Kind, type FieldNode, type GraphQLResolveInfo, type SelectionSetNode } from 'graphql';
+import { getDirectiveValues, GraphQLIncludeDirective, GraphQLSkipDirective, Kind } from 'graphql';
+import type { FieldNode, GraphQLResolveInfo, SelectionNode, SelectionSetNode } from 'graphql';
+
+/** Without `variableValues`, directives are not applied. */
+type Scope = Pick<GraphQLResolveInfo, 'fragments'> &
+  Partial<Pick<GraphQLResolveInfo, 'variableValues' | 'fieldNodes'>>;
+
+const isSkipped = (node: SelectionNode, { variableValues }: Scope) =>
+  variableValues !== undefined &&
+  (getDirectiveValues(GraphQLSkipDirective, node, variableValues)?.if === true ||
+    getDirectiveValues(GraphQLIncludeDirective, node, variableValues)?.if === false);
 
 export class Selection {
   readonly #children = new Map<string, FieldNode[]>();
 
-  /** Directives are not applied: a skipped field is fetched, and then left out. */
   constructor(
-    private readonly info: GraphQLResolveInfo,
-    parents: readonly FieldNode[] = info.fieldNodes,
+    private readonly info: Scope,
+    parents: readonly { selectionSet?: SelectionSetNode }[] = info.fieldNodes ?? [],
   ) {
     // A set is iterated as it grows, and takes each fragment once.
     const sets = new Set<SelectionSetNode | undefined>(parents.map((node) => node.selectionSet));
     for (const set of sets) {
       for (const node of set?.selections ?? []) {
+        if (isSkipped(node, info)) continue;
         if (node.kind === Kind.FRAGMENT_SPREAD)
           sets.add(info.fragments[node.name.value]?.selectionSet);
         else if (node.kind === Kind.INLINE_FRAGMENT) sets.add(node.selectionSet);
@@ -24,6 +34,10 @@ export class Selection {
 
   has(name: string): boolean {
     return this.#children.has(name);
+  }
+
+  names(): string[] {
+    return [...this.#children.keys()];
   }
 
   under(name: string): Selection {

@@ -1,5 +1,6 @@
 // Arranger's `sort`, and the sort values that each of its edges shows.
 import { CrosstallyError } from '../errors.js';
+import { dotted } from '../field-names.js';
 import type { FieldValue, Hit, OrderBy } from '../search.js';
 import type { Field } from './catalogue.js';
 
@@ -33,7 +34,7 @@ export function readSort(sort: Sort[]): { orderBy: OrderBy[]; reversed: boolean 
         `Cannot sort by "${key.fieldName}" in that way: leave out mode and missing, and sort _id ascending.`,
       );
     }
-    return { field: key.fieldName.replaceAll('__', '.'), direction: descending ? 'DESC' : 'ASC' };
+    return { field: dotted(key.fieldName), direction: descending ? 'DESC' : 'ASC' };
   });
   return { orderBy, reversed };
 }

@@ -1,6 +1,6 @@
 // A search client for InstantSearch.
 import { NOT_AVAILABLE } from '../counts.js';
-import { messageOf } from '../errors.js';
+import { CrosstallyError, messageOf } from '../errors.js';
 import type { Federation } from '../federation.js';
 import type { OrderBy, SearchResult } from '../search.js';
 import { statusOf, type NetworkStatus } from '../shortfall.js';
@@ -14,6 +14,11 @@ export interface SearchClientOptions {
   includeMissing?: boolean;
   /** Told after each search. The widgets show no failures, so you must. */
   onStatus?: (status: NetworkStatus) => void;
+  /**
+   * Whether counts that miss a node are given, marked as not exhaustive. By default they are,
+   * except to InstantSearch when there is no `onStatus`.
+   */
+  allowPartial?: boolean;
 }
 
 interface Request {
@@ -26,6 +31,8 @@ interface Request {
 export interface SearchClient {
   search: (requests: readonly Request[]) => Promise<{ results: any[] }>;
   searchForFacetValues: (requests: any) => Promise<any>;
+  /** InstantSearch and Algolia's other libraries call this when they take the client on. */
+  addAlgoliaAgent: (agent: string) => void;
 }
 /* eslint-enable @typescript-eslint/no-explicit-any */
 
@@ -44,11 +51,20 @@ function withoutUnlistedNumbers(result: SearchResult): SearchResult {
 
 export function createSearchClient(
   federation: Federation,
-  { sorts = {}, includeMissing = false, onStatus }: SearchClientOptions = {},
+  { sorts = {}, includeMissing = false, onStatus, allowPartial }: SearchClientOptions = {},
 ): SearchClient {
   const orders = new Map(Object.entries(sorts));
   let started = 0;
   let reported = 0;
+  let feedsWidgets = false;
+
+  /** Widgets ignore the `exhaustive` flags, so to them a partial count is a wrong one. */
+  function refuseIfUnseen({ complete, warnings }: NetworkStatus): void {
+    const allowsPartial = allowPartial ?? (!feedsWidgets || !!onStatus);
+    if (complete || allowsPartial) return;
+    const advice = allowPartial === false ? [] : ['Pass onStatus to get partial counts.'];
+    throw new CrosstallyError('incomplete', [...warnings, ...advice].join(' '));
+  }
 
   async function search(indexName: string, parameters: SearchParameters): Promise<SearchResult> {
     const fields = parameters.facets?.length ? await federation.fields() : [];
@@ -74,6 +90,7 @@ export function createSearchClient(
     // A success here says nothing of the results that are on the page.
     const status = statusOf([result]);
     if (!status.complete) onStatus?.(status);
+    refuseIfUnseen(status);
     return facetResponseOf(result, parameters);
   }
 
@@ -97,10 +114,15 @@ export function createSearchClient(
       });
       const crosstally = statusOf(answers.map(({ result }) => withoutUnlistedNumbers(result)));
       report(crosstally);
+      refuseIfUnseen(crosstally);
       return { results: answers.map(({ response }) => ({ ...response, crosstally })) };
     },
 
     searchForFacetValues: (requests: readonly Request[]) =>
       Promise.all(requests.map(({ params = {} }) => searchFacet(params))),
+
+    addAlgoliaAgent() {
+      feedsWidgets = true;
+    },
   };
 }

@@ -1,6 +1,7 @@
 // Algolia's search parameters, as a request to `search`.
 import type { AggregationOptions, FieldInfo } from '../counts.js';
 import { CrosstallyError } from '../errors.js';
+import { dotted } from '../field-names.js';
 import type { SearchRequest } from '../search.js';
 import { sqonOf, type FilterParameters } from './filters.js';
 
@@ -85,7 +86,7 @@ export function aggregationsOf(
     : asked;
   return Object.fromEntries(
     names.map((name) => {
-      const type = types.get(name.replaceAll('__', '.'));
+      const type = types.get(dotted(name));
       return [name, { top, stats: type === 'number' || type === 'date' }];
     }),
   );

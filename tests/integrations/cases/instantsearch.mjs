@@ -75,6 +75,37 @@ export function instantsearchCases(stage) {
     assert.deepEqual([exhaustiveNbHits, crosstally.nodes[2].status], [false, 'ERROR']);
   });
 
+  test('InstantSearch gets no partial counts unless somebody hears of them', async (t) => {
+    const { default: instantsearch } = await import('instantsearch.js/es/index.js');
+    stage.west.inject(faults.respond({ status: 500 }));
+    const federation = await createFederation({ network: stage.network });
+    t.after(() => federation.close());
+    const outcomeOf = (options) =>
+      new Promise((resolve) => {
+        instantsearch({
+          indexName: 'strikes',
+          searchClient: createSearchClient(federation, options),
+        })
+          .on('error', ({ code }) => resolve(code))
+          .addWidgets([
+            {
+              $$type: 'test',
+              render: ({ results }) => results?.crosstally && resolve(results.nbHits),
+            },
+          ])
+          .start();
+      });
+    const partial = stage.count({ nodesFilter: ['north', 'south'] }).total;
+    const onStatus = () => {};
+    const choices = [{}, { onStatus }, { allowPartial: true }, { onStatus, allowPartial: false }];
+    assert.deepEqual(await Promise.all(choices.map(outcomeOf)), [
+      'incomplete',
+      partial,
+      partial,
+      'incomplete',
+    ]);
+  });
+
   test("each of Algolia's ways to filter selects the right records", async (t) => {
     const search = await clientFor(t);
     const cases = [
