@@ -177,9 +177,13 @@ test('a refused token is renewed, and a session that cannot be says so', async (
 
   refuseLastToken();
   await portal.page.route(/\/token$/, (route) => route.abort());
-  await portal.box('Wildlife size', 'Large').uncheck();
+  const facet = await portal.facet('Damage').elementHandle();
+  await portal.box('Wildlife size', 'Large').click();
   await eventually(portal.alert, /session has ended/);
   await portal.agrees(records, { filters: among('wildlife.size', 'Medium') });
+  // The signed-in user's fields were taken down, and the public ones discovered afresh.
+  assert.equal(await facet.evaluate((element) => element.isConnected), false);
+  await portal.facet('Damage').waitFor();
 });
 
 test('a sign-in answer that was never asked for is refused', async (t) => {

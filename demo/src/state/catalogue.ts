@@ -27,11 +27,12 @@ function discover(federation: Federation) {
   };
   federation.subscribe(start);
   start();
-  return { discovery: state, refresh: start };
+  const forget = () => (state.value = { fields: [], loading: true });
+  return { discovery: state, refresh: start, forget };
 }
 
 export function createCatalogue(federation: Federation, settings: Settings) {
-  const { discovery, refresh } = discover(federation);
+  const { discovery, refresh, forget } = discover(federation);
   const labels = new Map(Object.entries(settings.labels));
   const labelOf = (name: string) => labels.get(name) ?? labelFromName(name);
   const collator = new Intl.Collator('en', { numeric: true });
@@ -62,6 +63,8 @@ export function createCatalogue(federation: Federation, settings: Settings) {
     labelOf,
     isDate: (name: string) => byName.value.get(name)?.type === 'date',
     refresh,
+    /** Drops the fields on show, which otherwise stay while the nodes are asked again. */
+    forget,
     loading,
     discovered,
     byName,

@@ -1,5 +1,5 @@
 // Everything that the views share.
-import { computed, signal } from '@preact/signals';
+import { batch, computed, signal } from '@preact/signals';
 import type { Aggregation, Federation, NodeInfo, QueryResult } from 'crosstally';
 import { createContext, type ComponentType } from 'preact';
 import { useContext } from 'preact/hooks';
@@ -30,15 +30,19 @@ const palette = [
 
 export function createPortal(parts: Parts) {
   const { federation, settings, account, remapped } = parts;
-  // One user's counts must not be on show, even as a placeholder, for the next.
-  let userId = account?.user.peek()?.id;
-  account?.user.subscribe((user) => {
-    if (user?.id !== userId) federation.clearCache();
-    userId = user?.id;
-  });
-
   const address = createAddress();
   const catalogue = createCatalogue(federation, settings);
+  // One user's counts and fields must not be on show, even as a placeholder, for the next.
+  let userId = account?.user.peek()?.id;
+  account?.user.subscribe((user) => {
+    if (user?.id === userId) return;
+    userId = user?.id;
+    batch(() => {
+      catalogue.forget();
+      federation.clearCache();
+    });
+  });
+
   const filters = computed(() => address.scope.value?.filters ?? null);
   const filtered = computed(() => fieldsIn(filters.value));
 

@@ -13,16 +13,17 @@ interface RowProps {
   /** What its bar shows, which stays in place while the next count is under way. */
   hits: number;
   scale: number;
+  /** The ids of the nodes that are ticked. */
+  chosen: ReadonlySet<string>;
 }
 
-function NodeRow({ node, status, hits, scale }: RowProps) {
+function NodeRow({ node, status, hits, scale, chosen }: RowProps) {
   const { federation, address, catalogue, counts, filtered, colourOf, NodeControls } = usePortal();
   const { nodeId, name, portalUrl } = node;
-  const everyone = federation.nodes.map((other) => other.nodeId);
-  const chosen = everyone.filter((id) => address.includes(id));
-  const isChosen = chosen.includes(nodeId);
+  const isChosen = chosen.has(nodeId);
   const toggle = () => {
-    const next = everyone.filter((id) => chosen.includes(id) !== (id === nodeId));
+    const everyone = federation.nodes.map((other) => other.nodeId);
+    const next = everyone.filter((id) => chosen.has(id) !== (id === nodeId));
     address.go({ nodes: next.length === everyone.length ? [] : next });
   };
 
@@ -40,13 +41,13 @@ function NodeRow({ node, status, hits, scale }: RowProps) {
           <input
             type="checkbox"
             checked={isChosen}
-            disabled={isChosen && chosen.length === 1}
+            disabled={isChosen && chosen.size === 1}
             onChange={toggle}
             style={{ accentColor: colourOf(nodeId) }}
           />
           <span>{name}</span>
         </label>
-        {everyone.length > mostRoomyRows && (
+        {federation.nodes.length > mostRoomyRows && (
           <button type="button" class="quiet" onClick={() => address.go({ nodes: [nodeId] })}>
             Only<span class="unseen"> {name}</span>
           </button>
@@ -86,12 +87,22 @@ export function NodePanel() {
   const { result, nodes } = counts.value;
   const hits = result?.nodes.map((node) => node.hits) ?? [];
   const scale = Math.max(1, ...hits);
+  const chosen = new Set(
+    federation.nodes.map((n) => n.nodeId).filter((id) => address.includes(id)),
+  );
   const isCrowded = federation.nodes.length > mostRoomyRows;
   return (
     <section class={isCrowded ? 'nodes crowded' : 'nodes'} aria-label="Nodes">
       <ul>
         {federation.nodes.map((node, i) => (
-          <NodeRow key={i} node={node} status={nodes?.[i]} hits={hits[i] ?? 0} scale={scale} />
+          <NodeRow
+            key={i}
+            node={node}
+            status={nodes?.[i]}
+            hits={hits[i] ?? 0}
+            scale={scale}
+            chosen={chosen}
+          />
         ))}
       </ul>
       {isCrowded && !!address.scope.value?.nodesFilter.length && (
