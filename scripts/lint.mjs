@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { npmPackages } from './lib/install.mjs';
 import { inParallel } from './lib/parallel.mjs';
 import { installPortalPackages } from './lib/portal.mjs';
-import { announce, root, run } from './lib/shell.mjs';
+import { announce, root, run, stop } from './lib/shell.mjs';
 import { configure, toolchain } from './lib/toolchain.mjs';
 
 const words = process.argv.slice(2).filter((word) => word !== '--fix');
@@ -28,15 +28,17 @@ async function tidyUnits() {
       if (!units.has(name)) units.set(name, { flavour, folder, file });
     }
   }
-  const chosen = words.slice(words.indexOf('clang-tidy') + 1).filter((word) => !steps[word]);
+  const chosen = words
+    .slice(words.indexOf('clang-tidy') + 1)
+    .filter((word) => !Object.hasOwn(steps, word));
   const isChosen = (name) => chosen.length === 0 || chosen.some((word) => name.includes(word));
   return [...units].filter(([name]) => isChosen(name)).map(([, unit]) => unit);
 }
 
-async function tidy() {
+async function tidyTasks() {
   const emscripten = execFileSync(tool('em++'), ['--cflags', '-Wno-version-check'], { env });
   const wasmFlags = String(emscripten).trim().split(/\s+/);
-  await inParallel(await tidyUnits(), ({ flavour, folder, file }) => {
+  return (await tidyUnits()).map(({ flavour, folder, file }) => () => {
     const extra = flavour === 'wasm' ? [...wasmFlags, '-Wno-everything'] : [];
     const args = ['--quiet', '-p', folder, ...extra.map((flag) => `--extra-arg=${flag}`), file];
     return run(tool('clang-tidy'), ['--extra-arg=-fno-caret-diagnostics', ...args], { env });
@@ -49,17 +51,20 @@ function cppFiles() {
   return files.filter((file) => file && existsSync(join(root, file)));
 }
 
+// Each gives its tasks. All share the cores, so that none waits for a step that can use only one.
 const steps = {
-  'clang-format': () =>
-    run(tool('clang-format'), [...(fix ? ['-i'] : ['--dry-run', '--Werror']), ...cppFiles()]),
-  prettier: () => npmTool('prettier', fix ? '--write' : '--check', '--log-level=warn', '.'),
-  eslint: () => fix || withPortalTypes('eslint', '--max-warnings=0', '.'),
-  'portal-types': () => fix || withPortalTypes('tsc', '--project', 'demo'),
-  'clang-tidy': () => fix || tidy(),
+  'clang-format': () => [
+    () => run(tool('clang-format'), [...(fix ? ['-i'] : ['--dry-run', '--Werror']), ...cppFiles()]),
+  ],
+  prettier: () => [() => npmTool('prettier', fix ? '--write' : '--check', '--log-level=warn', '.')],
+  eslint: () => [() => withPortalTypes('eslint', '--max-warnings=0', '.')],
+  'portal-types': () => [() => withPortalTypes('tsc', '--project', 'demo')],
+  'clang-tidy': tidyTasks,
 };
 
-for (const [name, step] of Object.entries(steps)) {
-  if (words.length > 0 && !words.includes(name)) continue;
-  announce(name);
-  await step();
-}
+const offered = fix ? ['clang-format', 'prettier'] : Object.keys(steps);
+const names = offered.filter((name) => words.length === 0 || words.includes(name));
+if (names.length === 0) stop(`name one of the steps ${offered.join(', ')}.`);
+announce(names.join(', '));
+const tasks = await Promise.all(names.map((name) => steps[name]()));
+await inParallel(tasks.flat(), (task) => task());

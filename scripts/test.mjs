@@ -3,9 +3,10 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { installFirefox } from '../tests/firefox/driver.mjs';
-import { chromiumPath } from './lib/install.mjs';
+import { chromiumPath, npmPackages } from './lib/install.mjs';
+import { inParallel } from './lib/parallel.mjs';
 import { installPortalPackages } from './lib/portal.mjs';
-import { announce, root, run } from './lib/shell.mjs';
+import { announce, root, run, stop } from './lib/shell.mjs';
 import { compile } from './lib/toolchain.mjs';
 
 const node = (...args) => run(process.execPath, args, { stdio: ['ignore', 1, 2] });
@@ -18,16 +19,26 @@ function testFiles(folder) {
   });
 }
 
-// The test files share one OpenSearch, which takes long to start.
-async function runTestFiles(...folders) {
-  await installFirefox();
-  const { installServerPackages, startOpenSearch } = await import('../tests/servers/index.mjs');
-  await installServerPackages();
-  const opensearch = await startOpenSearch();
+/** Installs what the test files need, and starts the servers that they share. */
+async function prepareTestFiles() {
+  const servers = await import('../tests/servers/index.mjs');
+  const [opensearch] = await Promise.all([
+    servers.startOpenSearch(),
+    servers.installServerPackages(),
+    npmPackages(join(root, 'tests/integrations')),
+    // In turn, as both may need apt.
+    chromiumPath().then(installFirefox),
+  ]);
   process.env.CROSSTALLY_OPENSEARCH_URL = opensearch.url;
+  const datasets = [servers.awkward(), await servers.birdstrikes()];
+  const stopNodes = await servers.shareNetworks(opensearch.url, datasets);
+  return () => stopNodes().then(opensearch.stop);
+}
+
+async function runTestFiles(...folders) {
+  await prepared;
   const options = ['--test', '--test-concurrency=2', '--test-reporter=spec'];
   await node(...options, ...folders.flatMap((folder) => testFiles(join(root, folder))));
-  await opensearch.stop();
 }
 
 const parts = {
@@ -35,18 +46,13 @@ const parts = {
 
   async engine() {
     const folder = await compile('native');
-    for (const name of readdirSync(folder).filter((file) => file.endsWith('_tests'))) {
-      await run(join(folder, name), [], { stdio: ['ignore', 1, 2] });
-    }
+    const programs = readdirSync(folder).filter((file) => file.endsWith('_tests'));
+    await inParallel(programs, (name) => run(join(folder, name), [], { stdio: ['ignore', 1, 2] }));
   },
 
   fuzz: () => node('scripts/fuzz.mjs', '--short'),
 
-  async js() {
-    await chromiumPath();
-    await installPortalPackages();
-    await runTestFiles('tests');
-  },
+  js: () => runTestFiles('tests'),
 
   firefox() {
     process.env.CROSSTALLY_BROWSER = 'firefox';
@@ -54,11 +60,24 @@ const parts = {
   },
 };
 
-const chosen = process.argv.slice(2);
+const known = Object.keys(parts);
+const named = process.argv.slice(2);
+for (const name of named) {
+  if (!known.includes(name)) stop(`there is no part "${name}": use ${known.join(', ')}.`);
+}
+const isChosen = (name) => (named.length > 0 ? named.includes(name) : name !== 'firefox');
+
 await node('scripts/build.mjs');
+const hasTestFiles = isChosen('js') || isChosen('firefox');
+// Before the lint, which would install them at the same time.
+if (hasTestFiles) await installPortalPackages();
+// Much of this is waiting, so it goes on beside the earlier parts.
+const prepared = hasTestFiles ? prepareTestFiles() : undefined;
 for (const [name, part] of Object.entries(parts)) {
-  if (chosen.length > 0 ? !chosen.includes(name) : name === 'firefox') continue;
+  if (!isChosen(name)) continue;
   const started = performance.now();
   await part();
   announce(`${name}: passed in ${Math.round((performance.now() - started) / 1000)} s`);
 }
+const stopServers = await prepared;
+await stopServers?.();

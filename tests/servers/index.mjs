@@ -5,6 +5,6 @@ export { large } from './datasets/large.mjs';
 export { mappingsOf } from './datasets/mappings.mjs';
 export { faults, readGraphql, startFaultProxy } from './fault-proxy.mjs';
 export { dropIndex, loadDataset, loadIndex, loadScratchIndex } from './indices.mjs';
-export { startNetwork } from './network.mjs';
+export { shareNetworks, startNetwork } from './network.mjs';
 export { startOpenSearch } from './opensearch.mjs';
 export { arrangerMergeUrl, installServerPackages } from './packages.mjs';

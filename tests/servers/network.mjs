@@ -3,6 +3,10 @@ import { startArranger } from './arranger.mjs';
 import { loadDataset } from './indices.mjs';
 import { startOpenSearch } from './opensearch.mjs';
 
+const sharedSetting = 'CROSSTALLY_SHARED_NODES';
+const keyOf = (opensearchUrl, index, { version, production }) =>
+  JSON.stringify([opensearchUrl, index, version, production]);
+
 function describeNode({ nodeId, name, fieldMap, valueMap }, { documentType, graphqlUrl }) {
   return {
     nodeId,
@@ -45,9 +49,14 @@ export async function startNetwork(dataset, { hub = true, opensearchUrl } = {}) 
 
   try {
     const indices = await loadDataset(opensearchUrl, dataset);
-    const servers = nodes.map(({ nodeId, version, production }) =>
-      serve({ index: indices[nodeId], version, production }),
-    );
+    const shared = JSON.parse(process.env[sharedSetting] ?? '{}');
+    const servers = nodes.map((node) => {
+      const { nodeId, version, production } = node;
+      const graphqlUrl = shared[keyOf(opensearchUrl, indices[nodeId], node)];
+      return graphqlUrl
+        ? { documentType, graphqlUrl }
+        : serve({ index: indices[nodeId], version, production });
+    });
     const [hubServer, ...ready] = await Promise.all([
       hub ? startHub(indices, servers) : undefined,
       ...servers,
@@ -65,4 +74,22 @@ export async function startNetwork(dataset, { hub = true, opensearchUrl } = {}) 
     await stop();
     throw error;
   }
+}
+
+/**
+ * Starts the datasets' nodes, which `startNetwork` then reuses here and in child processes. They are
+ * read-only, and slow to start. Resolves to a function that stops them.
+ */
+export async function shareNetworks(opensearchUrl, datasets) {
+  const started = await Promise.all(
+    datasets.map((dataset) => startNetwork(dataset, { hub: false, opensearchUrl })),
+  );
+  const urls = started.flatMap(({ dataset, indices, network }) =>
+    dataset.nodes.map((node, i) => [
+      keyOf(opensearchUrl, indices[node.nodeId], node),
+      network.remoteNodes[i].graphqlUrl,
+    ]),
+  );
+  process.env[sharedSetting] = JSON.stringify(Object.fromEntries(urls));
+  return () => Promise.all(started.map(({ stop }) => stop()));
 }
