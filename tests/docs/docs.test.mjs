@@ -8,6 +8,8 @@ import * as crosstally from 'crosstally';
 import * as couchbase from 'crosstally/couchbase';
 import * as local from 'crosstally/local';
 import { root } from '../../scripts/lib/shell.mjs';
+import { couchbaseIndex } from '../kinds/support/couchbase-stand-in.mjs';
+import { federateStored } from '../kinds/support/stored-nodes.mjs';
 import { birdstrikes, dropIndex, startNetwork, startOpenSearch } from '../servers/index.mjs';
 import { blocks, read } from './manual.mjs';
 
@@ -104,7 +106,7 @@ test('the examples in docs/search.md run', async () => {
       donor: { gender: 'Female' },
     })),
   );
-  const [paging, fts] = blocks('docs/search.md', 'js');
+  const [paging] = blocks('docs/search.md', 'js');
   const pages = await run(
     `const federation = await createFederation({ local: index }); ${paging}`,
     { index },
@@ -114,8 +116,24 @@ test('the examples in docs/search.md run', async () => {
     [20, 10],
   );
   index.close();
-  // Its other example needs Couchbase, which tests/search has a stand-in for.
-  assert.match(fts, /searchFts/);
+});
+
+test('the searchFts example in docs/search.md runs, on a stand-in for Couchbase', async (t) => {
+  const records = [
+    { id: '1', body: 'Travel by train', category: 'rail' },
+    { id: '2', body: 'Stay at home', category: 'home' },
+  ];
+  const index = couchbaseIndex('p', records, { body: 'text', category: 'keyword' });
+  const federation = await federateStored(t, { a: index, b: index }, () => ({
+    kind: 'couchbase',
+    index: 'i',
+    records: true,
+  }));
+  const [, code] = blocks('docs/search.md', 'js');
+  const replies = [];
+  await run(`${code} replies.push(reply);`, { federation, replies });
+  const [{ hits, facets }] = replies;
+  assert.deepEqual([hits.length, facets.category.terms], [2, [{ term: 'rail', count: 2 }]]);
 });
 
 test('the node kind in docs/node-kinds.md counts', async () => {

@@ -1,15 +1,11 @@
-// searchFts, on recorded replies and on a stand-in for Couchbase.
-// The recordings are of the bleve 2.6.0 library: three indices of made-up documents, and what
-// bleve's own index alias made of their replies.
+// searchFts, on replies written out here and on a stand-in for Couchbase.
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { searchFts } from '../../dist/couchbase.js';
 import { catalogue, directOrder, types } from '../kinds/support/catalogue.mjs';
 import { couchbaseIndex } from '../kinds/support/couchbase-stand-in.mjs';
 import { federateStored } from '../kinds/support/stored-nodes.mjs';
 
-const recordings = JSON.parse(readFileSync(new URL('bleve-recordings.json', import.meta.url)));
 const query = { match_all: {} };
 const mapValues = (object, change) =>
   Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value, key)]));
@@ -23,49 +19,113 @@ const federate = (t, replies, settings) =>
     ...settings?.[id],
   }));
 const standIns = (records) => mapValues(records, (list, id) => couchbaseIndex(id, list, types));
-const replay = (nodes) =>
-  mapValues(
-    nodes,
-    (reply) => () =>
-      reply.error ? Response.json({ status: 'fail', ...reply }, { status: 400 }) : reply,
+
+const byId = (...keys) => [...keys, '_id'];
+const facets = {
+  colours: { field: 'colour', size: 3 },
+  prices: {
+    field: 'price',
+    size: 3,
+    numeric_ranges: [
+      { name: 'low', max: 0 },
+      { name: 'high', min: 0, max: 2.5 },
+      { name: 'empty', min: 99 },
+    ],
+  },
+  years: {
+    field: 'created',
+    size: 1,
+    date_ranges: [
+      { name: 'old', end: '1975-01-01T00:00:00Z' },
+      { name: 'new', start: '1975-01-01T00:00:00Z' },
+    ],
+  },
+};
+
+test('three nodes answer as one index of all their documents does', async (t) => {
+  const records = Object.fromEntries(
+    catalogue(['a', 'b', 'c']).nodes.map(({ nodeId, records }) => [
+      nodeId,
+      records.map((record) => ({ ...record, id: record.id + nodeId })),
+    ]),
   );
-
-for (const [name, { request, nodes, merged }] of Object.entries(recordings)) {
-  test(`reproduces bleve: ${name}`, async (t) => {
-    const { status, took, ...reply } = await searchFts(await federate(t, replay(nodes)), request);
-    const { status: expectedStatus, ...expected } = structuredClone(merged);
-    // The nodes cut these lists, and the true top term is in none.
-    if (name === 'facet-terms-truncated') expected.facets.category.inexact = true;
-    assert.deepEqual(reply, expected);
-    assert.ok(took >= 0);
-    assert.deepEqual({ ...status, errors: null }, { ...expectedStatus, errors: null });
-    assert.deepEqual(Object.keys(status.errors ?? {}), Object.keys(expectedStatus.errors ?? {}));
-  });
-}
-
-test('search reads the recorded sort values, which the stand-in writes alike', async (t) => {
-  for (const [name, field, direction] of [
-    ['sort-missing-last', 'price', 'ASC'],
-    ['sort-date-desc', 'created', 'DESC'],
+  const federation = await federate(t, standIns(records));
+  const single = couchbaseIndex('all', Object.values(records).flat(), types);
+  const river = { match: 'river', field: 'body' };
+  const { sort: cursor } = single({ query, sort: byId('price') }).hits[9];
+  const shared = ({ hits, total_hits, max_score, facets }) => [
+    hits.map(({ id, score, sort }) => [id, score, sort]),
+    total_hits,
+    max_score,
+    facets,
+  ];
+  for (const request of [
+    { query: river, sort: byId('-_score'), facets },
+    { query: river, sort: byId('-created'), from: 5, size: 5 },
+    { query, sort: byId('price'), size: 200 },
+    { query, sort: byId({ by: 'field', field: 'price', desc: true, missing: 'first' }) },
+    { query, sort: byId('price'), search_after: cursor },
+    { query, sort: byId('price'), search_before: cursor, size: 4 },
+    { query: { term: 'none', field: 'colour' }, sort: byId() },
   ]) {
-    const { request, nodes, merged } = recordings[name];
-    const federation = await federate(t, replay(nodes));
-    const { hits } = await federation.search({
-      orderBy: [{ field, direction }],
-      first: request.size,
-      fields: [field],
-    });
-    assert.deepEqual(
-      hits.map(({ fields }) => fields[field]),
-      merged.hits.map(({ fields }) => fields?.[field]),
-    );
+    const reply = await searchFts(federation, request);
+    assert.deepEqual(shared(reply), shared(single(request)), JSON.stringify(request));
+    assert.deepEqual(reply.status, { total: 3, successful: 3, failed: 0 });
+  }
+});
 
-    const records = merged.hits.map(({ id, fields }) => ({ id, ...fields }));
-    const written = couchbaseIndex('x', records, types)({ ...request, query }).hits;
-    assert.deepEqual(
-      written.map(({ sort }) => sort),
-      merged.hits.map(({ sort }) => sort),
-    );
+test('raw scores order the hits, costs add up, and cut lists and lost nodes are shown', async (t) => {
+  const hit = (index, id, score) => ({ index, id, score, sort: ['_score', id] });
+  const reply = (hits, term, count) => () => ({
+    status: { total: 2, failed: 0, successful: 2 },
+    hits,
+    total_hits: 6,
+    cost: 100,
+    max_score: hits[0].score,
+    facets: {
+      c: { field: 'colour', total: 5, missing: 1, other: 5 - count, terms: [{ term, count }] },
+    },
+  });
+  const federation = await federate(t, {
+    a: reply([hit('p1', 'x', 0.75), hit('p2', 'y', 0.25)], 'red', 3),
+    b: reply([hit('p1', 'z', 1.5), hit('p1', 'w', 0.5)], 'blue', 4),
+    c: () => Response.json({ status: 'fail', error: 'index not found' }, { status: 400 }),
+  });
+  const { status, took, ...merged } = await searchFts(federation, {
+    query,
+    size: 3,
+    facets: { c: { field: 'colour', size: 1 } },
+  });
+  const terms = [{ term: 'blue', count: 4 }];
+  assert.deepEqual(merged, {
+    hits: [hit('b/p1', 'z', 1.5), hit('a/p1', 'x', 0.75), hit('b/p1', 'w', 0.5)].map((each) => ({
+      ...each,
+      sort: ['_score'],
+    })),
+    total_hits: 12,
+    cost: 200,
+    max_score: 1.5,
+    facets: { c: { field: 'colour', total: 10, missing: 2, other: 6, terms, inexact: true } },
+  });
+  assert.ok(took >= 0);
+  assert.deepEqual([status.total, status.successful, status.failed], [5, 4, 1]);
+  assert.match(status.errors.c, /index not found/);
+});
+
+// The conformance tests decode what the stand-in writes, so this holds both to bleve's coding.
+test("the stand-in writes sort values in bleve's bytes", () => {
+  for (const [field, value, hex] of [
+    ['price', -5, '20003f757f7f7f7f7f7f7f'],
+    ['price', 9.5, '2001401140000000000000'],
+    ['price', undefined, 'f48fbfbf'.repeat(3)],
+    ['created', '2023-08-23T00:00:00Z', '2001173e76420a2f600000'],
+  ]) {
+    const { hits } = couchbaseIndex(
+      'p',
+      [{ id: '1', [field]: value }],
+      types,
+    )({ query, sort: [field] });
+    assert.equal(Buffer.from(hits[0].sort[0]).toString('hex'), hex);
   }
 });
 

@@ -1,9 +1,7 @@
 #include "crosstally/kinds/hit_reading.hpp"
 
 #include <charconv>
-#include <cmath>
 
-#include "crosstally/base/limits.hpp"
 #include "crosstally/kinds/replies.hpp"
 
 namespace crosstally {
@@ -25,18 +23,6 @@ std::string unescape_html(std::string_view html) {
 }
 
 }  // namespace
-
-std::vector<std::size_t> separate_hits(std::span<const Probe> probes, std::vector<Call>& calls) {
-  std::vector<std::size_t> others;
-  for (std::size_t i = 0; i < probes.size(); ++i) {
-    if (probes[i].hits) {
-      calls.push_back({.probes = {i}});
-    } else {
-      others.push_back(i);
-    }
-  }
-  return others;
-}
 
 std::optional<Failure> keep_reply(const Reply& reply, Hits& hits) {
   hits.body = reply.body;
@@ -130,21 +116,6 @@ Json read_highlight(std::string_view fragment, std::string_view open, std::strin
   Json highlight = json_object("text", text);
   highlight["ranges"] = std::move(ranges);
   return highlight;
-}
-
-void collect_text_fields(const Filter& filter, Strings& fields) {
-  if (filter.op == Op::text && !is_among(filter.field, fields)) fields.push_back(filter.field);
-  for (const Filter& child : filter.children) collect_text_fields(child, fields);
-}
-
-Check check_sortable(const HitsSpec& spec) {
-  for (const SortKey& key : spec.sort) {
-    if (key.field.type != FieldType::text) continue;
-    return Problem{reason::unsupported,
-                   concat({"The node cannot sort by ", quote(key.field.name),
-                           ", which it splits into words. Order by a keyword field."})};
-  }
-  return {};
 }
 
 }  // namespace crosstally

@@ -3,11 +3,8 @@
 #include "crosstally/kinds/kind.hpp"
 #include "crosstally/plan/hits.hpp"
 
-// What all kinds share in asking for hits and reading them.
+// What all kinds share in reading hits.
 namespace crosstally {
-
-// Gives each hits probe a call of its own, still without URL and body, and returns the others.
-std::vector<std::size_t> separate_hits(std::span<const Probe> probes, std::vector<Call>& calls);
 
 // Reads a copy of the reply into `hits`, which outlive the reply.
 std::optional<Failure> keep_reply(const Reply& reply, Hits& hits);
@@ -29,11 +26,5 @@ Json lucene_sort_value(Value value, const SortKey& key);
 // `{text, ranges}` for a fragment whose matches stand between `open` and `close`.
 Json read_highlight(std::string_view fragment, std::string_view open, std::string_view close,
                     bool is_html);
-
-// The fields in which a filter looks for text.
-void collect_text_fields(const Filter& filter, Strings& fields);
-
-// Refuses a sort by analysed text, whose order would be that of its words.
-Check check_sortable(const HitsSpec& spec);
 
 }  // namespace crosstally

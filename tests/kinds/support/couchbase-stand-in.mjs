@@ -1,5 +1,5 @@
 // Stands in for Couchbase Full Text Search, which cannot be installed for tests. It follows the
-// shapes that the bleve library was seen to use; tests/search/fts.test.mjs holds it to them.
+// request and reply shapes of bleve, the library inside that service.
 import { compareUtf8 } from '../../support/network-view.mjs';
 import { compareValues, valuesOf, wordsOf } from './catalogue.mjs';
 
@@ -48,7 +48,6 @@ function termTest(query) {
   if ('term' in query) return (term) => term === query.term;
   if ('bool' in query) return (term) => term === query.bool;
   if ('prefix' in query) return (term) => term.startsWith(query.prefix);
-  if (query.wildcard === '*') return () => true;
   if ('regexp' in query) {
     const regexp = new RegExp(`^(?:${query.regexp.replaceAll('(?s:', '(?:')})$`, 'su');
     return (term) => regexp.test(term);
@@ -106,7 +105,11 @@ class Index {
   /** The number of matching terms, which serves as a score. */
   score(record, query) {
     if (query.match_all) return 1;
-    if (query.must_not) return this.score(record, { disjuncts: query.must_not.disjuncts }) ? 0 : 1;
+    if (query.must_not) {
+      // Some versions of bleve find nothing for a lone must_not that excludes nothing.
+      if (!query.must) throw new Error('must_not needs a must');
+      return this.score(record, query.must_not) ? 0 : this.score(record, query.must);
+    }
     if (query.disjuncts?.length > 1024) throw new Error('TooManyClauses');
     if (query.conjuncts ?? query.disjuncts) {
       const scores = childrenOf(query).map((child) => this.score(record, child));

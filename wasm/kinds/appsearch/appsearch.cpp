@@ -2,6 +2,7 @@
 // it.
 #include "crosstally/base/limits.hpp"
 #include "crosstally/kinds/hit_reading.hpp"
+#include "crosstally/kinds/query_writing.hpp"
 #include "crosstally/kinds/registry.hpp"
 #include "crosstally/kinds/replies.hpp"
 
@@ -208,13 +209,17 @@ class AppSearch final : public NodeKind {
       return Problem{reason::unsupported, "An AppSearch node matches only whole words."};
     }
     if (clause.op == Op::range) {
-      const bool is_date = schema.find(canonical_name(clause.field))->type == FieldType::date;
-      const auto bound_by = [&](const Bound& bound, std::string_view op) {
-        add(clause.field, concat({op, bound.inclusive ? "E" : ""}),
-            {is_date ? format_iso(bound.number.value_or(0)) : bound.text});
-      };
-      if (clause.lower) bound_by(*clause.lower, "GT");
-      if (clause.upper) bound_by(*clause.upper, "LT");
+      const std::optional<Bound>& lower = clause.lower;
+      const std::optional<Bound>& upper = clause.upper;
+      if (schema.find(canonical_name(clause.field))->type == FieldType::date) {
+        const auto end = end_of_dates(clause);
+        if (lower) add(clause.field, "GTE", {format_iso(lower->number.value_or(0))});
+        if (upper)
+          add(clause.field, end ? "LT" : "LTE", {format_iso(end.value_or(latest_instant))});
+        return {};
+      }
+      if (lower) add(clause.field, lower->inclusive ? "GTE" : "GT", {lower->text});
+      if (upper) add(clause.field, upper->inclusive ? "LTE" : "LT", {upper->text});
       return {};
     }
     const bool is_group = clause.op == Op::any_of || clause.op == Op::none_of;

@@ -9,30 +9,6 @@ namespace {
 
 constexpr BucketShape facet_terms{.list = "terms", .key = "term", .count = "count"};
 
-bool is_off(Value flag) { return flag && !flag.is_true(); }
-
-// A field takes its property's place under `parent`, by a name of its own if it has one.
-void declare_mapping(Value mapping, const std::string& parent, std::string_view analyzer,
-                     Schema& schema) {
-  const auto chosen = [](Value own, std::string_view inherited) {
-    return own.text().empty() ? inherited : own.text();
-  };
-  if (is_off(mapping["enabled"])) return;
-  analyzer = chosen(mapping["default_analyzer"], analyzer);
-  for (const Value property : mapping["properties"]) {
-    if (is_off(property["enabled"])) continue;
-    for (const Value field : property["fields"]) {
-      if (!field["index"].is_true()) continue;
-      const std::string_view type = field["type"].text();
-      const bool is_whole =
-          chosen(field["analyzer"], chosen(property["default_analyzer"], analyzer)) == "keyword";
-      schema.declare(concat({parent, chosen(field["name"], property.name())}),
-                     type == "text" && is_whole ? "keyword" : type);
-    }
-    declare_mapping(property, concat({parent, property.name(), "."}), analyzer, schema);
-  }
-}
-
 std::optional<Failure> refusal_of(const Reply& reply, Value body) {
   if (reply.is_success() && body["status"].text() != "fail") return {};
   if (reply.is_success() || reply.status == 400) return rejection(error_detail(body));
@@ -85,12 +61,7 @@ class Couchbase final : public NodeKind {
     if (auto failure = refusal_of(reply, document->root())) return *failure;
     const Value definition = document->root()["indexDef"];
     if (!definition.is_object()) return wrong_shape("indexDef, so check the node's URL");
-    const Value mapping = definition["params"]["mapping"];
-    const std::string_view analyzer = mapping["default_analyzer"].text();
-    Schema schema;
-    declare_mapping(mapping["default_mapping"], "", analyzer, schema);
-    for (const Value type : mapping["types"]) declare_mapping(type, "", analyzer, schema);
-    return schema;
+    return read_mapping(definition["params"]["mapping"]);
   }
 
   // A query has one scope, and any number of facets.

@@ -20,8 +20,14 @@ Json any_of(Json queries) {
   return any_of(std::move(groups));
 }
 
-Json none_of(Json queries) {
-  return json_object("must_not", json_object("disjuncts", std::move(queries)));
+Json match_all() { return json_object("match_all", Json::object()); }
+
+// Alone, `must_not` can match nothing where a partition has no term that it excludes.
+Json negation(Json excluded) {
+  Json query;
+  query["must"]["conjuncts"].push_back(match_all());
+  query["must_not"]["disjuncts"].push_back(std::move(excluded));
+  return query;
 }
 
 Json on_field(const Field& field, std::string_view key, Json value) {
@@ -30,28 +36,42 @@ Json on_field(const Field& field, std::string_view key, Json value) {
   return query;
 }
 
-Json range_query(const Field& field, const std::optional<Bound>& lower,
-                 const std::optional<Bound>& upper) {
-  const bool is_date = field.type == FieldType::date;
+// The start is included and the end is not.
+Json dates_query(const Field& field, double start, std::optional<double> end) {
+  const auto storable = [](double instant) {
+    return format_iso(std::clamp(instant, first_storable, last_storable));
+  };
+  Json query = on_field(field, "start", storable(start));
+  if (end) query["end"] = storable(*end);
+  return query;
+}
+
+Json range_query(const Field& field, const Filter& range) {
+  if (field.type == FieldType::date) {
+    return dates_query(field, range.lower ? range.lower->number.value_or(0) : first_storable,
+                       end_of_dates(range));
+  }
   Json query = json_object("field", field.name);
   const auto set = [&](const std::optional<Bound>& bound, std::string_view key) {
     if (!bound) return;
-    const double number = bound->number.value_or(0);
-    query[key] = is_date ? Json(format_iso(std::clamp(number, first_storable, last_storable)))
-                 : field.is_numeric() ? json_number(number)
-                                      : Json(bound->text);
+    query[key] = field.is_numeric() ? json_number(bound->number.value_or(0)) : Json(bound->text);
     query[concat({"inclusive_", key})] = bound->inclusive;
   };
-  set(lower, is_date ? "start" : "min");
-  set(upper, is_date ? "end" : "max");
+  set(range.lower, "min");
+  set(range.upper, "max");
   return query;
+}
+
+// `wildcard` knows no escapes, cannot ignore case, and does not match across a line break.
+Json glob_query(const Field& field, std::string_view glob, bool ignores_case) {
+  return on_field(field, "regexp", glob_as_regexp(glob, ignores_case, "(?s:.)"));
 }
 
 Json equals(const Field& field, const std::string& value) {
   if (field.type == FieldType::boolean) return on_field(field, "bool", value == "true");
   if (!field.is_numeric()) return on_field(field, "term", value);
   const Bound bound = number_bound(parse_number(value).value_or(0), true);
-  return range_query(field, bound, bound);
+  return range_query(field, {.lower = bound, .upper = bound});
 }
 
 // There is no query for "has a value", so this one covers every value.
@@ -59,28 +79,8 @@ Json any_value(const Field& field) {
   if (field.type == FieldType::boolean) {
     return any_of(Json::array({equals(field, "true"), equals(field, "false")}));
   }
-  if (!field.is_numeric()) return on_field(field, "wildcard", "*");
-  return range_query(field, number_bound(std::numeric_limits<double>::lowest(), true), {});
-}
-
-// `wildcard` knows no escapes, and nothing ignores case.
-std::string regexp_of(std::string_view glob, bool ignores_case) {
-  std::string regexp;
-  for (std::size_t i = 0; i < glob.size(); ++i) {
-    if (glob[i] == '*' || glob[i] == '?') {
-      regexp += glob[i] == '*' ? "(?s:.*)" : "(?s:.)";
-      continue;
-    }
-    if (glob[i] == '\\' && i + 1 < glob.size()) ++i;
-    const char c = glob[i];
-    if (ignores_case && is_letter(c)) {
-      regexp += {'[', c, static_cast<char>(c ^ 0x20), ']'};
-      continue;
-    }
-    if (has("\\.+*?()|[]{}^$", {&c, 1})) regexp += '\\';
-    regexp += c;
-  }
-  return regexp;
+  if (!field.is_numeric()) return glob_query(field, "*", false);
+  return range_query(field, {.lower = number_bound(std::numeric_limits<double>::lowest(), true)});
 }
 
 Json words_query(const Field& field, const TextTerm& term) {
@@ -97,12 +97,10 @@ Json words_query(const Field& field, const TextTerm& term) {
 }
 
 Json leaf_query(const Filter& clause, const Field& field) {
-  if (clause.op == Op::range) return range_query(field, clause.lower, clause.upper);
-  if (clause.op == Op::missing) return none_of(Json::array({any_value(field)}));
+  if (clause.op == Op::range) return range_query(field, clause);
+  if (clause.op == Op::missing) return negation(any_value(field));
   if (clause.op == Op::text) return words_query(field, text_term(clause));
-  if (clause.op != Op::terms) {
-    return on_field(field, "regexp", regexp_of(clause.values[0], clause.op == Op::glob));
-  }
+  if (clause.op != Op::terms) return glob_query(field, clause.values[0], clause.op == Op::glob);
   Json choices = Json::array();
   for (const std::string& value : clause.values) choices.push_back(equals(field, value));
   return any_of(std::move(choices));
@@ -111,7 +109,7 @@ Json leaf_query(const Filter& clause, const Field& field) {
 }  // namespace
 
 Result<Json> write_query(const Filter& filter, const Schema& schema) {
-  if (filter.is_everything()) return json_object("match_all", Json::object());
+  if (filter.is_everything()) return match_all();
   if (filter.op == Op::native && filter.field == kind_name)
     return parse_json(filter.values[0], {}, {});
   if (filter.op == Op::native || filter.op == Op::stored_set || filter.op == Op::same_child) {
@@ -128,7 +126,7 @@ Result<Json> write_query(const Filter& filter, const Schema& schema) {
   }
   return filter.op == Op::all_of   ? json_object("conjuncts", std::move(queries))
          : filter.op == Op::any_of ? any_of(std::move(queries))
-                                   : none_of(Json::array({any_of(std::move(queries))}));
+                                   : negation(any_of(std::move(queries)));
 }
 
 }  // namespace crosstally::couchbase

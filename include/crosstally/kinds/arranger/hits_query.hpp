@@ -1,6 +1,7 @@
 #pragma once
 
 #include "crosstally/kinds/hit_reading.hpp"
+#include "crosstally/kinds/query_writing.hpp"
 
 // The GraphQL that fetches records, and its reading.
 namespace crosstally::arranger {

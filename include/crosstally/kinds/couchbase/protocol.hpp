@@ -3,6 +3,7 @@
 #include <array>
 
 #include "crosstally/kinds/hit_reading.hpp"
+#include "crosstally/kinds/query_writing.hpp"
 
 // The bodies of a Full Text Search query, and the reading of its replies.
 namespace crosstally::couchbase {
@@ -11,6 +12,9 @@ inline constexpr std::string_view kind_name = "couchbase";
 
 // A facet's size when all its terms are wanted.
 inline constexpr std::size_t all_terms = 1'000'000;
+
+// The fields that an index's mapping names.
+Schema read_mapping(Value mapping);
 
 Result<Json> write_query(const Filter& filter, const Schema& schema);
 

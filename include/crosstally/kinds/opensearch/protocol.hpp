@@ -1,9 +1,13 @@
 #pragma once
 
 #include "crosstally/kinds/hit_reading.hpp"
+#include "crosstally/kinds/query_writing.hpp"
 
-// The bodies of `_search`, and the reading of its replies.
+// The bodies of requests, and the reading of their replies.
 namespace crosstally::opensearch {
+
+// Reads the `fields` of `_field_caps`.
+Schema read_fields(Value fields);
 
 // A node's filter as query DSL. Only its text adds to a hit's score.
 Result<Json> write_query(const Filter& filter, const Schema& schema);
