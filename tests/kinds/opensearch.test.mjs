@@ -12,7 +12,8 @@ import {
 } from '../servers/index.mjs';
 import { assertCounts } from '../support/assert-counts.mjs';
 import { startBrowser } from '../support/browser.mjs';
-import { MISSING, directCount } from '../support/direct-count.mjs';
+import { MISSING, NOT_AVAILABLE, directCount } from '../support/direct-count.mjs';
+import { listen } from '../support/loopback.mjs';
 import { randomFilters } from '../support/random.mjs';
 import { assertComplete, namesOf, walk } from './support/paging.mjs';
 
@@ -223,6 +224,102 @@ test('dynamically mapped text sorts by its keyword twin, and textFields chooses 
   assert.deepEqual(namesOf(await chosen.search({ text: 'B' })), ['a/0']);
 });
 
+const clause = (op, fieldName, value) => ({ op, content: { fieldName, value } });
+const mapped = (properties, records, settings) =>
+  loadIndex(server.url, 'mapped', { mappings: { properties }, records, settings });
+const totalOf = async (federation, request) =>
+  assertComplete(await federation.search(request)).total;
+
+test('field types that the server treats oddly are counted rightly, or not at all', async (t) => {
+  const properties = {
+    seen: { type: 'date_nanos' },
+    label: { type: 'keyword', index: false },
+    site: { type: 'constant_keyword', value: 'Lyon' },
+    title: { type: 'text', analyzer: 'english' },
+    summary: { type: 'text', analyzer: 'english' },
+    author: { type: 'text' },
+  };
+  const records = [
+    { seen: '2024-01-31T23:59:59.9995Z', label: 'A "b".c', title: 'rivers', author: 'Will' },
+    { seen: '2024-02-01', label: 'a "B"xc', title: 'stones', author: 'Bo' },
+    {},
+  ].map((record) => ({ ...record, site: 'Lyon' }));
+  // OpenSearch 3 does this by default, and then calls whole answers terminated early.
+  const settings = { 'search.concurrent_segment_search.mode': 'all' };
+  const index = await mapped(properties, records, settings);
+  const federation = await federate(t, [entry('a', index)]);
+
+  const aggregations = { site: {}, label: { contains: '"b".' } };
+  const { site, label } = assertComplete(await federation.query({ aggregations })).aggregations;
+  assert.deepEqual([pairs(site), pairs(label)], [[[NOT_AVAILABLE, 3]], [['A "b".c', 1]]]);
+  assert.equal(await totalOf(federation, { filters: clause('in', 'site', ['Lyon']) }), 3);
+  assert.equal(await totalOf(federation, { filters: clause('in', 'seen', ['2024-01-31']) }), 1);
+  assert.equal(await totalOf(federation, { filters: clause('lte', 'seen', '9999') }), 2);
+
+  for (const text of ['will', 'riv*', 'rivar~', '"the rivers"']) {
+    assert.equal(await totalOf(federation, { text }), 1, text);
+  }
+  const english = await federate(t, [entry('a', index, { textFields: ['title', 'summary'] })]);
+  assert.equal(await totalOf(english, { text: 'the river' }), 1);
+});
+
+test('scaled, unsigned and mixed numbers page in order, and so do indices that differ', async (t) => {
+  const child = { properties: { type: { type: 'keyword' } } };
+  const first = await mapped(
+    {
+      cost: { type: 'scaled_float', scaling_factor: 100 },
+      size: { type: 'unsigned_long' },
+      n: { type: 'integer' },
+      samples: { type: 'nested', ...child },
+      visits: { type: 'nested', ...child },
+    },
+    [
+      { id: 'a', cost: 0.07, size: 0, n: 1, samples: [{ type: 'x' }], visits: [{ type: 'x' }] },
+      { id: 'b', cost: 0.29, size: 3, n: 2 },
+      { id: 'c', cost: 1.1, size: '18446744073709551615', n: 3 },
+      { id: 'd' },
+    ],
+  );
+  const second = await mapped({ n: { type: 'long' }, visits: child }, [
+    { id: 'e', n: 2 ** 40, visits: [{ type: 'x' }] },
+  ]);
+  const federation = await federate(t, [entry('a', `${first},${second}`)]);
+  const alone = await federate(t, [entry('a', first)]);
+  for (const [asked, field, ids] of [
+    [federation, 'cost', 'cbade'],
+    [federation, 'n', 'ecbad'],
+    [alone, 'size', 'cbad'],
+  ]) {
+    for (const backward of [false, true]) {
+      const request = { orderBy: [{ field, direction: 'DESC' }], fields: [] };
+      const names = await walk(asked, request, 1, { backward });
+      assert.equal(names.map((name) => name.at(-1)).join(''), ids, field);
+    }
+  }
+  assert.equal(await totalOf(federation, { filters: clause('in', 'samples.type', ['x']) }), 1);
+  assert.ok(!(await federation.fields()).some(({ name }) => name === 'visits.type'));
+});
+
+test('records that stand for several, by _doc_count, make facets incomplete', async (t) => {
+  const index = await load({ sex: 'keyword' }, [{ sex: 'F', _doc_count: 20 }, { sex: 'M' }]);
+  const federation = await federate(t, [entry('a', index)]);
+  const { complete, nodes } = await federation.query({ aggregations: ['sex'] });
+  assert.equal(complete, false);
+  assert.match(nodes[0].errors, /finds 2 records, but its facets count 21/);
+});
+
+test('a redirect that drops the query gives no count of everything', async (t) => {
+  const index = await load({ n: 'byte' }, [{}, {}]);
+  const moved = await listen(({ url }, response) =>
+    response.writeHead(301, { Location: server.url + url }).end(),
+  );
+  t.after(moved.stop);
+  const federation = await federate(t, [entry('a', index, { url: moved.origin })]);
+  const { total, complete, nodes } = await federation.query({ filters: clause('gt', 'n', 0) });
+  assert.deepEqual([total, complete], [0, false]);
+  assert.match(nodes[0].errors, /did not get the query/);
+});
+
 test('merges with Arranger: missing values, means, odd keys and large numbers', async (t) => {
   const types = { sex: 'keyword', age: 'integer', big: 'long' };
   const bigs = [
@@ -233,7 +330,14 @@ test('merges with Arranger: missing values, means, odd keys and large numbers', 
   ];
   const arranger = await startArranger({
     opensearchUrl: server.url,
-    index: await load(types, bigs),
+    index: await mapped(
+      {
+        ...mappingsOf(types).properties,
+        sample: { type: 'nested', properties: { type: { type: 'keyword' } } },
+        sample_count: { type: 'integer' },
+      },
+      bigs,
+    ),
   });
   t.after(arranger.stop);
   const federation = await federate(t, [
@@ -258,6 +362,10 @@ test('merges with Arranger: missing values, means, odd keys and large numbers', 
   assert.deepEqual([age.stats.avg, age.stats.min], [17.5, 10]);
   const filters = { op: 'in', content: { fieldName: 'sex', value: [MISSING] } };
   assert.equal((await federation.search({ filters })).totalCount, 5);
+
+  // Arranger would look for this field inside the nested records, and find no values to sort by.
+  const misread = await federation.search({ orderBy: [{ field: 'sample_count' }] });
+  assert.match(misread.status.errors.toString, /cannot sort by "sample_count"/);
 
   const request = { orderBy: [{ field: 'big' }], nodesFilter: ['toString'] };
   for (const backward of [false, true]) {

@@ -12,16 +12,16 @@ async function call(method, url, body, { tolerate } = {}) {
 }
 
 /** Creates an index unless it exists, and waits until it can be used. */
-export async function ensureIndex(url, index, { mappings, shards = 1 } = {}) {
-  const settings = { number_of_shards: shards, number_of_replicas: 0 };
+export async function ensureIndex(url, index, { mappings, shards = 1, settings: own } = {}) {
+  const settings = { number_of_shards: shards, number_of_replicas: 0, ...own };
   await call('PUT', `${url}/${index}`, JSON.stringify({ settings, mappings }), {
     tolerate: 'resource_already_exists_exception',
   });
   await call('GET', `${url}/_cluster/health/${index}?wait_for_status=green`);
 }
 
-async function fill(url, index, { records, mappings, shards }) {
-  await ensureIndex(url, index, { mappings, shards });
+async function fill(url, index, { records, ...definition }) {
+  await ensureIndex(url, index, definition);
   const { count } = await call('GET', `${url}/${index}/_count`);
   if (count === records.length) return index;
 
@@ -40,10 +40,10 @@ async function fill(url, index, { records, mappings, shards }) {
 }
 
 /** Loads a shared, read-only index named after its content, and resolves to that name. */
-export function loadIndex(url, label, { records, mappings, shards = 1 }) {
-  const content = JSON.stringify([mappings, shards, records]);
+export function loadIndex(url, label, { records, mappings, shards = 1, settings }) {
+  const content = JSON.stringify([mappings, shards, records, settings]);
   const digest = createHash('sha256').update(content).digest('hex').slice(0, 10);
-  return fill(url, `${label}-${digest}`, { records, mappings, shards });
+  return fill(url, `${label}-${digest}`, { records, mappings, shards, settings });
 }
 
 /** Loads every node of a dataset and resolves to `{ nodeId: index }`. */

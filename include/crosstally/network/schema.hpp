@@ -22,6 +22,7 @@ struct Field {
   bool has_plain_parent = false;  // if nested at all, then further up
   // Discovery told only numeric from not: a number may be a date, a keyword a boolean.
   bool guessed = false;
+  bool is_indexed = true;       // false where only doc values can be searched
   std::string date_pattern;     // when the node is known to refuse ISO dates
   std::uint8_t list_parts = 1;  // more when its values are known not to fit one reply
 

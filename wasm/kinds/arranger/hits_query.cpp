@@ -27,6 +27,19 @@ std::string select_field(const Field& field) {
   return concat({" ", selection, graphql_name(field.name.substr(start)), closing});
 }
 
+// Arranger sorts within the longest nested path that starts a field's name, dot or no dot. So it
+// looks for `samples_count` inside `samples`, and finds no values.
+Check check_sort_path(const Field& sorted, const Schema& schema) {
+  for (const auto& [name, field] : schema.fields()) {
+    const std::string& path = field.nested_path;
+    if (path.size() <= sorted.nested_path.size() || !sorted.name.starts_with(path)) continue;
+    return Problem{reason::unsupported,
+                   concat({"Arranger cannot sort by ", quote(sorted.name),
+                           ", whose name starts with that of the nested ", quote(path), "."})};
+  }
+  return {};
+}
+
 class ArrangerHits final : public Hits {
  public:
   // GraphQL refuses a list in a field that the node's configuration does not mark `isArray`, but
@@ -127,6 +140,7 @@ Result<std::string> write_hits(const Probe& probe, const Schema& schema,
     return sort.back();
   };
   for (const SortKey& key : spec.sort) {
+    if (auto problem = check_sort_path(key.field, schema)) return *problem;
     sort_by(key.field.name, key.descending)["mode"] = key.descending ? "max" : "min";
     // Only the value itself tells a very large number from none.
     if (key.field.type == FieldType::number && key.field.nested_path.empty()) {

@@ -12,6 +12,8 @@ constexpr BucketShape flat_buckets{.list = "buckets", .key = "key", .count = "do
 constexpr std::size_t buckets_per_reply = 60'000;
 constexpr std::uint8_t parts_growth = 4;
 constexpr std::uint8_t most_parts = 64;
+// The aggregation that counts what the total does, to show that the two agree.
+constexpr std::string_view all_records = "all";
 
 const Field& field_of(const Probe& probe, const Schema& schema) {
   return *schema.find(canonical_name(probe.field));
@@ -114,6 +116,7 @@ Result<std::string> write_body(std::span<const Probe> probes, const Schema& sche
     if (probe.measure != Measure::terms) continue;
     group["aggs"][agg_name('m', i)]["filter"] = query(leaf(Op::missing, probe.field));
   }
+  if (body.contains("aggs")) body["aggs"][all_records]["filter"] = query(everything());
   if (problem) return *problem;
   return dump(body);
 }
@@ -164,6 +167,16 @@ bool read_measure(const Probe& probe, const Field& field, Document& document, Va
   auto buckets = document.take_buckets(result["buckets"]);
   if (buckets) answer.buckets = std::move(*buckets);
   return buckets.has_value();
+}
+
+// Aggregations count a record as its `_doc_count`, and stop at a `terminate_after`.
+Check check_against_total(Value body, Count total) {
+  const Count aggregated = body["aggregations"][all_records]["doc_count"].count().value_or(total);
+  if (aggregated == total) return {};
+  return Problem{
+      reason::partial,
+      concat({"The node finds ", format_count(total), " records, but its facets count ",
+              format_count(aggregated), ": its records carry a _doc_count, or it stopped early."})};
 }
 
 Failure ask_in_parts(const Strings& fields) {
@@ -219,6 +232,12 @@ Decoded<std::vector<Answer>> read_counts(std::span<const Probe> probes, const Sc
   if (!document) return document.error();
   const Value body = document->root();
   if (auto failure = failure_of(reply, body)) return *failure;
+  // A search without a body is valid, and counts every record.
+  if (body["hits"]["hits"].first()) {
+    return Failure({reason::invalid_reply,
+                    "The node did not get the query: a redirect or proxy dropped the request's "
+                    "body. Use the node's final URL."});
+  }
 
   const std::vector<std::size_t> leaders = scope_leaders(probes);
   const bool is_plain = has_one_scope(leaders);
@@ -228,6 +247,7 @@ Decoded<std::vector<Answer>> read_counts(std::span<const Probe> probes, const Sc
     const Probe& probe = probes[i];
     Answer& answer = answers[i];
     if (auto failure = read_summary(body, answer)) return *failure;
+    if (!answer.caveat) answer.caveat = check_against_total(body, answer.count);
     const Value group =
         is_plain ? body["aggregations"] : body["aggregations"][agg_name('s', leaders[i])];
     const bool is_terms = probe.measure == Measure::terms;

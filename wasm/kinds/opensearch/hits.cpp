@@ -11,12 +11,25 @@ constexpr std::string_view match_end = "\uFDD1";
 // A multi-field, such as `title.keyword`, has its value in the field above it.
 std::string_view parent_of(std::string_view name) { return name.substr(0, name.rfind('.')); }
 
+// A scaled, half or unsigned number, or one whose type differs between indices, sorts as a double.
+bool is_cast(const SortKey& key) {
+  return !key.is_score() && key.field.type == FieldType::number &&
+         key.field.storage == Storage::unknown;
+}
+
+// The node skips records by the raw index of the first sort key, and so loses some if that key is
+// cast. A key that no record has then goes before it.
+bool needs_blank_key(const HitsSpec& spec) { return !spec.sort.empty() && is_cast(spec.sort[0]); }
+constexpr std::string_view blank_key = "crosstally-no-such-field";
+
 class OpenSearchHits final : public Hits {
  public:
   Place place(std::size_t row, const HitsSpec& spec) const override {
     const Value hit = rows[row];
     Place place{.id = hit["_id"].text(), .score = hit["_score"]};
+    bool is_blank = needs_blank_key(spec);
     for (const Value value : hit["sort"]) {
+      if (std::exchange(is_blank, false)) continue;
       if (place.sort.size() == spec.sort.size()) break;
       place.sort.push_back(lucene_sort_value(value, spec.sort[place.sort.size()]));
     }
@@ -46,6 +59,12 @@ class OpenSearchHits final : public Hits {
   }
 };
 
+std::string_view stored_type(const Field& field) {
+  if (field.type != FieldType::number) return type_name(field.type);
+  if (field.is_integral()) return field.storage == Storage::int64 ? "long" : "integer";
+  return field.storage == Storage::float32 ? "float" : "double";
+}
+
 Json sort_entry(const SortKey& key, bool reverse) {
   const Field& field = key.field;
   Json settings = json_object("order", key.descending != reverse ? "desc" : "asc");
@@ -53,13 +72,8 @@ Json sort_entry(const SortKey& key, bool reverse) {
   settings["mode"] = key.descending ? "max" : "min";
   settings["missing"] = reverse ? "_first" : "_last";
   // One of the indices behind a pattern may lack the field.
-  const bool is_real = field.type == FieldType::number && !field.is_integral();
-  const bool is_narrow = field.is_integral() && field.storage != Storage::int64;
-  settings["unmapped_type"] = field.storage == Storage::float32 ? "float"
-                              : is_real                         ? "double"
-                              : is_narrow                       ? "integer"
-                              : field.is_integral()             ? "long"
-                                                                : type_name(field.type);
+  settings["unmapped_type"] = stored_type(field);
+  if (is_cast(key)) settings["numeric_type"] = "double";
   // In milliseconds, even where nanoseconds are stored.
   if (field.type == FieldType::date) settings["numeric_type"] = "date";
   if (!field.nested_path.empty()) settings["nested"]["path"] = field.nested_path;
@@ -85,6 +99,8 @@ Result<std::string> write_hits(const Probe& probe, const Schema& schema,
   body["track_total_hits"] = true;
   if (spec.offset > 0) body["from"] = spec.offset;
   if (!spec.after.is_null()) body["search_after"] = spec.after;
+  if (needs_blank_key(spec))
+    body["sort"].push_back(sort_entry({{.name = std::string(blank_key)}}, spec.reverse));
   spec.sort.push_back({{.name = std::string(id_field)}});
   for (const SortKey& key : spec.sort) body["sort"].push_back(sort_entry(key, spec.reverse));
   // An id may recur in the indices behind a pattern or alias, and a cursor would skip its twins.

@@ -14,25 +14,6 @@ Failure no_index() {
                  "setting."};
 }
 
-// The indices behind a pattern may disagree on a field. It is left out unless they agree on our
-// type.
-void declare_field(Value types, Schema& schema) {
-  std::optional<Field> agreed;
-  for (const Value type : types) {
-    if (type.name() == "nested") schema.declare(types.name(), type.name());
-    auto field = field_of_type(types.name(), type.name());
-    if (!field || type["metadata_field"].is_true() || types.name() == "_doc_count") return;
-    if (!type["aggregatable"].is_true()) {
-      if (field->is_numeric() || !type["searchable"].is_true()) return;
-      field->type = FieldType::text;
-    }
-    if (agreed && agreed->type != field->type) return;
-    if (agreed && agreed->storage != field->storage) field->storage = Storage::unknown;
-    agreed = std::move(field);
-  }
-  if (agreed) schema.add(std::move(*agreed));
-}
-
 class OpenSearch final : public NodeKind {
  public:
   OpenSearch(std::string index_url, std::string id_field)
@@ -71,9 +52,7 @@ class OpenSearch final : public NodeKind {
       return Failure({reason::http, "The node could not list the fields of all its indices."},
                      Remedy::retry);
     }
-    Schema schema;
-    for (const Value types : fields) declare_field(types, schema);
-    return schema;
+    return read_fields(fields);
   }
 
   Result<std::vector<Call>> encode(std::span<const Probe> probes,
@@ -115,6 +94,10 @@ std::optional<Failure> failure_of(const Reply& reply, Value body) {
                      "use top."};
     }
   }
+  if (has(detail, "Fielddata access on the _id field")) {
+    return Problem{reason::unsupported,
+                   "The node does not sort by _id: set idField to a keyword that is unique."};
+  }
   return reply.is_success() || reply.status == 400 ? rejection(detail)
                                                    : http_failure(reply, detail);
 }
@@ -134,7 +117,8 @@ std::optional<Failure> read_summary(Value body, Answer& answer) {
   parts.failed = std::max(shards["failed"].count().value_or(0), parts.total - answered);
   if (parts.failed > 0) {
     answer.caveat = lost_partitions(parts, shards["failures"].first()["reason"]["reason"].text());
-  } else if (body["timed_out"].is_true() || body["terminated_early"].is_true()) {
+  } else if (body["timed_out"].is_true()) {
+    // `terminated_early` is no such sign: OpenSearch 3 sets it on whole answers.
     answer.caveat = Problem{reason::partial, "The node stopped before it had read all records."};
   } else if (body["_clusters"]["successful"].count() < body["_clusters"]["total"].count()) {
     answer.caveat = Problem{reason::partial, "The node could not search all its remote clusters."};
