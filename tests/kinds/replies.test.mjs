@@ -66,6 +66,13 @@ const incomplete = [
     'rejected',
     /why/,
   ],
+  [
+    'elasticsearch',
+    () => error(400, { error: { reason: 'Fielddata access on the _id field is disallowed' } }),
+    10,
+    'unsupported',
+    /set idField/,
+  ],
   ['opensearch', () => ({ hits: {} }), 10, 'invalid_reply', /hits.total/],
   [
     'couchbase',
@@ -130,7 +137,7 @@ test('a skipped shard is no failure', async (t) => {
   assert.deepEqual([complete, status], [true, { total: 6, successful: 6, failed: 0, errors: {} }]);
 });
 
-test('pages that follow a failed shard stay incomplete, until that page is asked again', async (t) => {
+test('pages that follow a first page with a failed shard stay incomplete, until that page is asked again', async (t) => {
   let state = lostShard;
   const federation = await beside(t, 'opensearch', ({ search_after: [last] = [0] }) => ({
     _shards: state,
@@ -143,6 +150,32 @@ test('pages that follow a failed shard stay incomplete, until that page is asked
   assert.deepEqual([third.complete, third.hits[0].id], [false, '3']);
   assert.match(third.status.errors.B, /earlier page/);
   assert.equal((await next(await next())).complete, true);
+});
+
+test('a node whose shard fails in the midst of paging keeps its place, and loses no hit', async (t) => {
+  for (const backward of [false, true]) {
+    const ids = backward ? ['4', '3', '2', '1'] : ['1', '2', '3', '4'];
+    let isDown = false;
+    const federation = await beside(t, 'opensearch', ({ search_after: [last] = [] }) => {
+      const found = ids.slice(ids.indexOf(last) + 1).filter((id) => !isDown || id !== ids[1]);
+      const hits = found.map((id) => ({ _id: id, sort: [id] }));
+      return { _shards: isDown ? lostShard : shards(), hits: { total: 4, hits } };
+    });
+    const pages = [];
+    let cursor;
+    for (isDown of [false, true, false, false]) {
+      const paging = backward ? { last: 1, before: cursor } : { first: 1, after: cursor };
+      const { hits, complete, pageInfo } = await federation.search(paging);
+      pages.push([hits[0]?.id, complete]);
+      cursor = backward ? pageInfo.startCursor : pageInfo.endCursor;
+    }
+    assert.deepEqual(pages, [
+      [ids[0], true],
+      [undefined, false],
+      [ids[1], true],
+      [ids[2], true],
+    ]);
+  }
 });
 
 test('discovery that lost an index fails its node', async (t) => {

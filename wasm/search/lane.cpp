@@ -52,10 +52,18 @@ void Lane::ask(Json after) {
                                          .hits = std::make_shared<const HitsSpec>(spec_)}));
 }
 
+// Only such a node is held back. One whose shard was down from the start would never give a hit.
+bool Lane::has_given_all_so_far() const {
+  return !from_.has_skipped && (backward_ ? !from_.is_end : from_.rank > 0);
+}
+
 void Lane::take_in() {
   const Question* batch = batches_.back();
   if (taken_in_ == batches_.size() || !batch->answer()) return;
   ++taken_in_;
+  is_partial_ |= batch->answer()->caveat.has_value();
+  is_held_back_ = batch->answer()->partitions.failed > 0 && has_given_all_so_far();
+  if (is_held_back_) return;
   if (!from_.rank && backward_) from_.rank = static_cast<double>(batch->count());
   if (awaits_total_) return;
 
@@ -77,7 +85,7 @@ void Lane::take_in() {
 
 void Lane::refine() {
   take_in();
-  if (is_ready_ || taken_in_ < batches_.size()) return;
+  if (is_ready_ || is_held_back_ || taken_in_ < batches_.size()) return;
   if (std::exchange(awaits_total_, false)) return open_window(*from_.rank);
   const Question* batch = batches_.back();
   const Hits& hits = *batch->answer()->hits;
@@ -123,9 +131,7 @@ Position Lane::position_after(std::size_t rows) const {
   Position position = from_;
   if (!is_ready_ || !from_.rank) return position;
   const bool is_spent = rows == size();
-  for (std::size_t i = 0; rows > 0 && i < taken_in_; ++i) {
-    position.has_skipped |= batches_[i]->answer()->caveat.has_value();
-  }
+  position.has_skipped |= is_partial_;
   if (backward_) {
     position.rank = is_spent ? 0 : rank(rows) + 1;
     position.previous = mark(rows);

@@ -195,7 +195,9 @@ std::string Pager::cursor_at(const std::vector<Pick>& picks, std::size_t pick) c
   Cursor cursor{.owner = picks[pick].list};
   for (std::size_t i = 0; i < tracks_.size(); ++i) {
     const Track& track = tracks_[i];
-    cursor.before.push_back(track.source ? track.lane->position_after(passed[i]) : track.from);
+    // A partial answer does not tell where the node's hits end, or how many it has.
+    const bool has_moved = track.source && (passed[i] > 0 || !track.lane->is_partial());
+    cursor.before.push_back(has_moved ? track.lane->position_after(passed[i]) : track.from);
   }
   cursor.after = tracks_[cursor.owner].lane->position_after(passed[cursor.owner] + 1);
   if (request_.backward) std::swap(cursor.after, cursor.before[cursor.owner]);

@@ -22,7 +22,10 @@ class Lane {
   // Also asks for another if rows are still wanted.
   void refine();
 
-  // Zero until every batch is in.
+  // Whether the node answered from only part of its records.
+  bool is_partial() const { return is_partial_; }
+  // Zero until every batch is in. Also zero if a shard fails in the midst of paging: the node then
+  // keeps its place, as one that is down does.
   std::size_t size() const { return is_ready_ ? rows_.size() : 0; }
   Place place(std::size_t row) const;
   Json content(std::size_t row) const;
@@ -38,6 +41,7 @@ class Lane {
     std::size_t index;
   };
 
+  bool has_given_all_so_far() const;
   void open_window(double end);
   void ask(Json after);
   const Row& row_at(std::size_t row) const;
@@ -55,6 +59,8 @@ class Lane {
   bool seeks_ = false;
   bool awaits_total_ = false;
   bool is_ready_ = false;
+  bool is_partial_ = false;
+  bool is_held_back_ = false;
   std::vector<const Question*> batches_;
   std::size_t taken_in_ = 0;
   std::vector<Row> rows_;
