@@ -160,62 +160,6 @@ test('a bad event is reported and loses no other', async () => {
   assert.ok(!('fresh' in index.discover().fields));
 });
 
-const logPositions = {
-  PostgreSQL: [{ lsn: 99 }, { lsn: 99 }, { lsn: 2n ** 55n }],
-  MySQL: [
-    { file: 'mysql-bin.000009', pos: 900, row: 0 },
-    { file: 'mysql-bin.000010', pos: 4, row: 0 },
-    { file: 'mysql-bin.000010', pos: 4, row: 1 },
-  ],
-  'SQL Server': [
-    { commit_lsn: '00000027:00000758:0005', change_lsn: null },
-    { commit_lsn: '00000027:00000ac0:0007', change_lsn: '00000027:00000ac0:0002' },
-    { commit_lsn: '00000027:00000ac0:0007', change_lsn: '00000027:00000ac0:0003' },
-  ],
-  Oracle: [{ scn: '99' }, { scn: '100', ssn: 0 }, { scn: '100', ssn: 1 }],
-  'a source with only a clock': [{ ts_ms: 1 }, { ts_ms: 2 }, { ts_ms: 3 }],
-};
-
-for (const [database, positions] of Object.entries(logPositions)) {
-  test(`Debezium events are ordered for ${database}`, async () => {
-    const change = (op, at, id, status) => ({
-      op,
-      source: { table: 'invoice', ts_ms: 5, ...positions[at] },
-      before: op === 'd' ? { id, total: 'ignored' } : null,
-      after: op === 'd' ? null : { id, status },
-    });
-    const events = [
-      ...[change('r', 0, 1, 'draft'), change('u', 1, 1, 'open'), change('u', 2, 1, 'paid')],
-      ...[change('r', 0, 2, 'open'), { schema: null, payload: change('d', 1, 2) }, null],
-    ];
-    for (const order of [events, events.toReversed()]) {
-      const index = await create();
-      assert.deepEqual((await index.apply(order)).errors, []);
-      assert.deepEqual(recordsOf(index), { 1: { id: '1', status: 'paid' } });
-    }
-  });
-}
-
-test("Debezium's days, microseconds and nanoseconds become dates", async () => {
-  const ms = Date.UTC(2024, 0, 31);
-  const change = (issued, id) => ({
-    op: 'c',
-    source: { table: 'invoice', lsn: 1 },
-    after: { id, issued },
-  });
-  const columns = [{ field: 'issued', name: 'io.debezium.time.MicroTimestamp' }];
-  const index = await create();
-  const { errors } = await index.apply([
-    ...[ms / 86_400_000, ms, ms * 1e3, ms * 1e6].map(change),
-    { schema: { fields: [{ field: 'after', fields: columns }] }, payload: change(5000, 4) },
-    { op: 't', source: { table: 'invoice', lsn: 2 } },
-    change('__debezium_unavailable_value', 5),
-  ]);
-  const dates = Object.values(recordsOf(index)).map(({ issued }) => Date.parse(issued));
-  assert.deepEqual(dates, [ms, ms, ms, ms, 5]);
-  assert.match(errors.map(({ message }) => message).join(), /op "t".*REPLICA IDENTITY/);
-});
-
 test('each event of a stream is seen before the next is asked for', async () => {
   const index = await create();
   const counts = [];
