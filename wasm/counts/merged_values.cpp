@@ -5,6 +5,7 @@ namespace {
 
 std::vector<const BucketList*> buckets_of(std::span<ValueList* const> lists) {
   std::vector<const BucketList*> buckets;
+  buckets.reserve(lists.size());
   for (ValueList* list : lists) buckets.push_back(&list->buckets());
   return buckets;
 }

@@ -8,6 +8,8 @@ constexpr std::size_t largest_top_by_head = 400;
 // Each costs the node a search.
 constexpr std::size_t most_recounts = 150;
 
+std::size_t first_head(const AggregationSpec& spec) { return 5 * spec.top + 50; }
+
 // Nodes ignore case in ASCII only, so any other character is matched by `?` and checked by us.
 std::string containing_glob(std::string_view text) {
   std::string glob = "*";
@@ -19,10 +21,10 @@ std::string containing_glob(std::string_view text) {
 
 }  // namespace
 
-ValueList::ValueList(Source& source, const AggregationSpec& spec, ScopePtr scope)
+ValueList::ValueList(Source& source, const AggregationSpec& spec, const NodeField& field, ScopePtr scope)
     : source_(&source),
       spec_(&spec),
-      field_(source.vocabulary().find(spec.field)),
+      field_(field),
       scope_(std::move(scope)) {
   if (!field_.can_list) source.note_lacking(spec.field);
   if (!field_.can_list || field_.value_map) records_ = source.ask_count(scope_);
@@ -41,7 +43,7 @@ ValueList::ValueList(Source& source, const AggregationSpec& spec, ScopePtr scope
   const bool head_will_do = spec.top > 0 && spec.top <= largest_top_by_head && !spec.cardinality &&
                             !field_.value_map && !field_.field->has_children() &&
                             (!is_searched || can_search);
-  ask_list(head_will_do ? 5 * spec.top + 50 : 0);
+  ask_list(head_will_do ? first_head(spec) : 0);
 }
 
 void ValueList::ask_list(std::size_t limit) {
@@ -142,7 +144,7 @@ bool ValueList::refine() {
     widen(true);
     return true;
   }
-  if (!recounts_.empty()) return false;
+  if (!recounts_.empty() || !field_.value_map) return false;
   const Strings overlapping = overlapping_values();
   if (overlapping.size() > most_recounts) return false;
   for (const std::string& value : overlapping) recount(value);
@@ -174,7 +176,7 @@ void ValueList::widen(bool whole) {
   // A longer head helps only where counts fall off, and is tried once.
   constexpr Count steep = 4;
   const BucketList& head = list_->answer()->buckets;
-  const bool is_first = list_->probe.limit == 5 * spec_->top + 50;
+  const bool is_first = list_->probe.limit == first_head(*spec_);
   const bool falls_off = head.size() > 0 && (*head.begin()).count >= steep * unlisted_at_most();
   ask_list(!whole && is_first && falls_off ? 10 * list_->probe.limit : 0);
 }

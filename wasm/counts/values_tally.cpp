@@ -12,7 +12,11 @@ class ValuesTally final : public Tally {
       : spec_(spec), include_missing_(include_missing), lists_(nodes) {}
 
   void start(Source& source, const ScopePtr& scope) override {
-    lists_[source.index()] = std::make_unique<ValueList>(source, spec_, scope);
+    if (vocabulary_ != &source.vocabulary()) {
+      vocabulary_ = &source.vocabulary();
+      field_ = vocabulary_->find(spec_.field);
+    }
+    lists_[source.index()].emplace(source, spec_, field_, scope);
     proven_for_.clear();
   }
 
@@ -43,7 +47,7 @@ class ValuesTally final : public Tally {
       if (merged.not_available) rows.push_back(*merged.not_available);
     }
     std::vector<std::size_t> nodes;
-    for (const Source* source : sources) nodes.push_back(source->index());
+    for (std::size_t i = 0; spec_.by_node && i < sources.size(); ++i) nodes.push_back(sources[i]->index());
     merged.table.pack(rows, nodes, report.packed);
     report.packed_lists.push_back({spec_.spelling, rows.size(), spec_.by_node});
     result["bucket_count"] = rows.size();
@@ -51,15 +55,19 @@ class ValuesTally final : public Tally {
   }
 
  private:
-  std::vector<ValueList*> lists_of(Sources sources) const {
+  std::vector<ValueList*> lists_of(Sources sources) {
     std::vector<ValueList*> lists;
-    for (const Source* source : sources) lists.push_back(lists_[source->index()].get());
+    lists.reserve(sources.size());
+    for (const Source* source : sources) lists.push_back(&*lists_[source->index()]);
     return lists;
   }
 
   const AggregationSpec& spec_;
   bool include_missing_;
-  std::vector<std::unique_ptr<ValueList>> lists_;  // by node
+  std::vector<std::optional<ValueList>> lists_;  // by node
+  // The field in the last vocabulary met, which nodes that plan alike share.
+  const Vocabulary* vocabulary_ = nullptr;
+  NodeField field_;
   std::vector<ValueList*> proven_for_;
 };
 

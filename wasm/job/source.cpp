@@ -57,10 +57,12 @@ ScopePtr Source::narrow_locally(const ScopePtr& scope, Filter filter) {
 }
 
 const Question* Source::ask(Probe probe) {
-  const auto entry = questions_.try_emplace(probe_key(probe)).first;
-  Question& question = entry->second;
-  question.key = entry->first;
-  question.probe = std::move(probe);
+  const SharedPlan::Entry& entry = *(last_asked_ = &plan_->enter(std::move(probe), last_asked_));
+  Question& question = questions_.try_emplace(questions_.end(), entry.number, entry)->second;
+  if (!question.slot && !earlier_slots_.empty()) {
+    const auto earlier = earlier_slots_.find(entry.key);
+    if (earlier != earlier_slots_.end()) question.slot = std::move(earlier->second);
+  }
   if (question.slot && question.slot->failure) question.slot.reset();
   if (!question.slot && question.probe.scope->filter.is_nothing()) {
     question.slot = std::make_shared<Slot>();
@@ -74,9 +76,14 @@ void Source::fail(Problem problem) {
   if (!problem_) problem_ = std::move(problem);
 }
 
-void Source::restart(const Vocabulary& vocabulary) {
-  vocabulary_ = vocabulary;
-  stop_waiting();
+void Source::restart(std::shared_ptr<SharedPlan> plan) {
+  for (auto& [number, question] : questions_) {
+    earlier_slots_[std::string(question.entry.key)] = std::move(question.slot);
+  }
+  awaited_.clear();
+  questions_.clear();
+  plan_ = std::move(plan);
+  last_asked_ = nullptr;
   lacking_.clear();
   problem_.reset();
   scopes_.clear();
@@ -84,7 +91,7 @@ void Source::restart(const Vocabulary& vocabulary) {
 
   // Such a filter guards a tenant or hides deletions, so it never degrades to a constant.
   Strings lacking;
-  fixed_filter_ = localized(node_->fixed_filter, vocabulary.unmapped(), lacking);
+  fixed_filter_ = localized(node_->fixed_filter, vocabulary().unmapped(), lacking);
   if (problem_) problem_->code = reason::unsupported;
   if (!lacking.empty()) {
     fail({reason::unsupported, concat({"The node's fixed filter names ", quote(lacking[0]),
@@ -98,6 +105,7 @@ void Source::stop_waiting() {
 }
 
 void Source::forget_answers() {
+  earlier_slots_.clear();
   awaited_.clear();
   questions_.clear();
   scopes_.clear();

@@ -61,8 +61,7 @@ SlotPtr Exchange::discover(const SessionPtr& session, const Errand& errand) {
       return slot;
     }
     session->discovery = slot;
-    const Call call = config().nodes[session->node].kind->discover(0);
-    flights_.emplace_back(airspace_, session, nullptr, call, Flight::Load{.slots = {slot}})
+    flights_.emplace_back(airspace_, session, nullptr, Flight::Load{.slots = {slot}})
         .take_off();
   }
   slot->deadline = std::max(slot->deadline, errand.deadline);
@@ -75,42 +74,43 @@ SlotPtr Exchange::find_shared(Session& session, std::string_view key, double now
   return flying == session.in_flight.end() ? nullptr : flying->second.lock();
 }
 
-void Exchange::ask(const SessionPtr& session, const std::shared_ptr<const Schema>& schema,
+void Exchange::ask(const SessionPtr& session, SharedPlan& plan,
                    std::span<Question* const> questions, const Errand& errand) {
   const bool shares = can_share(*session) && !errand.is_test;
   std::vector<Question*> unsent;
+  unsent.reserve(questions.size());
   for (Question* question : questions) {
     if (question->slot) continue;
-    if (shares) question->slot = find_shared(*session, question->key, errand.now);
+    if (shares) question->slot = find_shared(*session, question->entry.key, errand.now);
     if (!question->slot) {
       question->slot = std::make_shared<Slot>();
       unsent.push_back(question);
     }
     question->slot->deadline = std::max(question->slot->deadline, errand.deadline);
   }
-  if (!unsent.empty()) launch(session, schema, unsent, errand);
+  if (!unsent.empty()) launch(session, plan, unsent, errand);
 }
 
-void Exchange::launch(const SessionPtr& session, const std::shared_ptr<const Schema>& schema,
+void Exchange::launch(const SessionPtr& session, SharedPlan& plan,
                       std::span<Question* const> questions, const Errand& errand) {
-  std::vector<Probe> probes;
-  probes.reserve(questions.size());
-  for (const Question* question : questions) probes.push_back(question->probe);
+  std::vector<const SharedPlan::Entry*> entries(questions.size());
+  for (std::size_t i = 0; i < questions.size(); ++i) entries[i] = &questions[i]->entry;
   const Check refused = refusal(*session, errand);
-  auto calls = refused ? *refused : config().nodes[session->node].kind->encode(probes, *schema);
-  if (!calls) {
-    for (Question* question : questions) question->slot->failure = calls.error();
+  auto drafts = refused ? *refused : plan.draft(std::move(entries));
+  if (!drafts) {
+    for (Question* question : questions) question->slot->failure = drafts.error();
     return;
   }
-  for (Call& call : *calls) {
-    Flight::Load load;
-    for (const std::size_t i : call.probes) {
-      load.probes.push_back(std::move(probes[i]));
-      load.slots.emplace_back(questions[i]->slot);
-      if (!can_share(*session) || errand.is_test) continue;
-      session->in_flight[load.keys.emplace_back(questions[i]->key)] = questions[i]->slot;
+  const bool shares = can_share(*session) && !errand.is_test;
+  for (const DraftPtr& draft : *drafts) {
+    Flight::Load load{draft};
+    load.slots.reserve(draft->probes.size());
+    for (const std::size_t i : draft->call.probes) {
+      const Question& question = *questions[i];
+      load.slots.emplace_back(question.slot);
+      if (shares) session->in_flight[load.keys.emplace_back(question.entry.key)] = question.slot;
     }
-    flights_.emplace_back(airspace_, session, schema, std::move(call), std::move(load)).take_off();
+    flights_.emplace_back(airspace_, session, plan.schema(), std::move(load)).take_off();
   }
 }
 

@@ -21,14 +21,22 @@ bool has_numeric_keys(const BucketList& buckets) {
 
 }  // namespace
 
-Flight::Flight(Airspace& airspace, SessionPtr session, std::shared_ptr<const Schema> schema,
-               Call call, Load load)
+Flight::Flight(Airspace& airspace, SessionPtr session, SchemaPtr schema, Load load)
     : airspace_(airspace),
       node_(airspace.config.nodes[session->node]),
       session_(std::move(session)),
       schema_(std::move(schema)),
-      call_(std::move(call)),
-      load_(std::move(load)) {}
+      load_(std::move(load)) {
+  if (!load_.draft) draft_discovery();
+}
+
+void Flight::draft_discovery() {
+  load_.draft = std::make_shared<Draft>(Draft{node_.kind->discover(route_)});
+}
+
+std::string_view Flight::body() const {
+  return sequels_sent_ == 0 ? call().body : call().sequels[sequels_sent_ - 1];
+}
 
 bool Flight::is_abandoned() const {
   return std::all_of(load_.slots.begin(), load_.slots.end(),
@@ -53,17 +61,17 @@ Channel Flight::channel() const {
 std::string Flight::get_url() const {
   const bool is_anonymous = session_->headers.empty() && !node_.cookies;
   if (!is_cross_origin() || !is_anonymous || !node_.allow_get || avoids_get_ ||
-      state().get == NodeState::Get::refused || call_.body.size() > longest_get) {
+      state().get == NodeState::Get::refused || body().size() > longest_get) {
     return {};
   }
-  std::string url = node_.kind->as_get(call_);
+  std::string url = node_.kind->as_get(body());
   return url.size() <= longest_get ? url : "";
 }
 
 void Flight::take_off() {
   ticket_ = ++airspace_.last_ticket;
   retry_at_ = never;
-  Outgoing request{channel(), session_->node, session_->id, call_.url, call_.body};
+  Outgoing request{channel(), session_->node, session_->id, call().url.empty() ? node_.url.href : call().url, body()};
   std::string url = request.channel == Channel::own ? get_url() : "";
   went_by_get_ = !url.empty();
   if (went_by_get_) {
@@ -83,9 +91,8 @@ bool Flight::receive(const Incoming& incoming, double now) {
   ticket_ = 0;
   const bool has_reply = incoming.fault == Fault::none && !is_reaching_;
   std::optional<Failure> failure = has_reply ? land(incoming.reply, now) : diagnose(incoming);
-  if (is_full_edition && !failure && !call_.sequels.empty()) {
-    call_.body = std::move(call_.sequels.back());
-    call_.sequels.pop_back();
+  if (is_full_edition && !failure && has_sequel()) {
+    ++sequels_sent_;
     take_off();
     return false;
   }
@@ -103,31 +110,32 @@ bool Flight::receive(const Incoming& incoming, double now) {
 }
 
 std::optional<Failure> Flight::land(const Reply& reply, double now) {
-  if (load_.probes.empty()) {
+  const std::vector<Probe>& probes = load_.draft->probes;
+  if (probes.empty()) {
     auto schema = node_.kind->read_schema(route_, reply);
     if (!schema) return std::move(schema.error());
-    session_->schema = std::make_shared<const Schema>(std::move(*schema));
+    session_->schema = airspace_.schemas.share(std::make_shared<const Schema>(std::move(*schema)));
     session_->discovered_at = now;
     if (const SlotPtr slot = load_.slots[0].lock()) slot->schema = session_->schema;
     return {};
   }
-  auto answers = node_.kind->decode(load_.probes, *schema_, reply);
+  auto answers = node_.kind->decode(probes, *schema_, reply);
   if (!answers) return std::move(answers.error());
-  for (std::size_t i = 0; i < load_.probes.size(); ++i) {
+  for (std::size_t i = 0; i < probes.size(); ++i) {
     Answer& answer = (*answers)[i];
-    if (load_.probes[i].measure == Measure::histogram && !has_numeric_keys(answer.buckets)) {
+    if (probes[i].measure == Measure::histogram && !has_numeric_keys(answer.buckets)) {
       return Failure(
           {reason::invalid_reply, "A histogram in the reply has a key that is no number."});
     }
     if (answer.caveat)
       answer.caveat->message = presentable(answer.caveat->message, session_->headers);
   }
-  if (is_full_edition && (earlier_parts_ || !call_.sequels.empty())) {
+  if (is_full_edition && (earlier_parts_ || has_sequel())) {
     join_part(std::move((*answers)[0]));
-    if (!call_.sequels.empty()) return {};
+    if (has_sequel()) return {};
     (*answers)[0] = std::move(*earlier_parts_);
   }
-  for (std::size_t i = 0; i < load_.probes.size(); ++i) {
+  for (std::size_t i = 0; i < probes.size(); ++i) {
     if (const SlotPtr slot = load_.slots[i].lock()) slot->answer = std::move((*answers)[i]);
   }
   return {};
@@ -194,7 +202,8 @@ bool Flight::recover(const Failure& failure, const Incoming& incoming, double no
     return true;
   }
   if (failure.remedy == Remedy::next_route) {
-    call_ = node_.kind->discover(++route_);
+    ++route_;
+    draft_discovery();
     avoids_get_ = false;
     take_off();
     return true;
@@ -229,7 +238,7 @@ void Flight::fail(Failure failure) const {
   if (failure.remedy == Remedy::amend && session_->schema) {
     Schema amended = *session_->schema;
     failure.amendment(amended);
-    session_->schema = std::make_shared<const Schema>(std::move(amended));
+    session_->schema = airspace_.schemas.share(std::make_shared<const Schema>(std::move(amended)));
   }
   for (const auto& held : load_.slots) {
     if (const SlotPtr slot = held.lock()) slot->failure = failure;

@@ -13,16 +13,13 @@ constexpr double schema_lifetime_ms = 300'000;
 constexpr double fresh_schema_ms = 1'000;
 constexpr int most_amendments = 32;
 
-std::size_t planning_room(const Itinerary& itinerary) {
-  const std::size_t left_out = std::ranges::count(itinerary.job->excluded, true);
-  return limits::planned_bytes / (itinerary.exchange.config().nodes.size() - left_out);
-}
-
 }  // namespace
 
 Visit::Visit(Itinerary& itinerary, std::size_t node)
     : itinerary_(itinerary),
-      source_(node, itinerary.exchange.config().nodes[node], planning_room(itinerary)) {}
+      source_(node, itinerary.exchange.config().nodes[node], itinerary.planning_room) {
+  ++itinerary_.visits_at(stage_);
+}
 
 void Visit::begin(double now) {
   const std::size_t index = source_.index();
@@ -51,25 +48,31 @@ void Visit::enter(Stage stage, double now) {
   const bool is_waiting =
       stage == Stage::credentials || stage == Stage::discovery || stage == Stage::asking;
   busy_since_ = is_waiting ? now : never;
-  stage_ = stage;
+  deadline_ = busy_since_ + timeout_ms() - took_ms_;
+  --itinerary_.visits_at(std::exchange(stage_, stage));
+  ++itinerary_.visits_at(stage);
 }
 
-Check Visit::accept_headers(std::string_view json, double now) {
-  if (stage_ != Stage::credentials) return {};
+void Visit::use_schema(SchemaPtr schema) {
+  itinerary_.has_new_schema |= schema != schema_;
+  schema_ = std::move(schema);
+}
+
+void Visit::accept_headers(std::string_view json, double now) {
+  if (stage_ != Stage::credentials) return;
   auto headers = select_headers(json, node(), exchange().config());
-  if (!headers) return headers.error();
-  open(std::move(*headers), now);
-  return {};
+  if (headers) return open(std::move(*headers), now);
+  itinerary_.mistake = headers.error();
 }
 
 void Visit::open(Headers headers, double now) {
   session_ = exchange().open_session(source_.index(), std::move(headers), itinerary_.identity);
   source_.forget_answers();
   if (can_reuse_schema(*session_, now)) {
-    schema_ = session_->schema;
+    use_schema(session_->schema);
     return enter(Stage::planning, now);
   }
-  schema_ = nullptr;
+  use_schema(nullptr);
   discover(now);
 }
 
@@ -103,7 +106,7 @@ bool Visit::refresh_schema(double now) {
   return true;
 }
 
-void Visit::poll(double now) {
+void Visit::take_in(double now) {
   if (stage_ == Stage::discovery) poll_discovery(now);
   if (stage_ == Stage::asking && seen_landings_ != session_->landings) poll_questions(now);
   if (now < deadline()) return;
@@ -132,7 +135,7 @@ void Visit::poll_discovery(double now) {
     exchange().forget_answers(*session_);
     source_.forget_answers();
   }
-  schema_ = outcome->schema;
+  use_schema(outcome->schema);
   enter(Stage::planning, now);
 }
 
@@ -143,7 +146,9 @@ void Visit::unplan(double now) {
 
 void Visit::plan(double now) {
   problem_.reset();
-  source_.restart(Vocabulary(node(), *schema_, itinerary_.types));
+  auto& shared = itinerary_.plans[{node().family, schema_.get()}];
+  if (!shared) shared = std::make_shared<SharedPlan>(node(), schema_, itinerary_.types);
+  source_.restart(shared);
   itinerary_.job->start(source_);
   if (dispatch(now)) return;
   has_answered_ = true;
@@ -157,7 +162,7 @@ bool Visit::dispatch(double now) {
   }
   if (source_.awaited().empty()) return false;
   enter(Stage::asking, now);
-  exchange().ask(session_, schema_, source_.awaited(), errand(now));
+  exchange().ask(session_, source_.plan(), source_.awaited(), errand(now));
   poll_questions(now);
   return true;
 }
@@ -200,7 +205,7 @@ void Visit::recover(Failure failure, double now) {
   // Calls that left before an amendment are refused one by one, and teach nothing new.
   if (failure.remedy == Remedy::amend &&
       (*schema_ == *session_->schema || ++amendments_ <= most_amendments)) {
-    schema_ = session_->schema;
+    use_schema(session_->schema);
     return enter(Stage::planning, now);
   }
   // The node may have dropped or retyped a field since we last looked.
@@ -220,18 +225,15 @@ void Visit::recover(Failure failure, double now) {
 void Visit::fail(Problem problem, double now) {
   if (is_out()) return;
   const bool is_unconfirmed = stage_ == Stage::credentials || stage_ == Stage::discovery;
-  if (is_unconfirmed && !node().declared) schema_ = nullptr;
+  if (is_unconfirmed && !node().declared) use_schema(nullptr);
   if (const SessionPtr& last = exchange().state(source_.index()).session) {
     problem.message = presentable(problem.message, last->headers);
   }
+  if (problem.code == reason::invalid_request && !itinerary_.mistake) itinerary_.mistake = problem;
   problem_ = std::move(problem);
   discovery_ = nullptr;
   source_.forget_answers();
   enter(Stage::failed, now);
-}
-
-Check Visit::callers_mistake() const {
-  return problem_ && problem_->code == reason::invalid_request ? problem_ : Check();
 }
 
 NodeStatus Visit::status() const {

@@ -4,7 +4,7 @@
 #include <boost/sort/pdqsort/pdqsort.hpp>
 
 #include "crosstally/base/limits.hpp"
-#include "crosstally/merge/words.hpp"
+#include "crosstally/reply/blocks.hpp"
 
 namespace crosstally {
 namespace {
@@ -34,6 +34,20 @@ void sort_and_find_ties(SortItem* first, SortItem* last, std::size_t offset,
     if (end - first > 1) ties.push_back({first, end, offset});
     first = end;
   }
+}
+
+// Identifiers and URLs start alike, and sorting by those words would order nothing.
+std::size_t skip_shared_words(const Tie& tie, const BucketTable& table) {
+  const std::string_view first = table[tie.first->row].key;
+  std::size_t shared = first.size();
+  for (const SortItem* item = tie.first + 1; item != tie.last && shared > tie.offset; ++item) {
+    const std::string_view key = table[item->row].key;
+    shared = std::min(shared, key.size());
+    std::size_t at = tie.offset;
+    while (at + word_bytes <= shared && load<std::uint64_t>(&key[at]) == load<std::uint64_t>(&first[at])) at += word_bytes;
+    shared = at;
+  }
+  return std::max(shared, tie.offset);
 }
 
 }  // namespace
@@ -114,8 +128,9 @@ std::vector<BucketTable::Row> BucketTable::ranked() const {
   std::vector<Tie> ties;
   sort_and_find_ties(items.data(), items.data() + items.size(), 0, ties);
   while (!ties.empty()) {
-    const Tie tie = ties.back();
+    Tie tie = ties.back();
     ties.pop_back();
+    tie.offset = skip_shared_words(tie, *this);
     bool has_more = false;
     for (SortItem* item = tie.first; item != tie.last; ++item) {
       const std::string_view key = (*this)[item->row].key;

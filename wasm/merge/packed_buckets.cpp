@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "crosstally/merge/words.hpp"
+#include "crosstally/reply/blocks.hpp"
 
 namespace crosstally {
 

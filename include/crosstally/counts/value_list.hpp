@@ -13,7 +13,8 @@ namespace crosstally {
 // whole list or its head, and is made more exact by further questions.
 class ValueList {
  public:
-  ValueList(Source& source, const AggregationSpec& spec, ScopePtr scope);
+  // `field` is the spec's, in the source's vocabulary.
+  ValueList(Source& source, const AggregationSpec& spec, const NodeField& field, ScopePtr scope);
 
   // The counts known so far, sentinels included.
   const BucketList& buckets();

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "crosstally/translate/vocabulary.hpp"
+#include "crosstally/job/shared_plan.hpp"
 
 namespace crosstally {
 
@@ -23,8 +23,10 @@ struct Slot {
 using SlotPtr = std::shared_ptr<Slot>;
 
 struct Question {
-  Probe probe;
-  std::string_view key;
+  explicit Question(const SharedPlan::Entry& asked) : entry(asked), probe(asked.probe) {}
+
+  const SharedPlan::Entry& entry;
+  const Probe& probe;
   SlotPtr slot;  // null until sent
   bool is_awaited = false;
 
@@ -42,7 +44,7 @@ class Source {
 
   std::size_t index() const { return index_; }
   const NodeConfig& node() const { return *node_; }
-  const Vocabulary& vocabulary() const { return *vocabulary_; }
+  const Vocabulary& vocabulary() const { return plan_->vocabulary(); }
 
   // The records that match a request's filter and the node's fixed one.
   ScopePtr scope(const Filter& filter);
@@ -64,7 +66,8 @@ class Source {
   // The rest is for the driver of the job.
 
   // Answers are kept, so that planning again asks only for what is new.
-  void restart(const Vocabulary& vocabulary);
+  void restart(std::shared_ptr<SharedPlan> plan);
+  SharedPlan& plan() const { return *plan_; }
   void forget_answers();
   const std::vector<Question*>& awaited() const { return awaited_; }
   void stop_waiting();
@@ -80,9 +83,11 @@ class Source {
   std::size_t room_;
   std::size_t planned_bytes_ = 0;
   std::map<std::string_view, ScopePtr> scopes_;  // by fingerprint
-  std::optional<Vocabulary> vocabulary_;
+  std::shared_ptr<SharedPlan> plan_;
+  SharedPlan::Entry* last_asked_ = nullptr;
   Filter fixed_filter_;
-  std::map<std::string, Question, std::less<>> questions_;
+  std::map<std::size_t, Question> questions_;  // by their entries' numbers
+  std::map<std::string, SlotPtr, std::less<>> earlier_slots_;  // from before a restart, by key
   std::vector<Question*> awaited_;
   Strings lacking_;
   Check problem_;

@@ -31,7 +31,7 @@ struct Capabilities {
 
 // One request to a node.
 struct Call {
-  std::string url;
+  std::string url;                  // empty for the node's own
   std::string body;                 // JSON, sent by POST; without one the call is a GET
   std::vector<std::size_t> probes;  // those that it answers, by position in the plan
   // Further bodies for a list of values that comes in parts. The call then has only that probe.
@@ -77,6 +77,10 @@ class NodeKind {
   // Names the records served. Two nodes with one source would count them twice.
   virtual std::string source() const = 0;
 
+  // Nodes of one kind and dialect are sent the same calls for the same probes and schema, each at
+  // its own URL. Empty if no other node's calls would do.
+  virtual std::string dialect() const { return {}; }
+
   // Routes count from 0, and go on while `read_schema` answers with `next_route`.
   virtual Call discover(int route) const = 0;
   virtual Decoded<Schema> read_schema(int route, const Reply& reply) const = 0;
@@ -92,9 +96,9 @@ class NodeKind {
   virtual Decoded<std::vector<Answer>> decode(std::span<const Probe> probes, const Schema& schema,
                                               const Reply& reply) const = 0;
 
-  // The URL of a GET that does what the call does, if the kind has one. It spares an anonymous
+  // The URL of a GET that does what a POST of this body does, if the kind has one. It spares an anonymous
   // request the CORS preflight.
-  virtual std::string as_get(const Call& /*call*/) const { return {}; }
+  virtual std::string as_get(std::string_view /*body*/) const { return {}; }
 };
 
 }  // namespace crosstally

@@ -13,19 +13,20 @@ struct Airspace {
   std::vector<NodeState> nodes;
   std::minstd_rand random;
   Ticket last_ticket = 0;
+  SchemaPool schemas;
 };
 
 // One call to a node, from its first attempt to its last, which fills its slots.
 class Flight {
  public:
-  // A discovery has no probes, and one slot.
+  // A discovery needs no draft, and has one slot.
   struct Load {
-    std::vector<Probe> probes;
+    DraftPtr draft;
     Strings keys;
     std::vector<std::weak_ptr<Slot>> slots;
   };
 
-  Flight(Airspace& airspace, SessionPtr session, std::shared_ptr<const Schema> schema, Call call,
+  Flight(Airspace& airspace, SessionPtr session, SchemaPtr schema,
          Load load);
 
   void take_off();
@@ -41,6 +42,10 @@ class Flight {
 
  private:
   NodeState& state() const { return airspace_.nodes[session_->node]; }
+  const Call& call() const { return load_.draft->call; }
+  std::string_view body() const;
+  bool has_sequel() const { return sequels_sent_ < call().sequels.size(); }
+  void draft_discovery();
   Channel channel() const;
   bool is_cross_origin() const;
   std::string get_url() const;
@@ -55,8 +60,8 @@ class Flight {
   const NodeConfig& node_;
   SessionPtr session_;
   std::shared_ptr<const Schema> schema_;
-  Call call_;
   Load load_;
+  std::size_t sequels_sent_ = 0;
   std::optional<Answer> earlier_parts_;
 
   Ticket ticket_ = 0;

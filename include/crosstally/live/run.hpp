@@ -1,6 +1,5 @@
 #pragma once
 
-#include <memory>
 #include <vector>
 
 #include "crosstally/live/visit.hpp"
@@ -31,20 +30,22 @@ class Run {
   Check check_fields() const;
   bool plan_visits(double now);
   bool refine(double now);
-  bool all_are(bool (*predicate)(const Visit&)) const;
-  std::vector<Source*> answered() const;
+  bool is_settled();
+  std::vector<Source*> answered();
   std::string progress() const;
   Check publish(bool is_final, double now);
 
   Itinerary itinerary_;
-  std::vector<std::unique_ptr<Visit>> visits_;
-  std::vector<std::shared_ptr<const Schema>> typed_schemas_;  // those that the types came from
-  Check doubt_;                                               // what check_fields made of them
-  Check mistake_;
+  std::vector<Visit> visits_;
+  bool has_reset_job_ = false;
+  Check doubt_;  // what check_fields made of the schemas so far
 
   bool wants_updates_;
+  // Later rounds go ahead without a slow node: once it has had its time, and then whenever the
+  // others' answers have changed.
   double refine_at_ = never;
-  std::string refined_progress_;
+  bool is_going_ahead_ = false;
+  std::string exhausted_progress_;  // at which going ahead last found nothing to ask
   double update_at_ = never;
   double quiet_until_ = 0;
   std::string published_progress_;

@@ -1,8 +1,20 @@
 #pragma once
 
+#include <array>
+
 #include "crosstally/live/exchange.hpp"
 
 namespace crosstally {
+
+enum class Stage : std::uint8_t {
+  excluded,
+  credentials,
+  discovery,
+  planning,  // the schema is known, and the job has yet to start on it
+  asking,
+  idle,  // every question so far is answered
+  failed,
+};
 
 // What a run's visits share.
 struct Itinerary {
@@ -13,31 +25,36 @@ struct Itinerary {
   Strings permissions;
   double started_at;
   NetworkTypes types;
+  // By family and schema, for as long as the types stand.
+  std::map<std::pair<std::size_t, const Schema*>, std::shared_ptr<SharedPlan>> plans;
+  std::size_t planning_room = 0;  // each node's share of `limits::planned_bytes`
   std::size_t held_bytes = 0;
+
+  // The visits keep these, so that an event need not look at each of them.
+  std::array<std::size_t, static_cast<std::size_t>(Stage::failed) + 1> visits_by_stage{};
+  bool has_new_schema = true;
+  Check mistake;  // the caller's
+
+  std::size_t& visits_at(Stage stage) { return visits_by_stage[static_cast<std::size_t>(stage)]; }
 };
 
 // One node's part in one run: credentials, then its fields, then questions until there are none.
 class Visit {
  public:
-  enum class Stage : std::uint8_t {
-    excluded,
-    credentials,
-    discovery,
-    planning,  // the schema is known, and the job has yet to start on it
-    asking,
-    idle,  // every question so far is answered
-    failed,
-  };
-
   Visit(Itinerary& itinerary, std::size_t node);
 
   void begin(double now);
-  // The JSON of the caller's headers. Fails when they are the caller's mistake.
-  Check accept_headers(std::string_view json, double now);
+  // The JSON of the caller's headers.
+  void accept_headers(std::string_view json, double now);
   void fail(Problem problem, double now);
 
   // Takes in what has landed, and the passing of time.
-  void poll(double now);
+  void poll(double now) {
+    if (now >= deadline_ || (stage_ == Stage::asking && seen_landings_ != session_->landings) ||
+        stage_ == Stage::discovery) {
+      take_in(now);
+    }
+  }
   void plan(double now);
   // Has the job start over on this node, if it has started.
   void unplan(double now);
@@ -54,13 +71,11 @@ class Visit {
   const std::shared_ptr<const Schema>& schema() const { return schema_; }
   Source& source() { return source_; }
   const NodeConfig& node() const { return source_.node(); }
-  double deadline() const { return busy_since_ + timeout_ms() - took_ms_; }
+  double deadline() const { return deadline_; }
 
   bool is_whole() const {
     return stage_ == Stage::excluded || (stage_ == Stage::idle && !problem_);
   }
-  // Set when it failed on a mistake of the caller's.
-  Check callers_mistake() const;
   NodeStatus status() const;
 
  private:
@@ -68,6 +83,8 @@ class Visit {
   double timeout_ms() const { return std::min(node().timeout_ms, itinerary_.job->timeout_ms); }
   Errand errand(double now) const { return {now, deadline(), itinerary_.job->tests_nodes}; }
   void enter(Stage stage, double now);
+  void use_schema(SchemaPtr schema);
+  void take_in(double now);
   void open(Headers headers, double now);
   bool can_reuse_schema(const Session& session, double now) const;
   void discover(double now);
@@ -86,6 +103,7 @@ class Visit {
   // The deadline counts only the time spent waiting for this node, not for others between rounds.
   double took_ms_ = 0;
   double busy_since_ = never;
+  double deadline_ = never;
 
   bool has_answered_ = false;
   bool has_refreshed_headers_ = false;

@@ -42,6 +42,8 @@ struct Probe {
 };
 
 std::string probe_key(const Probe& probe);
+// Quicker than comparing keys, but may miss that two are equal.
+bool is_surely_same(const Probe& one, const Probe& other);
 
 struct Stats {
   Count count = 0;  // of values

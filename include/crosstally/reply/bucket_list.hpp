@@ -5,6 +5,7 @@
 #include <cstring>
 #include <memory>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace crosstally {
@@ -48,27 +49,18 @@ class BucketList {
     const char* at_;
   };
 
-  void add(std::string_view key, Count count) { add(key, count, key.data() + key.size()); }
+  void add(std::string_view key, Count count) {
+    key.copy(add_header(key.size(), count), key.size());
+  }
 
-  // Faster for short keys in a larger text, whose bytes up to `readable_end` may be read.
-  void add(std::string_view key, Count count, const char* readable_end) {
-    const std::size_t needed = used_ + header + key.size() + padding;
-    if (needed > capacity_) resize(std::max(first_capacity, needed + needed / 2));
-    char* at = bytes_.get() + used_;
-    const auto length = static_cast<std::uint32_t>(key.size());
-    std::memcpy(at, &count, sizeof count);
-    std::memcpy(at + sizeof count, &length, sizeof length);
-    // In WebAssembly, a copy of a size that is not constant is a slow call.
-    if (readable_end - key.data() >= static_cast<std::ptrdiff_t>(length + padding)) {
-      std::size_t copied = 0;
-      do {
-        std::memcpy(at + header + copied, key.data() + copied, padding);
-      } while ((copied += padding) < length);
-    } else if (length > 0) {
-      std::memcpy(at + header, key.data(), length);
-    }
-    used_ += header + length;
-    ++size_;
+  // Faster, for a key that `padding` readable bytes follow: in WebAssembly, a copy of a size that
+  // is not constant is a slow call.
+  [[gnu::always_inline]] void add_padded(std::string_view key, Count count) {
+    char* place = add_header(key.size(), count);
+    std::size_t copied = 0;
+    do {
+      std::memcpy(place + copied, key.data() + copied, padding);
+    } while ((copied += padding) < key.size());
   }
 
   // Gives back spare room, once the list is complete.
@@ -86,6 +78,17 @@ class BucketList {
     void operator()(char* bytes) const;
   };
 
+  // Returns the place for the key.
+  [[gnu::always_inline]] char* add_header(std::size_t key_length, Count count) {
+    const std::size_t needed = used_ + header + key_length + padding;
+    if (needed > capacity_) resize(std::max(first_capacity, needed + needed / 2));
+    char* at = bytes_.get() + std::exchange(used_, needed - padding);
+    ++size_;
+    const auto length = static_cast<std::uint32_t>(key_length);
+    std::memcpy(at, &count, sizeof count);
+    std::memcpy(at + sizeof count, &length, sizeof length);
+    return at + header;
+  }
   void resize(std::size_t capacity);
 
   std::unique_ptr<char, Free> bytes_;  // realloc grows in place, which std::vector cannot

@@ -69,12 +69,14 @@ class Arranger final : public NodeKind {
     return concat({url.substr(0, url.find_last_not_of('/') + 1), " ", document_type_});
   }
 
+  std::string dialect() const override { return document_type_; }
+
   Call discover(int route) const override {
     const std::string query = route == by_extended
                                   ? concat({"{", document_type_, "{configs{extended}}}"})
                                   : concat({"{__type(name:\"", document_type_,
                                             "Aggregations\"){fields{name type{name}}}}"});
-    return {.url = url_, .body = dump(json_object("query", query))};
+    return {.body = dump(json_object("query", query))};
   }
 
   Decoded<Schema> read_schema(int route, const Reply& reply) const override {
@@ -113,7 +115,6 @@ class Arranger final : public NodeKind {
       if (!body) return body.error();
       call.body = std::move(*body);
     }
-    for (Call& call : *calls) call.url = url_;
     return calls;
   }
 
@@ -127,8 +128,8 @@ class Arranger final : public NodeKind {
     return std::move(failure);
   }
 
-  std::string as_get(const Call& call) const override {
-    auto body = parse_json(call.body, {}, {});
+  std::string as_get(std::string_view posted) const override {
+    auto body = parse_json(posted, {}, {});
     if (!body) return {};
     std::string url = url_.substr(0, url_.find('#'));
     url.append(has(url, "?") ? "&" : "?").append("query=");

@@ -9,10 +9,11 @@
 // Keys are short, so they are read in blocks, into their list's padding if need be.
 namespace crosstally {
 
-inline std::uint64_t load_word(const char* bytes) {
-  std::uint64_t word = 0;
-  std::memcpy(&word, bytes, sizeof word);
-  return word;
+template <class Plain>
+Plain load(const char* bytes) {
+  Plain value;
+  std::memcpy(&value, bytes, sizeof value);
+  return value;
 }
 
 // Sixteen bytes, little-endian.
@@ -21,7 +22,7 @@ struct Block {
   std::uint64_t high;
 };
 
-inline Block load_block(const char* bytes) { return {load_word(bytes), load_word(bytes + 8)}; }
+inline Block load_block(const char* bytes) { return {load<std::uint64_t>(bytes), load<std::uint64_t>(bytes + 8)}; }
 
 // The first `size` bytes, at most sixteen, then zeros. A branch on the size would be mispredicted.
 inline Block load_partial_block(const char* bytes, std::size_t size) {

@@ -1,38 +1,14 @@
-// Reads a reply with Boost.JSON's event parser. Every reply of every kind passes through this one
-// handler: the parser is a large template, and a second handler would double it in the download.
-#include <boost/json/parse_options.hpp>
-#include <boost/mp11/algorithm.hpp>
+// The handler of Boost.JSON's event parser. Every reply of every kind passes through this one: the
+// parser is a large template, and a second handler would double it in the download.
+#pragma once
 
-// The parser picks among three ways to read numbers at run time, so all three would be linked.
-// We keep numbers as written, and fix that choice here.
-namespace boost::mp11 {
-template <std::size_t, class Parse>
-const char* with_numbers_as_written(std::size_t /*choice*/, Parse parse) {
-  return parse(mp_size_t<static_cast<std::size_t>(json::number_precision::none)>());
-}
-}  // namespace boost::mp11
-#define mp_with_index with_numbers_as_written
-#include <boost/json/basic_parser_impl.hpp>
-#undef mp_with_index
-
-#include <boost/system/system_error.hpp>
-
-// The few compiled parts that the parser needs.
-#include <boost/json/detail/impl/default_resource.ipp>
-#include <boost/json/detail/impl/except.ipp>
-#include <boost/json/detail/impl/stack.ipp>
-#include <boost/json/impl/error.ipp>
+#include <boost/json/error.hpp>
+#include <boost/json/string_view.hpp>
 
 #include "crosstally/base/limits.hpp"
 #include "crosstally/base/text.hpp"
+#include "crosstally/reply/blocks.hpp"
 #include "crosstally/reply/document.hpp"
-
-#ifdef BOOST_NO_EXCEPTIONS
-void boost::throw_exception(const std::exception& /*error*/) { std::abort(); }
-void boost::throw_exception(const std::exception& /*error*/, const source_location& /*where*/) {
-  std::abort();
-}
-#endif
 
 namespace crosstally {
 
@@ -63,7 +39,7 @@ class DocumentBuilder {
   static bool on_comment(Text /*text*/, Error& /*error*/) { return true; }
   static bool on_number_part(Text /*text*/, Error& /*error*/) { return true; }
 
-  bool on_object_begin(Error& error) {
+  [[gnu::always_inline]] bool on_object_begin(Error& error) {
     if (list_depth_ == 0) return open(TokenType::object, error);
     if (++list_depth_ == bucket_depth) {
       found_ = 0;
@@ -74,11 +50,15 @@ class DocumentBuilder {
     return true;
   }
 
-  bool on_object_end(std::size_t /*size*/, Error& error) {
+  [[gnu::always_inline]] bool on_object_end(std::size_t /*size*/, Error& error) {
     if (list_depth_ == 0) return close();
     if (list_depth_-- != bucket_depth) return true;
     if ((found_ & (key | count)) != (key | count)) malformed_ = true;
-    list_.add(key_, count_, is_in_reply(key_) ? bytes_.data() + bytes_.size() : key_.data());
+    if (is_padded(key_)) {
+      list_.add_padded(key_, count_);
+    } else {
+      add_unpadded();
+    }
     role_ = stray;
     return ++buckets_ <= limits::reply_buckets || overflow(error);
   }
@@ -108,7 +88,7 @@ class DocumentBuilder {
   bool on_key_part(Text part, std::size_t /*size*/, Error& /*error*/) { return keep_part(part); }
   bool on_string_part(Text part, std::size_t /*size*/, Error& /*error*/) { return keep_part(part); }
 
-  bool on_key(Text last_part, std::size_t size, Error& /*error*/) {
+  [[gnu::always_inline]] bool on_key(Text last_part, std::size_t size, Error& /*error*/) {
     const std::string_view name = whole(last_part, size);
     if (list_depth_ == 0) {
       name_ = name;
@@ -121,7 +101,7 @@ class DocumentBuilder {
     return true;
   }
 
-  bool on_string(Text last_part, std::size_t size, Error& error) {
+  [[gnu::always_inline]] bool on_string(Text last_part, std::size_t size, Error& error) {
     const std::string_view text = whole(last_part, size);
     if (list_depth_ == 0) return add(TokenType::string, text, error);
     if (role_ == label || (role_ == key && (found_ & label) == 0)) key_ = text;
@@ -130,7 +110,7 @@ class DocumentBuilder {
     return true;
   }
 
-  bool on_int64(std::int64_t /*number*/, Text text, Error& error) { return on_number(text, error); }
+  [[gnu::always_inline]] bool on_int64(std::int64_t /*number*/, Text text, Error& error) { return on_number(text, error); }
   bool on_uint64(std::uint64_t /*number*/, Text text, Error& error) {
     return on_number(text, error);
   }
@@ -157,20 +137,25 @@ class DocumentBuilder {
   static bool same(std::string_view left, std::string_view right) {
     const std::size_t size = left.size();
     if (size != right.size() || size == 0) return false;
-    std::size_t i = 0;
-    for (; i + 8 <= size; i += 8) {
-      if (std::memcmp(left.data() + i, right.data() + i, 8) != 0) return false;
+    const auto agree = [&]<class Word>(Word, std::size_t at) {
+      return load<Word>(left.data() + at) == load<Word>(right.data() + at);
+    };
+    if (size < 4) return agree(char{}, 0) && agree(char{}, size / 2) && agree(char{}, size - 1);
+    for (std::size_t at = 0; at + 4 < size; at += 4) {
+      if (!agree(std::uint32_t{}, at)) return false;
     }
-    for (; i < size; ++i) {
-      if (left[i] != right[i]) return false;
-    }
-    return true;
+    return agree(std::uint32_t{}, size - 4);
   }
 
-  bool is_in_reply(std::string_view text) const {
-    return std::greater_equal<>()(text.data(), bytes_.data()) &&
-           std::less<>()(text.data(), bytes_.data() + bytes_.size());
+  bool is_padded(std::string_view text) const {
+    return is_in_reply(text) && offset_of(text) + text.size() + BucketList::padding <= bytes_.size();
   }
+
+  // Past the reply's end for text that lies elsewhere.
+  std::uintptr_t offset_of(std::string_view text) const {
+    return reinterpret_cast<std::uintptr_t>(text.data()) - reinterpret_cast<std::uintptr_t>(bytes_.data());
+  }
+  bool is_in_reply(std::string_view text) const { return offset_of(text) < bytes_.size(); }
 
   [[gnu::always_inline]] bool on_number(std::string_view text, Error& error) {
     if (list_depth_ == 0) return add(TokenType::number, text, error);
@@ -185,7 +170,7 @@ class DocumentBuilder {
     return true;
   }
 
-  void read_count(std::string_view text) {
+  [[gnu::always_inline]] void read_count(std::string_view text) {
     std::uint32_t small = 0;
     bool is_small = text.size() <= 9;
     for (const char c : text) {
@@ -197,6 +182,8 @@ class DocumentBuilder {
     malformed_ |= !parsed;
   }
 
+  [[gnu::noinline]] void add_unpadded() { list_.add(key_, count_); }
+
   [[gnu::noinline]] bool keep_part(std::string_view part) {
     parts_ += part;
     return true;
@@ -204,12 +191,14 @@ class DocumentBuilder {
 
   // Text with escapes arrives in parts, or in the parser's own buffer, and must be copied.
   std::string_view whole(std::string_view last_part, std::size_t size) {
-    return size == last_part.size() && is_in_reply(last_part) ? last_part : keep(last_part);
+    const bool is_in_place = size == last_part.size() && is_in_reply(last_part);
+    return {is_in_place ? last_part.data() : keep(last_part.data(), last_part.size()), size};
   }
 
-  [[gnu::noinline]] std::string_view keep(std::string_view last_part) {
+  // Takes no string_view, which WebAssembly would have every caller write to memory.
+  [[gnu::noinline]] const char* keep(const char* last_part, std::size_t size) {
     constexpr std::size_t block_size = 16'384;
-    parts_ += last_part;
+    parts_.append(last_part, size);
     auto& blocks = document_.unescaped_;
     if (blocks.empty() || blocks.front().size() + parts_.size() > blocks.front().capacity()) {
       blocks.emplace_front().reserve(std::max(block_size, parts_.size()));
@@ -217,7 +206,7 @@ class DocumentBuilder {
     const std::size_t start = blocks.front().size();
     blocks.front() += parts_;
     parts_.clear();
-    return std::string_view(blocks.front()).substr(start);
+    return blocks.front().data() + start;
   }
 
   [[gnu::always_inline]] bool add(TokenType type, std::string_view text, Error& error) {
@@ -281,36 +270,5 @@ class DocumentBuilder {
   std::string_view key_;
   Count count_ = 0;
 };
-
-Result<Document> Document::read(std::string_view bytes, const BucketShape& shape) {
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  if (bytes.starts_with(byte_order_mark)) bytes.remove_prefix(byte_order_mark.size());
-  if (bytes.empty()) return Problem{reason::invalid_reply, "The reply is empty."};
-
-  boost::json::parse_options options;
-  options.max_depth = limits::json_depth;
-  boost::json::basic_parser<DocumentBuilder> parser(options, bytes, shape);
-  boost::system::error_code error;
-  const std::size_t used = parser.write_some(false, bytes.data(), bytes.size(), error);
-
-  if (parser.handler().overflowed()) {
-    return Problem{reason::too_large,
-                   concat({"The reply holds more than ", format_count(limits::reply_buckets),
-                           " buckets or ", format_count(limits::reply_values),
-                           " other values. Ask for fewer fields, or use top."})};
-  }
-  if (error == boost::json::error::too_deep) {
-    return Problem{reason::too_large, concat({"The reply nests deeper than the limit of ",
-                                              format_count(limits::json_depth), " levels."})};
-  }
-  if (error == boost::json::error::incomplete) {
-    return Problem{reason::invalid_reply, "The reply is cut off: its JSON does not end."};
-  }
-  if (error || used != bytes.size()) {
-    return Problem{reason::invalid_reply,
-                   concat({"The reply is not valid JSON, from byte ", format_count(used), "."})};
-  }
-  return parser.handler().take();
-}
 
 }  // namespace crosstally
