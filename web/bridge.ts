@@ -1,6 +1,9 @@
 // The types of the Embind surface in wasm/binding.
 
 export interface Bridge {
+  /** The engine's memory. */
+  readonly HEAPU8: Uint8Array;
+  page: Page;
   configure(options: string): string;
   start(run: number, operation: string, request: string, caller: string, now: number): void;
   cancel(run: number, now: number): void;
@@ -9,17 +12,20 @@ export interface Bridge {
   forget(node: number): void;
   forgive(node: number): void;
   giveHeaders(run: number, node: number, hasHeaders: boolean, answer: string, now: number): void;
-  inbox(size: number): Uint8Array;
-  receive(ticket: number, fault: number, status: number, retryAfterMs: number, now: number): void;
+  /** Where in memory to put the body for `receive`. */
+  inbox(size: number): number;
+  receive(ticket: number, fault: number, status: number, size: number, retryAfterMs: number, now: number): void;
   receiveOwn(ticket: number, now: number): void;
   usage(): string;
 }
 
-/** What the engine calls. None of these may call it back before they return. */
+/**
+ * What the engine calls. None of these may call it back before they return. The arrays are views of
+ * its memory, and text is UTF-8.
+ */
 export interface Page {
-  parseUrl(
-    text: string,
-  ): { href: string; origin: string; host: string; hasUserinfo: boolean } | undefined;
+  /** The JSON of `{href, origin, host, userinfo}`. */
+  parseUrl(text: Uint8Array): string | undefined;
   askHeaders(run: number, node: number, refresh: boolean): void;
   send(
     ticket: number,
@@ -30,24 +36,21 @@ export interface Page {
     url: Uint8Array | undefined,
     /** Undefined when as in the last request. */
     body: Uint8Array | undefined,
-    secrets: string | undefined,
+    secrets: Uint8Array | undefined,
     cookies: boolean,
   ): void;
   abort(ticket: number): void;
   landed(ticket: number): void;
-  leftOrigin(xhr: XMLHttpRequest, url: string): boolean;
+  leftOrigin(xhr: XMLHttpRequest, url: Uint8Array): boolean;
   retryAfter(xhr: XMLHttpRequest): number;
   wakeAt(time: number): void;
   publish(
     run: number,
     isFinal: boolean,
     body: Uint8Array,
-    keys: Uint8Array,
+    keys: Uint8Array | undefined,
     numbers: Float64Array,
   ): void;
-  reject(run: number, code: string, message: string): void;
-}
-
-export interface EngineExports {
-  Bridge: new (page: Page) => Bridge;
+  /** `error` is the JSON of `{code, message}`. */
+  reject(run: number, error: Uint8Array): void;
 }

@@ -94,10 +94,8 @@ export async function searchFts(
       'searchFts needs a federation with a couchbase node.',
     );
   }
-  const { status, hits, total_hits, cost, max_score, took, facets } = await engine.run<FtsReply>(
-    'fts',
-    request,
-    { signal },
-  );
+  return engine.run('fts', request, { signal }, (reply: FtsReply) => {
+  const { status, hits, total_hits, cost, max_score, took, facets } = reply;
   return { status, hits, total_hits, cost, max_score, took, facets };
 }
+);}

@@ -1,7 +1,7 @@
 // Local nodes whose records come from the `dataUrl` in network.json.
 import type { Domain, LocalIndex } from './local.js';
 import type { LocalNode, NodeSettings } from './network.js';
-import { Fault, fetchGuarded, Undelivered, type Fetch, type Outgoing } from './transport.js';
+import { Fault, initFor, isRefusedRedirect, Undelivered, type Fetch, type Outgoing } from './transport.js';
 
 export class DataFiles {
   /** By node. A file belongs to the session, and so to the user, that it was fetched for. */
@@ -18,9 +18,10 @@ export class DataFiles {
       import('./local.js'),
     ]);
     const index = await createLocalIndex({ domain: node.domain as Domain | undefined });
+    const { signal } = request.controller;
     try {
-      await index.load(file, { signal: request.signal });
-      request.signal.throwIfAborted();
+      await index.load(file, { signal });
+      signal.throwIfAborted();
     } catch (cause) {
       index.close();
       throw cause;
@@ -36,17 +37,14 @@ export class DataFiles {
   }
 
   async #download(url: string, request: Outgoing): Promise<Blob> {
-    const response = await fetchGuarded(
-      this.fetch,
-      { ...request, url, body: '' },
-      {
-        credentials: request.cookies ? 'include' : 'omit',
-        cache: request.secrets ? 'no-store' : 'no-cache',
-      },
-    ).catch(() => {
+    const response = await this.fetch(url, {
+      ...initFor({ ...request, body: '' }),
+      credentials: request.cookies ? 'include' : 'omit',
+      cache: request.secrets ? 'no-store' : 'no-cache',
+    }).catch(() => {
       throw new Undelivered({ fault: Fault.noReply });
     });
-    if (!response) throw new Undelivered({ fault: Fault.redirect });
+    if (isRefusedRedirect(response, request)) throw new Undelivered({ fault: Fault.redirect });
     if (!response.ok) throw new Undelivered({ status: response.status });
     // A static host answers an unknown path with its front page, which would load as one column.
     if (response.headers.get('Content-Type')?.startsWith('text/html')) {

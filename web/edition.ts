@@ -1,5 +1,5 @@
 // Chooses between the two builds of the engine. A page downloads only the one that it needs.
-import type { EngineExports } from './bridge.js';
+import type { Bridge } from './bridge.js';
 import type { FederationOptions, Network, NodeSettings } from './network.js';
 import type { EmbeddedModule } from './wasm-module.js';
 
@@ -22,7 +22,7 @@ function needsFullEdition({ network, local }: FederationOptions): boolean {
 
 export async function loadEdition(
   options: FederationOptions,
-): Promise<EmbeddedModule<EngineExports>> {
+): Promise<EmbeddedModule<Bridge>> {
   if (!needsFullEdition(options)) return (await import('crosstally-modules/engine.js')).default;
   return (await import('crosstally-modules/full-engine.js')).default;
 }

@@ -1,5 +1,5 @@
 declare module 'crosstally-modules/engine.js' {
-  const embedded: import('./wasm-module.js').EmbeddedModule<import('./bridge.js').EngineExports>;
+  const embedded: import('./wasm-module.js').EmbeddedModule<import('./bridge.js').Bridge>;
   export default embedded;
 }
 

@@ -8,12 +8,15 @@ import { CrosstallyError, messageOf, type ErrorCode } from './errors.js';
 import { ExternalNodes } from './external-nodes.js';
 import type { FederationOptions, NodeInfo, NodeSettings } from './network.js';
 import { hasXhr, pageOrigin, platform } from './platform.js';
+import { later, Requests } from './requests.js';
+import { decode } from './text.js';
 import { toJson } from './to-json.js';
-import { Channel, Fault, sendByFetch, type Fetch, type Outgoing } from './transport.js';
+import { Channel, Fault, sendByFetch, type Fetch, type Incoming, type Outgoing } from './transport.js';
 import { unpack } from './unpack.js';
 import { instantiate } from './wasm-module.js';
 
 interface PendingRun {
+  convert(report: never): unknown;
   resolve(result: unknown): void;
   reject(cause: unknown): void;
   onUpdate: ((snapshot: never) => void) | undefined;
@@ -25,23 +28,27 @@ interface Description {
   replyLimit: number;
 }
 
-// Keeps the caller's code, which may call us, out of the engine's stack.
-const later = (task: () => unknown) => void Promise.resolve().then(task);
-
 export class Engine {
   nodes: NodeInfo[] = [];
   settings: (NodeSettings | undefined)[] = [];
   readonly externals: ExternalNodes;
+  /** Called when `identity` gives another answer than it last did. */
+  onNewUser: (() => void) | undefined;
 
   readonly #options: FederationOptions;
   readonly #fetch: Fetch;
   readonly #runs = new Map<number, PendingRun>();
-  readonly #requests = new Map<number, AbortController>();
+  readonly #requests = new Requests(
+    (request) => this.#carry(request),
+    (ticket, incoming) => { this.#deliver(ticket, incoming); },
+  );
   #bridge: Bridge | undefined;
   #ended: CrosstallyError | undefined;
 
   #replyLimit = 0;
   #lastRun = 0;
+  #isAnnouncing = false;
+  #lastUser: { user: unknown } | undefined;
   readonly #alarm = new Alarm(() => this.enter((bridge, now) => bridge.wake(now)));
 
   private constructor(options: FederationOptions) {
@@ -54,12 +61,13 @@ export class Engine {
   static async create(options: FederationOptions): Promise<Engine> {
     const engine = new Engine(options);
     const configuration = engine.#configuration();
-    const exports = await instantiate(await loadEdition(options), (cause) => {
+    const bridge = await instantiate(await loadEdition(options), (cause) => {
       engine.#trap(cause);
     });
-    engine.#bridge = new exports.Bridge(engine.#page());
+    bridge.page = engine.#page();
+    engine.#bridge = bridge;
     const { error, nodes, replyLimit } = JSON.parse(
-      engine.#bridge.configure(configuration),
+      bridge.configure(configuration),
     ) as Description;
     if (error) throw new CrosstallyError('invalid_config', error);
     for (const { settings, ...node } of nodes) {
@@ -71,10 +79,12 @@ export class Engine {
     return engine;
   }
 
+  /** `convert` makes the result, and each snapshot, of the engine's report. */
   run<Result>(
     operation: string,
     request: unknown,
-    options: CallOptions<Result> = {},
+    options: CallOptions<Result>,
+    convert: (report: never) => Result,
   ): Promise<Result> {
     const { signal, onUpdate } = options;
     const id = ++this.#lastRun;
@@ -88,7 +98,7 @@ export class Engine {
       if (this.#ended) throw this.#ended;
       signal?.throwIfAborted();
       const json = toJson(request ?? {}, 'invalid_request', 'The request');
-      this.#runs.set(id, { resolve, reject, onUpdate });
+      this.#runs.set(id, { convert, resolve, reject, onUpdate });
       signal?.addEventListener('abort', cancel);
       this.#start(id, operation, json, !!onUpdate).catch((cause: unknown) =>
         this.#take(id)?.reject(cause),
@@ -145,15 +155,22 @@ export class Engine {
 
   async #start(id: number, operation: string, request: string, updates: boolean): Promise<void> {
     const { identity, permissions } = this.#options;
-    const caller = JSON.stringify({
-      identity: typeof identity === 'function' ? await identity() : identity,
-      permissions: typeof permissions === 'function' ? await permissions() : permissions,
-      updates,
-    });
+    // An identity that never repeats must not set off calls without end.
+    const isEcho = this.#isAnnouncing;
+    const user = typeof identity === 'function' ? await identity() : identity;
+    const granted = typeof permissions === 'function' ? await permissions() : permissions;
+    const isPlain = user === undefined && granted === undefined && !updates;
+    const caller = isPlain ? '' : JSON.stringify({ identity: user, permissions: granted, updates });
     if (!this.#runs.has(id)) return;
     this.enter((bridge, now) => {
       bridge.start(id, operation, request, caller, now);
     });
+    const last = this.#lastUser;
+    this.#lastUser = { user };
+    if (!last || last.user === user || isEcho) return;
+    this.#isAnnouncing = true;
+    try { this.onNewUser?.(); } finally {
+    this.#isAnnouncing = false; }
   }
 
   #take(id: number): PendingRun | undefined {
@@ -171,41 +188,30 @@ export class Engine {
     this.#ended ??= error;
     this.#bridge = undefined;
     this.#alarm.stop();
-    for (const request of this.#requests.values()) request.abort();
+    this.#requests.abortAll();
     for (const run of this.#runs.values()) run.reject(this.#ended);
-    this.#requests.clear();
     this.#runs.clear();
     this.externals.close();
   }
 
   #page(): Page {
-    const decoder = new TextDecoder();
     const urls: string[] = [];
-    let lastBody = '';
+    let body = '';
     return {
       ...platform,
       askHeaders: (run, node, refresh) => {
         later(() => this.#giveHeaders(run, node, refresh));
       },
       send: (ticket, channel, node, session, newUrl, newBody, secretsJson, cookies) => {
-        if (newUrl) urls[node] = decoder.decode(newUrl);
-        if (newBody) lastBody = decoder.decode(newBody);
+        if (newUrl) urls[node] = decode(newUrl);
+        if (newBody) body = decode(newBody);
+        const secrets = secretsJson && (JSON.parse(decode(secretsJson)) as Record<string, string>);
         const url = urls[node] ?? '';
-        const body = lastBody;
         const controller = new AbortController();
-        this.#requests.set(ticket, controller);
-        const secrets = secretsJson
-          ? (JSON.parse(secretsJson) as Record<string, string>)
-          : undefined;
-        const { signal } = controller;
-        later(() =>
-          this.#send(ticket, { channel, node, session, url, body, secrets, cookies, signal }),
-        );
+        this.#requests.send(ticket, { channel, node, session, url, body, secrets, cookies, controller });
       },
       abort: (ticket) => {
-        const controller = this.#requests.get(ticket);
-        this.#requests.delete(ticket);
-        later(() => controller?.abort());
+        this.#requests.abort(ticket);
       },
       landed: (ticket) => {
         later(() =>
@@ -215,13 +221,14 @@ export class Engine {
         );
       },
       wakeAt: (time) => this.#alarm.set(time),
-      publish: (id, isFinal, body, keys, numbers) => {
-        const result = unpack(body, keys, numbers, this.nodes);
+      publish: (id, isFinal, report, keys, numbers) => {
+        const result = this.#runs.get(id)?.convert(unpack(report, keys, numbers, this.nodes) as never);
         if (isFinal) this.#take(id)?.resolve(result);
         else queueMicrotask(() => this.#runs.get(id)?.onUpdate?.(result as never));
       },
-      reject: (id, code, message) => {
-        this.#take(id)?.reject(new CrosstallyError(code as ErrorCode, message));
+      reject: (id, error) => {
+        const { code, message } = JSON.parse(decode(error)) as { code: ErrorCode; message: string };
+        this.#take(id)?.reject(new CrosstallyError(code, message));
       },
     };
   }
@@ -245,26 +252,27 @@ export class Engine {
     });
   }
 
-  async #send(ticket: number, request: Outgoing): Promise<void> {
-    if (!this.#requests.has(ticket)) return;
+  #carry(request: Outgoing): Promise<Incoming> {
     const settings = this.settings[request.node];
-    const incoming =
-      request.channel === Channel.external && settings
-        ? await this.externals.call(this.nodes[request.node]?.kind ?? '', settings, request)
-        : await sendByFetch(this.#fetch, request, this.#replyLimit);
-    if (!this.#requests.delete(ticket)) return;
+    return request.channel === Channel.external && settings
+      ? this.externals.call(this.nodes[request.node]?.kind ?? '', settings, request)
+      : sendByFetch(this.#fetch, request, this.#replyLimit);
+  }
 
+  #deliver(ticket: number, incoming: Incoming): void {
     const { fault = Fault.none, status = 0, chunks = [], retryAfterMs = 0 } = incoming;
     const size = chunks.reduce((sum, chunk) => sum + chunk.length, 0);
-    const fits = size <= this.#replyLimit;
+    if (size > this.#replyLimit) {
+      this.#deliver(ticket, { fault: Fault.tooLarge });
+      return;
+    }
     this.enter((bridge, now) => {
-      const inbox = bridge.inbox(fits ? size : 0);
-      let at = 0;
-      for (const chunk of fits ? chunks : []) {
-        inbox.set(chunk, at);
+      let at = bridge.inbox(size);
+      for (const chunk of chunks) {
+        bridge.HEAPU8.set(chunk, at);
         at += chunk.length;
       }
-      bridge.receive(ticket, fits ? fault : Fault.tooLarge, status, retryAfterMs, now);
+      bridge.receive(ticket, fault, status, size, retryAfterMs, now);
     });
   }
 }

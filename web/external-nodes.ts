@@ -63,7 +63,7 @@ export class ExternalNodes {
         this.#kinds[kindName] ??
         this.indexFor(kindName, node) ??
         (await this.#files.indexFor(node, request));
-      const context = { node, headers: request.secrets ?? {}, signal: request.signal };
+      const context = { node, headers: request.secrets ?? {}, signal: request.controller.signal };
       const reply = request.body
         ? await kind.answer(JSON.parse(request.body) as Plan, context)
         : await kind.discover(context);

@@ -34,8 +34,8 @@ export interface Federation {
   retry(nodeId?: string): void;
 
   /**
-   * Tells when earlier results may be out of date: a local index changed, or `retry` or
-   * `clearCache` was called. Returns a function that stops it.
+   * Tells when earlier results may be out of date: a local index changed, `retry` was called, or
+   * the cache was cleared, by `clearCache` or for a new `identity`. Returns a function that stops it.
    */
   subscribe(listener: (cause: 'data' | 'retry' | 'cleared') => void): () => void;
   usage(): Usage;
@@ -46,20 +46,6 @@ export interface Federation {
 }
 
 type Listener = Parameters<Federation['subscribe']>[0];
-
-/** The same call, with its result and each snapshot passed through `convert`. */
-async function converted<Raw, Result>(
-  run: (options: CallOptions<Raw>) => Promise<Raw>,
-  { signal, onUpdate }: CallOptions<Result>,
-  convert: (raw: Raw) => Result,
-): Promise<Result> {
-  const relay =
-    onUpdate &&
-    ((snapshot: Raw) => {
-      onUpdate(convert(snapshot));
-    });
-  return convert(await run({ signal, onUpdate: relay }));
-}
 
 /** The engine sorts names; callers expect their own order. */
 function inRequestOrder<Result extends Pick<QueryResult, 'aggregations'>>(request?: QueryRequest) {
@@ -84,6 +70,9 @@ export async function createFederation(options: FederationOptions): Promise<Fede
   const announce = (cause: Parameters<Listener>[0]) => {
     for (const listener of [...listeners]) listener(cause);
   };
+  engine.onNewUser = () => {
+ announce('cleared');
+};
   const tell = (method: 'forget' | 'forgive', node: number) =>
     engine.enter((bridge) => {
       bridge[method](node);
@@ -100,29 +89,10 @@ export async function createFederation(options: FederationOptions): Promise<Fede
   const federation: Federation = {
     nodes,
 
-    fields: (call = {}) =>
-      converted(
-        (inner: CallOptions<{ fields: FieldInfo[] }>) => engine.run('fields', {}, inner),
-        call,
-        ({ fields }) => fields,
-      ),
-
-    query: (request, call = {}) =>
-      converted(
-        (inner) => engine.run('query', request, inner),
-        call,
-        inRequestOrder<QueryResult>(request),
-      ),
-
-    search: (request, call = {}) =>
-      converted(
-        (inner) => engine.run('search', request, inner),
-        call,
-        inRequestOrder<SearchResult>(request),
-      ),
-
-    health: async ({ signal } = {}) =>
-      (await engine.run<QueryResult>('health', {}, { signal })).nodes,
+    fields: (call = {}) => engine.run('fields', {}, call, ({ fields }: { fields: FieldInfo[] }) => fields),
+    query: (request, call = {}) => engine.run('query', request, call, inRequestOrder<QueryResult>(request)),
+    search: (request, call = {}) => engine.run('search', request, call, inRequestOrder<SearchResult>(request)),
+    health: ({ signal } = {}) => engine.run('health', {}, { signal }, (result: QueryResult) => result.nodes),
 
     watchHealth(listener, { intervalMs = 30_000 } = {}) {
       if (!(intervalMs > 0))

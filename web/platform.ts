@@ -1,5 +1,6 @@
 // What the engine needs to know about where it runs.
 import type { Page } from './bridge.js';
+import { decode } from './text.js';
 import { retryAfterMs } from './transport.js';
 
 // Node has none of these.
@@ -11,13 +12,14 @@ export const pageOrigin = (): string | undefined => scope.location?.origin;
 export const hasXhr = (): boolean => !!scope.XMLHttpRequest && !!scope.location;
 
 export const platform: Pick<Page, 'parseUrl' | 'leftOrigin' | 'retryAfter'> = {
-  parseUrl(text) {
+  parseUrl(bytes) {
+    const text = decode(bytes);
     const base = scope.document?.baseURI ?? scope.location?.href;
     if (!URL.canParse(text, base)) return undefined;
     const { href, origin, hostname, username, password } = new URL(text, base);
-    return { href, origin, host: hostname, hasUserinfo: !!(username || password) };
+    return JSON.stringify({ href, origin, host: hostname, userinfo: username + password });
   },
-  leftOrigin: (xhr, url) => new URL(xhr.responseURL || url).origin !== new URL(url).origin,
+  leftOrigin: ({ responseURL }, url) => !!responseURL && new URL(responseURL).origin !== new URL(decode(url)).origin,
   // Asking by name for a header that CORS hides would log an error.
   retryAfter: (xhr) => retryAfterMs(/^retry-after:(.*)$/im.exec(xhr.getAllResponseHeaders())?.[1]),
 };

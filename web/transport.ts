@@ -12,7 +12,7 @@ export interface Outgoing {
   body: string;
   secrets: Record<string, string> | undefined;
   cookies: boolean;
-  signal: AbortSignal;
+  controller: AbortController;
 }
 
 export interface Incoming {
@@ -40,45 +40,29 @@ export function retryAfterMs(header: string | null | undefined): number {
   return wait > 0 ? wait : 0;
 }
 
-/** Undefined when a request with credentials is redirected: only fetch can refuse to follow. */
-export async function fetchGuarded(
-  fetch: Fetch,
-  { url, body, secrets, cookies, signal }: Outgoing,
-  init?: RequestInit,
-): Promise<Response | undefined> {
-  const response = await fetch(url, {
-    method: body ? 'POST' : 'GET',
-    headers: body
-      ? { Accept: 'application/json', 'Content-Type': 'application/json', ...secrets }
-      : { ...secrets },
-    body: body || undefined,
-    credentials: cookies ? 'include' : 'same-origin',
-    redirect: secrets ? 'manual' : 'follow',
-    signal,
-    ...init,
-  });
+/** A request with credentials does not follow redirects, which only fetch can refuse to do. */
+export const initFor = ({ body, secrets, cookies, controller }: Outgoing): RequestInit => ({
+  method: body ? 'POST' : 'GET',
+  headers: body
+    ? { Accept: 'application/json', 'Content-Type': 'application/json', ...secrets }
+    : { ...secrets },
+  body: body || undefined,
+  cache: body ? undefined : 'no-store',
+  credentials: cookies ? 'include' : 'same-origin',
+  redirect: secrets ? 'manual' : 'follow',
+  signal: controller.signal,
+});
+
+/** Whether the response is a redirect that was not followed. Its body is then dropped. */
+export function isRefusedRedirect(response: Response, { secrets }: Outgoing): boolean {
+  if (!secrets) return false;
   const { type, status } = response;
-  if (type !== 'opaqueredirect' && !(secrets && status >= 300 && status < 400)) return response;
+  if (type !== 'opaqueredirect' && (status < 300 || status >= 400)) return false;
   void response.body?.cancel().catch(() => undefined);
-  return undefined;
+  return true;
 }
 
-async function readBody(response: Response, limit: number): Promise<Incoming> {
-  const chunks: Uint8Array[] = [];
-  const reader = response.body?.getReader();
-  let size = 0;
-  while (reader) {
-    const { done, value } = await reader.read();
-    if (done) break;
-    if ((size += value.length) > limit) {
-      void reader.cancel().catch(() => undefined);
-      return { fault: Fault.tooLarge };
-    }
-    chunks.push(value);
-  }
-  const wait = response.ok ? 0 : retryAfterMs(response.headers.get('Retry-After'));
-  return { status: response.status, chunks, retryAfterMs: wait };
-}
+const reachInit = { method: 'HEAD', mode: 'no-cors', credentials: 'omit', cache: 'no-store' } as const;
 
 export async function sendByFetch(
   fetch: Fetch,
@@ -88,24 +72,28 @@ export async function sendByFetch(
   let fault: number = Fault.noReply;
   try {
     if (request.channel === Channel.reach) {
-      const { url, signal } = request;
-      await fetch(url, {
-        method: 'HEAD',
-        mode: 'no-cors',
-        credentials: 'omit',
-        cache: 'no-store',
-        signal,
-      });
+      await fetch(request.url, { ...reachInit, signal: request.controller.signal });
       return {};
     }
-    const response = await fetchGuarded(
-      fetch,
-      request,
-      request.body ? undefined : { cache: 'no-store' },
-    );
-    if (!response) return { fault: Fault.redirect };
+    const response = await fetch(request.url, initFor(request));
+    if (isRefusedRedirect(response, request)) return { fault: Fault.redirect };
+
+    // The body is read in chunks so that one without end can be cut off.
     fault = Fault.cut;
-    return await readBody(response, limit);
+    const reader = response.body?.getReader();
+    const chunks: Uint8Array[] = [];
+    for (let size = 0; reader; ) {
+      const { value } = await reader.read();
+      if (!value) break;
+      if ((size += value.length) > limit) {
+        void reader.cancel().catch(() => undefined);
+        return { fault: Fault.tooLarge };
+      }
+      chunks.push(value);
+    }
+    const { status } = response;
+    const wait = status < 300 ? 0 : retryAfterMs(response.headers.get('Retry-After'));
+    return { status, chunks, retryAfterMs: wait };
   } catch {
     return { fault };
   }

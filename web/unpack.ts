@@ -1,12 +1,10 @@
 // Turns the engine's report into plain objects. PackedBuckets is the other half.
 import type { Bucket, NodeStatus, QueryResult } from './counts.js';
 import type { NodeInfo } from './network.js';
+import { decode } from './text.js';
 
 type PackedList = [field: string, length: number, byNode: boolean];
-type PackedStatus = NodeStatus | [hits: number, tookMs: number];
-
-// A key may start with a byte order mark.
-const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
+type PackedReport = [result: QueryResult, lists: PackedList[], ...nodes: (NodeStatus | number)[]];
 
 // Small integers are stored in the object itself; a double costs an allocation.
 const compact = (count: number) => (count <= 0x3fffffff ? count | 0 : count);
@@ -62,29 +60,19 @@ class Unpacker {
 /** The arrays are views of the engine's memory, and are not kept. */
 export function unpack(
   body: Uint8Array,
-  keys: Uint8Array,
+  keys: Uint8Array | undefined,
   numbers: Float64Array,
   nodes: readonly NodeInfo[],
 ): unknown {
-  const [result, lists, statuses] = JSON.parse(decoder.decode(body)) as [
-    QueryResult,
-    PackedList[],
-    PackedStatus[],
-  ];
-  result.nodes = statuses.map((status, i) => {
-    if (!Array.isArray(status)) return status;
-    const { nodeId, name } = nodes[i] as NodeInfo;
-    return {
-      nodeId,
-      name,
-      hits: status[0],
-      status: 'OK',
-      errors: '',
-      tookMs: status[1],
-      missingFields: [],
-    };
+  const report = JSON.parse(decode(body)) as PackedReport;
+  const [result, lists] = report;
+  result.nodes = nodes.map(({ nodeId, name }, i) => {
+    const hits = report[2 + 2 * i] as NodeStatus | number;
+    if (typeof hits !== 'number') return hits;
+    const tookMs = report[3 + 2 * i] as number;
+    return { nodeId, name, hits, status: 'OK', errors: '', tookMs, missingFields: [] };
   });
-  const unpacker = new Unpacker(decoder.decode(keys), numbers, nodes);
+  const unpacker = new Unpacker(decode(keys), numbers, nodes);
   for (const [field, length, byNode] of lists) {
     const buckets = byNode ? unpacker.listByNode(length) : unpacker.list(length);
     const aggregation = result.aggregations[field];

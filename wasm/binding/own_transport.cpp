@@ -1,18 +1,12 @@
 #include "own_transport.hpp"
 
-#include <emscripten/em_js.h>
-
 #include "crosstally/base/limits.hpp"
-
-// The fetch API does not tell where a redirect ended.
-EM_JS_DEPS(own_transport, "$Fetch,$Emval");
-EM_JS(emscripten::EM_VAL, xhr_of, (unsigned id), { return Emval.toHandle(Fetch.xhrs.get(id)); });
+#include "page.hpp"
 
 namespace crosstally {
 
 void OwnTransport::send(Ticket ticket, const Outgoing& request) {
-  Transfer& transfer = transfers_[ticket] = {.owner = this,
-                                             .ticket = ticket,
+  Transfer& transfer = transfers_[ticket] = {.ticket = ticket,
                                              .url = std::string(request.url),
                                              .body = std::string(request.body),
                                              .has_secrets = request.secrets != nullptr};
@@ -41,9 +35,7 @@ void OwnTransport::send(Ticket ticket, const Outgoing& request) {
 
 void OwnTransport::on_end(emscripten_fetch_t* fetch) {
   Transfer& transfer = *static_cast<Transfer*>(fetch->userData);
-  if (!std::exchange(transfer.has_landed, true)) {
-    transfer.owner->page_.call<void>("landed", transfer.ticket);
-  }
+  if (!std::exchange(transfer.has_landed, true)) page_landed(transfer.ticket);
 }
 
 void OwnTransport::on_progress(emscripten_fetch_t* fetch) {
@@ -66,12 +58,11 @@ std::optional<Incoming> OwnTransport::take(Ticket ticket) const {
 
   Incoming incoming{
       .reply = {fetch.status, {fetch.data, static_cast<std::size_t>(fetch.numBytes)}}};
-  const auto xhr = emscripten::val::take_ownership(xhr_of(fetch.id));
   // The token was stripped on the way, so these would be a stranger's counts.
-  if (transfer.has_secrets && page_.call<bool>("leftOrigin", xhr, transfer.url)) {
+  if (transfer.has_secrets && page_left_origin(fetch.id, transfer.url.data(), transfer.url.size())) {
     return Incoming{.fault = Fault::redirect};
   }
-  if (!incoming.reply.is_success()) incoming.retry_after_ms = page_.call<double>("retryAfter", xhr);
+  if (!incoming.reply.is_success()) incoming.retry_after_ms = page_retry_after(fetch.id);
   return incoming;
 }
 

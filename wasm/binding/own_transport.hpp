@@ -1,7 +1,6 @@
 #pragma once
 
 #include <emscripten/fetch.h>
-#include <emscripten/val.h>
 
 #include <map>
 
@@ -15,8 +14,6 @@ namespace crosstally {
 // engine is never re-entered, and never runs where a trap would go unseen.
 class OwnTransport {
  public:
-  explicit OwnTransport(emscripten::val page) : page_(std::move(page)) {}
-
   void send(Ticket ticket, const Outgoing& request);
   // The reply's body lasts until `close`.
   std::optional<Incoming> take(Ticket ticket) const;
@@ -25,7 +22,6 @@ class OwnTransport {
 
  private:
   struct Transfer {
-    OwnTransport* owner = nullptr;
     Ticket ticket = 0;
     std::string url;
     std::string body;  // emscripten_fetch does not copy it
@@ -39,7 +35,6 @@ class OwnTransport {
   static void on_end(emscripten_fetch_t* fetch);
   static void on_progress(emscripten_fetch_t* fetch);
 
-  emscripten::val page_;
   std::map<Ticket, Transfer> transfers_;
 };
 

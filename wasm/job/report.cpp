@@ -15,17 +15,17 @@ Json to_json(const NodeStatus& status) {
 }
 
 std::string report_text(const Report& report) {
-  Strings nodes;
-  nodes.reserve(report.nodes.size());
+  std::string text = concat({"[", dump(report.body), ",", dump(report.packed_lists)});
   for (const NodeStatus& node : report.nodes) {
-    const bool is_plain =
-        node.status == "OK" && node.problem.code.empty() && node.missing_fields.empty();
-    nodes.push_back(
-        is_plain ? concat({"[", format_count(node.hits), ",", format_count(node.took_ms), "]"})
-                 : dump(to_json(node)));
+    text += ',';
+    if (node.status == "OK" && node.problem.code.empty() && node.missing_fields.empty()) {
+      text.append(format_count(node.hits)).append(1, ',').append(format_count(node.took_ms));
+    } else {
+      text.append(dump(to_json(node))).append(",0");
+    }
   }
-  return concat(
-      {"[", dump(report.body), ",", dump(report.packed_lists), ",[", join(nodes, ","), "]]"});
+  text += ']';
+  return text;
 }
 
 }  // namespace crosstally

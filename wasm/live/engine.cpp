@@ -2,23 +2,29 @@
 
 namespace crosstally {
 
+namespace {
+
+Check read_caller(std::string_view text, Itinerary& itinerary) {
+  if (text.empty()) return {};
+  auto json = parse_json(text, reason::invalid_config, "The identity");
+  if (!json) return json.error();
+  Complaint complaint{reason::invalid_config};
+  const Input options(*json, "options", complaint);
+  if (options["identity"]) itinerary.identity = options["identity"].scalar();
+  itinerary.permissions = options["permissions"].texts();
+  itinerary.wants_updates = options["updates"].flag_or(false);
+  return complaint.first;
+}
+
+}  // namespace
+
 void Engine::start(RunId id, std::string_view operation, std::string_view request,
                    std::string_view caller, double now) {
   auto job = create_job(operation, request, config_);
   if (!job) return exchange_.host().reject(id, job.error());
-  auto caller_json = parse_json(caller, reason::invalid_config, "The identity");
-  if (!caller_json) return exchange_.host().reject(id, caller_json.error());
-
-  Complaint complaint{reason::invalid_config};
-  const Input options(*caller_json, "options", complaint);
-  Itinerary itinerary{.id = id,
-                      .exchange = exchange_,
-                      .job = std::move(*job),
-                      .identity = options["identity"] ? options["identity"].scalar() : "",
-                      .permissions = options["permissions"].texts(),
-                      .started_at = now};
-  if (complaint.first) return exchange_.host().reject(id, *complaint.first);
-  runs_.emplace_back(std::move(itinerary), options["updates"].flag_or(false));
+  Itinerary itinerary{.id = id, .exchange = exchange_, .job = std::move(*job), .started_at = now};
+  if (auto problem = read_caller(caller, itinerary)) return exchange_.host().reject(id, *problem);
+  runs_.emplace_back(std::move(itinerary));
   settle(now);
 }
 

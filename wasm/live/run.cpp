@@ -15,8 +15,7 @@ constexpr double packed_numbers_per_ms = 2'000;
 
 }  // namespace
 
-Run::Run(Itinerary itinerary, bool wants_updates)
-    : itinerary_(std::move(itinerary)), wants_updates_(wants_updates) {
+Run::Run(Itinerary itinerary) : itinerary_(std::move(itinerary)) {
   const std::size_t nodes = itinerary_.exchange.config().nodes.size();
   const std::size_t left_out = std::ranges::count(itinerary_.job->excluded, true);
   itinerary_.planning_room = limits::planned_bytes / (nodes - left_out);
@@ -72,7 +71,7 @@ bool Run::advance(double now) {
     itinerary_.exchange.host().reject(id(), *itinerary_.mistake);
     return true;
   }
-  if (wants_updates_ && update_at_ == never && progress() != published_progress_) {
+  if (itinerary_.wants_updates && update_at_ == never && progress() != published_progress_) {
     update_at_ = std::max(now, quiet_until_);
   }
   return false;
@@ -152,7 +151,7 @@ bool Run::plan_visits(double now) {
 bool Run::refine(double now) {
   const bool is_everyone = is_settled();
   if (!is_everyone) {
-    if (!wants_updates_) return false;
+    if (!itinerary_.wants_updates) return false;
     const std::string marks = progress();
     if (has(marks, "-") || !has(marks, "=") || marks == exhausted_progress_) {
       refine_at_ = never;

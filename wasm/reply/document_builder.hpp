@@ -219,20 +219,21 @@ class DocumentBuilder {
 
   [[gnu::noinline]] bool make_room() {
     auto& tokens = document_.tokens_;
-    tokens.reserve(std::min(2 * tokens.size() + 32, limits::reply_values));
+    tokens.reserve(std::min(2 * tokens.size() + 128, limits::reply_values));
     return tokens.size() < limits::reply_values;
   }
 
   [[gnu::noinline]] bool open(TokenType type, Error& error) {
-    containers_.push_back(document_.tokens_.size());
-    return add(type, {}, error);
+    if (!add(type, {}, error)) return false;
+    auto& tokens = document_.tokens_;
+    tokens.back().size = std::exchange(innermost_, static_cast<std::uint32_t>(tokens.size() - 1));
+    return true;
   }
 
   bool close() {
     auto& tokens = document_.tokens_;
-    const std::size_t start = containers_.back();
-    tokens[start].size = static_cast<std::uint32_t>(tokens.size() - start - 1);
-    containers_.pop_back();
+    const auto held = static_cast<std::uint32_t>(tokens.size() - innermost_ - 1);
+    innermost_ = std::exchange(tokens[innermost_].size, held);
     return true;
   }
 
@@ -255,7 +256,7 @@ class DocumentBuilder {
   std::string_view bytes_;
   BucketShape shape_;
   Document document_;
-  std::vector<std::size_t> containers_;
+  std::uint32_t innermost_ = 0;  // while a container is open, its size is its parent's place
   std::string_view name_;
   std::string parts_;
   std::uint32_t arrays_ = 0;

@@ -28,8 +28,8 @@ struct Report {
 // As in a result's `nodes`.
 Json to_json(const NodeStatus& status);
 
-// The JSON of `[body, packed_lists, nodes]`. A node with nothing to remark is just `[hits,
-// tookMs]`.
+// The JSON of `[body, packed_lists, ...nodes]`. Each node is two items: its hits and tookMs or, if it
+// has something to remark, its status and 0.
 std::string report_text(const Report& report);
 
 }  // namespace crosstally

@@ -16,7 +16,7 @@ class Engine {
 
   const Config& config() const { return config_; }
 
-  // `caller` is the JSON of `{identity, permissions, updates}`.
+  // `caller` is the JSON of `{identity, permissions, updates}`, or empty.
   void start(RunId id, std::string_view operation, std::string_view request,
              std::string_view caller, double now);
   // The host is told nothing more of the run.

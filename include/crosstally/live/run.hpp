@@ -9,7 +9,7 @@ namespace crosstally {
 // One job in progress across all nodes.
 class Run {
  public:
-  Run(Itinerary itinerary, bool wants_updates);
+  explicit Run(Itinerary itinerary);
   Run(const Run&) = delete;
   Run& operator=(const Run&) = delete;
   ~Run() = default;
@@ -40,7 +40,6 @@ class Run {
   bool has_reset_job_ = false;
   Check doubt_;  // what check_fields made of the schemas so far
 
-  bool wants_updates_;
   // Later rounds go ahead without a slow node: once it has had its time, and then whenever the
   // others' answers have changed.
   double refine_at_ = never;

@@ -23,6 +23,7 @@ struct Itinerary {
   JobPtr job;
   std::string identity;
   Strings permissions;
+  bool wants_updates = false;
   double started_at;
   NetworkTypes types;
   // By family and schema, for as long as the types stand.

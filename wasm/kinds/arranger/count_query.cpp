@@ -13,10 +13,15 @@ constexpr std::size_t bucket_cap = 300'000;
 
 // One `hits` or `aggregations` field of a query.
 struct Selection {
-  std::string name;  // in the reply
+  struct Member {
+    std::size_t probe;
+    std::size_t mark;  // a hash of its field and measure
+  };
+  std::string alias;  // empty if it needs none
   bool is_count = false;
-  std::vector<std::size_t> probes;
-  std::vector<std::size_t> marks;  // hashes of their fields and measures
+  std::vector<Member> members;
+
+  std::string_view field() const { return is_count ? "hits" : "aggregations"; }
 };
 
 // Arranger gives one result for each field within a selection, whatever its aliases, so a second
@@ -24,11 +29,12 @@ struct Selection {
 bool can_join(const Selection& selection, const Scope& own, const Probe& probe, std::size_t mark) {
   if (selection.is_count || probe.measure == Measure::count) return false;
   return (&own == probe.scope.get() || own.fingerprint == probe.scope->fingerprint) &&
-         !is_among(mark, selection.marks);
+         std::ranges::find(selection.members, mark, &Selection::Member::mark) == selection.members.end();
 }
 
 std::vector<Selection> select(std::span<const Probe> probes) {
   std::vector<Selection> selections;
+  selections.reserve(2);
   for (std::size_t i = 0; i < probes.size(); ++i) {
     const Probe& probe = probes[i];
     if (probe.hits) continue;
@@ -36,18 +42,13 @@ std::vector<Selection> select(std::span<const Probe> probes) {
         std::hash<std::string>()(probe.field) + static_cast<std::size_t>(probe.measure);
     const auto found =
         std::find_if(selections.begin(), selections.end(), [&](const Selection& each) {
-          return can_join(each, *probes[each.probes[0]].scope, probe, mark);
+          return can_join(each, *probes[each.members[0].probe].scope, probe, mark);
         });
     Selection& selection = found == selections.end() ? selections.emplace_back() : *found;
     selection.is_count = probe.measure == Measure::count;
-    selection.probes.push_back(i);
-    selection.marks.push_back(mark);
+    selection.members.push_back({i, mark});
   }
   return selections;
-}
-
-std::string_view field_name(const Selection& selection) {
-  return selection.is_count ? "hits" : "aggregations";
 }
 
 // Names as many selections as one query can hold, and says how many. The first `hits` and the
@@ -57,13 +58,9 @@ std::size_t name_selections(std::span<Selection> selections) {
   std::array<bool, 2> is_taken{};
   for (std::size_t i = 0; i < selections.size(); ++i) {
     Selection& selection = selections[i];
-    if (!std::exchange(is_taken[selection.is_count ? 1 : 0], true)) {
-      selection.name = field_name(selection);
-    } else if (++aliases <= most_aliases) {
-      selection.name = "s" + format_count(i);
-    } else {
-      return i;
-    }
+    if (!std::exchange(is_taken[selection.is_count ? 1 : 0], true)) continue;
+    if (++aliases > most_aliases) return i;
+    selection.alias = "s" + format_count(i);
   }
   return selections.size();
 }
@@ -100,7 +97,7 @@ Result<Call> write_call(std::span<const Selection> selections, std::span<const P
   Strings declarations;
   std::string fields;
   for (const Selection& selection : selections) {
-    const Scope& scope = *probes[selection.probes[0]].scope;
+    const Scope& scope = *probes[selection.members[0].probe].scope;
     const auto known = std::find(scopes.begin(), scopes.end(), scope.fingerprint) - scopes.begin();
     const std::string variable = known == 0 ? "filters" : "filters" + format_count(known);
     if (std::cmp_equal(known, scopes.size())) {
@@ -110,11 +107,11 @@ Result<Call> write_call(std::span<const Selection> selections, std::span<const P
       variables[variable] = std::move(*sqon);
       declarations.push_back(concat({"$", variable, ":JSON"}));
     }
-    if (selection.name != field_name(selection)) fields.append(selection.name).append(":");
-    fields.append(field_name(selection)).append("(filters:$").append(variable);
+    if (!selection.alias.empty()) fields.append(selection.alias).append(":");
+    fields.append(selection.field()).append("(filters:$").append(variable);
     // Each facet's own clauses are already out of its scope, by our rule and not Arranger's.
     fields += selection.is_count ? ",first:0){total" : ",aggregations_filter_themselves:true){";
-    for (const std::size_t probe : selection.probes) {
+    for (const auto [probe, mark] : selection.members) {
       call.probes.push_back(probe);
       if (!selection.is_count) write_aggregation(probes[probe], schema, fields);
     }
@@ -192,8 +189,8 @@ Decoded<std::vector<Answer>> read_counts(std::span<const Probe> probes, const Sc
   name_selections(selections);
   std::vector<Answer> answers(probes.size());
   for (const Selection& selection : selections) {
-    Members selected(data[selection.name]);
-    for (const std::size_t i : selection.probes) {
+    Members selected(data[selection.alias.empty() ? selection.field() : selection.alias]);
+    for (const auto [i, mark] : selection.members) {
       if (auto problem = read_answer(probes[i], schema, document, selected, answers[i])) {
         return Failure(std::move(*problem));
       }

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "own_transport.hpp"
+
+namespace crosstally {
+
+// The engine's host in a page, a worker or Node.
+class PageHost final : public Host {
+ public:
+  OwnTransport transport;
+
+ private:
+  void ask_headers(RunId run, std::size_t node, bool refresh) override;
+  void send(Ticket ticket, const Outgoing& request) override;
+  void abort(Ticket ticket) override;
+  void wake_at(double time) override;
+  void publish(RunId run, const Report& report, bool is_final) override;
+  void reject(RunId run, const Problem& problem) override;
+
+  Strings last_urls_;  // by node
+  std::string last_body_;
+};
+
+// The platform's URL parser.
+std::optional<Url> parse_page_url(const std::string& text);
+
+}  // namespace crosstally
