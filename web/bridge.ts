@@ -14,7 +14,14 @@ export interface Bridge {
   giveHeaders(run: number, node: number, hasHeaders: boolean, answer: string, now: number): void;
   /** Where in memory to put the body for `receive`. */
   inbox(size: number): number;
-  receive(ticket: number, fault: number, status: number, size: number, retryAfterMs: number, now: number): void;
+  receive(
+    ticket: number,
+    fault: number,
+    status: number,
+    size: number,
+    retryAfterMs: number,
+    now: number,
+  ): void;
   receiveOwn(ticket: number, now: number): void;
   usage(): string;
 }

@@ -2,6 +2,7 @@
 import { engines } from './engine-of.js';
 import { CrosstallyError } from './errors.js';
 import type { Federation } from './federation.js';
+import type { Report } from './unpack.js';
 
 export interface FtsNumericRange {
   name: string;
@@ -94,8 +95,8 @@ export async function searchFts(
       'searchFts needs a federation with a couchbase node.',
     );
   }
-  return engine.run('fts', request, { signal }, (reply: FtsReply) => {
-  const { status, hits, total_hits, cost, max_score, took, facets } = reply;
-  return { status, hits, total_hits, cost, max_score, took, facets };
+  return engine.run('fts', request, { signal }, ([reply]: Report<FtsReply>) => {
+    const { status, hits, total_hits, cost, max_score, took, facets } = reply;
+    return { status, hits, total_hits, cost, max_score, took, facets };
+  });
 }
-);}

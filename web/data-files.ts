@@ -1,7 +1,14 @@
 // Local nodes whose records come from the `dataUrl` in network.json.
 import type { Domain, LocalIndex } from './local.js';
 import type { LocalNode, NodeSettings } from './network.js';
-import { Fault, initFor, isRefusedRedirect, Undelivered, type Fetch, type Outgoing } from './transport.js';
+import {
+  Fault,
+  initFor,
+  isRefusedRedirect,
+  Undelivered,
+  type Fetch,
+  type Outgoing,
+} from './transport.js';
 
 export class DataFiles {
   /** By node. A file belongs to the session, and so to the user, that it was fetched for. */

@@ -20,9 +20,7 @@ function needsFullEdition({ network, local }: FederationOptions): boolean {
   );
 }
 
-export async function loadEdition(
-  options: FederationOptions,
-): Promise<EmbeddedModule<Bridge>> {
+export async function loadEdition(options: FederationOptions): Promise<EmbeddedModule<Bridge>> {
   if (!needsFullEdition(options)) return (await import('crosstally-modules/engine.js')).default;
   return (await import('crosstally-modules/full-engine.js')).default;
 }

@@ -11,7 +11,14 @@ import { hasXhr, pageOrigin, platform } from './platform.js';
 import { later, Requests } from './requests.js';
 import { decode } from './text.js';
 import { toJson } from './to-json.js';
-import { Channel, Fault, sendByFetch, type Fetch, type Incoming, type Outgoing } from './transport.js';
+import {
+  Channel,
+  Fault,
+  sendByFetch,
+  type Fetch,
+  type Incoming,
+  type Outgoing,
+} from './transport.js';
 import { unpack } from './unpack.js';
 import { instantiate } from './wasm-module.js';
 
@@ -40,7 +47,9 @@ export class Engine {
   readonly #runs = new Map<number, PendingRun>();
   readonly #requests = new Requests(
     (request) => this.#carry(request),
-    (ticket, incoming) => { this.#deliver(ticket, incoming); },
+    (ticket, incoming) => {
+      this.#deliver(ticket, incoming);
+    },
   );
   #bridge: Bridge | undefined;
   #ended: CrosstallyError | undefined;
@@ -66,9 +75,7 @@ export class Engine {
     });
     bridge.page = engine.#page();
     engine.#bridge = bridge;
-    const { error, nodes, replyLimit } = JSON.parse(
-      bridge.configure(configuration),
-    ) as Description;
+    const { error, nodes, replyLimit } = JSON.parse(bridge.configure(configuration)) as Description;
     if (error) throw new CrosstallyError('invalid_config', error);
     for (const { settings, ...node } of nodes) {
       engine.nodes.push(Object.freeze(node));
@@ -169,8 +176,11 @@ export class Engine {
     this.#lastUser = { user };
     if (!last || last.user === user || isEcho) return;
     this.#isAnnouncing = true;
-    try { this.onNewUser?.(); } finally {
-    this.#isAnnouncing = false; }
+    try {
+      this.onNewUser?.();
+    } finally {
+      this.#isAnnouncing = false;
+    }
   }
 
   #take(id: number): PendingRun | undefined {
@@ -208,7 +218,16 @@ export class Engine {
         const secrets = secretsJson && (JSON.parse(decode(secretsJson)) as Record<string, string>);
         const url = urls[node] ?? '';
         const controller = new AbortController();
-        this.#requests.send(ticket, { channel, node, session, url, body, secrets, cookies, controller });
+        this.#requests.send(ticket, {
+          channel,
+          node,
+          session,
+          url,
+          body,
+          secrets,
+          cookies,
+          controller,
+        });
       },
       abort: (ticket) => {
         this.#requests.abort(ticket);
@@ -222,7 +241,9 @@ export class Engine {
       },
       wakeAt: (time) => this.#alarm.set(time),
       publish: (id, isFinal, report, keys, numbers) => {
-        const result = this.#runs.get(id)?.convert(unpack(report, keys, numbers, this.nodes) as never);
+        const result = this.#runs
+          .get(id)
+          ?.convert(unpack(report, keys, numbers, this.nodes) as never);
         if (isFinal) this.#take(id)?.resolve(result);
         else queueMicrotask(() => this.#runs.get(id)?.onUpdate?.(result as never));
       },

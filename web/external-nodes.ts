@@ -5,7 +5,8 @@ import type { FederationOptions, LocalNode, NodeKind, NodeSettings } from './net
 import type { Answers, Plan } from './plan.js';
 import { Fault, Undelivered, type Fetch, type Incoming, type Outgoing } from './transport.js';
 
-const localCapabilities: NodeKind['capabilities'] = {
+const localCapabilities = {
+  sharesScopes: true,
   terms: true,
   numericTerms: true,
   numbers: true,
@@ -59,10 +60,14 @@ export class ExternalNodes {
 
   async call(kindName: string, node: NodeSettings, request: Outgoing): Promise<Incoming> {
     try {
-      const kind: NodeKind =
-        this.#kinds[kindName] ??
-        this.indexFor(kindName, node) ??
-        (await this.#files.indexFor(node, request));
+      const kind = this.#kinds[kindName];
+      if (!kind) {
+        const index = this.indexFor(kindName, node) ?? (await this.#files.indexFor(node, request));
+        return {
+          status: 200,
+          chunks: encode(request.body ? index.answer(request.body) : index.discover()),
+        };
+      }
       const context = { node, headers: request.secrets ?? {}, signal: request.controller.signal };
       const reply = request.body
         ? await kind.answer(JSON.parse(request.body) as Plan, context)

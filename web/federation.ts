@@ -5,6 +5,7 @@ import { CrosstallyError } from './errors.js';
 import { watchHealth, type HealthListener } from './health.js';
 import type { FederationOptions, NodeInfo } from './network.js';
 import type { SearchRequest, SearchResult } from './search.js';
+import { withMember, type Report } from './unpack.js';
 
 export interface Usage {
   /** The size of the engine's memory, which never shrinks. */
@@ -51,12 +52,13 @@ type Listener = Parameters<Federation['subscribe']>[0];
 function inRequestOrder<Result extends Pick<QueryResult, 'aggregations'>>(request?: QueryRequest) {
   const asked = request?.aggregations ?? [];
   const names = Array.isArray(asked) ? [...asked] : Object.keys(asked);
-  return (result: Result): Result => {
-    const { aggregations } = result;
-    const ordered = names.filter((name) => Object.hasOwn(aggregations, name));
-    result.aggregations = Object.fromEntries(
-      ordered.map((name) => [name, aggregations[name]]),
-    ) as Result['aggregations'];
+  return ([result, aggregations]: Report<Result>): Result => {
+    let ordered: Record<string, object> = {};
+    for (const name of names) {
+      const aggregation = aggregations.get(name);
+      if (aggregation) ordered = withMember(ordered, name, aggregation);
+    }
+    result.aggregations = ordered as Result['aggregations'];
     return result;
   };
 }
@@ -71,8 +73,8 @@ export async function createFederation(options: FederationOptions): Promise<Fede
     for (const listener of [...listeners]) listener(cause);
   };
   engine.onNewUser = () => {
- announce('cleared');
-};
+    announce('cleared');
+  };
   const tell = (method: 'forget' | 'forgive', node: number) =>
     engine.enter((bridge) => {
       bridge[method](node);
@@ -89,10 +91,14 @@ export async function createFederation(options: FederationOptions): Promise<Fede
   const federation: Federation = {
     nodes,
 
-    fields: (call = {}) => engine.run('fields', {}, call, ({ fields }: { fields: FieldInfo[] }) => fields),
-    query: (request, call = {}) => engine.run('query', request, call, inRequestOrder<QueryResult>(request)),
-    search: (request, call = {}) => engine.run('search', request, call, inRequestOrder<SearchResult>(request)),
-    health: ({ signal } = {}) => engine.run('health', {}, { signal }, (result: QueryResult) => result.nodes),
+    fields: (call = {}) =>
+      engine.run('fields', {}, call, ([{ fields }]: Report<{ fields: FieldInfo[] }>) => fields),
+    query: (request, call = {}) =>
+      engine.run('query', request, call, inRequestOrder<QueryResult>(request)),
+    search: (request, call = {}) =>
+      engine.run('search', request, call, inRequestOrder<SearchResult>(request)),
+    health: ({ signal } = {}) =>
+      engine.run('health', {}, { signal }, ([result]: Report<QueryResult>) => result.nodes),
 
     watchHealth(listener, { intervalMs = 30_000 } = {}) {
       if (!(intervalMs > 0))

@@ -19,7 +19,8 @@ export const platform: Pick<Page, 'parseUrl' | 'leftOrigin' | 'retryAfter'> = {
     const { href, origin, hostname, username, password } = new URL(text, base);
     return JSON.stringify({ href, origin, host: hostname, userinfo: username + password });
   },
-  leftOrigin: ({ responseURL }, url) => !!responseURL && new URL(responseURL).origin !== new URL(decode(url)).origin,
+  leftOrigin: ({ responseURL }, url) =>
+    !!responseURL && new URL(responseURL).origin !== new URL(decode(url)).origin,
   // Asking by name for a header that CORS hides would log an error.
   retryAfter: (xhr) => retryAfterMs(/^retry-after:(.*)$/im.exec(xhr.getAllResponseHeaders())?.[1]),
 };

@@ -62,7 +62,12 @@ export function isRefusedRedirect(response: Response, { secrets }: Outgoing): bo
   return true;
 }
 
-const reachInit = { method: 'HEAD', mode: 'no-cors', credentials: 'omit', cache: 'no-store' } as const;
+const reachInit = {
+  method: 'HEAD',
+  mode: 'no-cors',
+  credentials: 'omit',
+  cache: 'no-store',
+} as const;
 
 export async function sendByFetch(
   fetch: Fetch,
@@ -82,7 +87,7 @@ export async function sendByFetch(
     fault = Fault.cut;
     const reader = response.body?.getReader();
     const chunks: Uint8Array[] = [];
-    for (let size = 0; reader; ) {
+    for (let size = 0; reader;) {
       const { value } = await reader.read();
       if (!value) break;
       if ((size += value.length) > limit) {

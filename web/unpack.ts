@@ -3,11 +3,31 @@ import type { Bucket, NodeStatus, QueryResult } from './counts.js';
 import type { NodeInfo } from './network.js';
 import { decode } from './text.js';
 
-type PackedList = [field: string, length: number, byNode: boolean];
-type PackedReport = [result: QueryResult, lists: PackedList[], ...nodes: (NodeStatus | number)[]];
+type PackedFacet = [
+  name: string,
+  exact: boolean,
+  rest: object | null,
+  byNode: boolean,
+  buckets?: number,
+];
+type PackedReport = [body: QueryResult, facets: PackedFacet[], ...nodes: (NodeStatus | number)[]];
+
+/** A result, and its aggregations in no order. */
+export type Report<Result> = [result: Result, aggregations: Map<string, object>];
 
 // Small integers are stored in the object itself; a double costs an allocation.
 const compact = (count: number) => (count <= 0x3fffffff ? count | 0 : count);
+
+/** Sets a member, even one named `__proto__`, which an assignment would take for the prototype. */
+export function withMember<Value>(
+  record: Record<string, Value>,
+  name: string,
+  value: Value,
+): Record<string, Value> {
+  if (name === '__proto__') return { ...record, [name]: value };
+  record[name] = value;
+  return record;
+}
 
 class Unpacker {
   #at = 0;
@@ -49,9 +69,7 @@ class Unpacker {
     let shares: Record<string, number> = {};
     for (let left = this.#next(); left > 0; left--) {
       const nodeId = this.nodes[this.#next()]?.nodeId ?? '';
-      // Assigning to this name would set the prototype.
-      if (nodeId === '__proto__') shares = { ...shares, [nodeId]: this.#next() };
-      else shares[nodeId] = this.#next();
+      shares = withMember(shares, nodeId, this.#next());
     }
     return shares;
   }
@@ -63,9 +81,9 @@ export function unpack(
   keys: Uint8Array | undefined,
   numbers: Float64Array,
   nodes: readonly NodeInfo[],
-): unknown {
+): Report<unknown> {
   const report = JSON.parse(decode(body)) as PackedReport;
-  const [result, lists] = report;
+  const [result, facets] = report;
   result.nodes = nodes.map(({ nodeId, name }, i) => {
     const hits = report[2 + 2 * i] as NodeStatus | number;
     if (typeof hits !== 'number') return hits;
@@ -73,10 +91,14 @@ export function unpack(
     return { nodeId, name, hits, status: 'OK', errors: '', tookMs, missingFields: [] };
   });
   const unpacker = new Unpacker(decode(keys), numbers, nodes);
-  for (const [field, length, byNode] of lists) {
+  const aggregations = new Map<string, object>();
+  for (const [name, exact, rest, byNode, length] of facets) {
+    if (length === undefined) {
+      aggregations.set(name, { ...rest, exact });
+      continue;
+    }
     const buckets = byNode ? unpacker.listByNode(length) : unpacker.list(length);
-    const aggregation = result.aggregations[field];
-    if (aggregation) aggregation.buckets = buckets;
+    aggregations.set(name, Object.assign({ bucket_count: length, buckets, exact }, rest));
   }
-  return result;
+  return [result, aggregations];
 }

@@ -43,14 +43,7 @@ Result<std::string> LocalIndex::load(std::string_view options, std::string_view 
 }
 
 Result<std::string> LocalIndex::answer(const Json& probes) {
-  Json scopes = Json::array();
-  for (Json probe : probes) {
-    probe["position"] = scopes.size();
-    scopes.push_back({{"filter", dump(probe["filter"])},
-                      {"text", dump(probe.value("text", Json::array()))},
-                      {"probes", Json::array({probe})}});
-  }
-  auto answers = local::answer_plan(index, dump(scopes));
+  auto answers = local::answer_plan(index, dump(json_object("probes", probes)));
   require(!answers || Json::accept(*answers), "the index answers in JSON");
   return answers;
 }

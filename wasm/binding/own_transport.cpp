@@ -59,7 +59,8 @@ std::optional<Incoming> OwnTransport::take(Ticket ticket) const {
   Incoming incoming{
       .reply = {fetch.status, {fetch.data, static_cast<std::size_t>(fetch.numBytes)}}};
   // The token was stripped on the way, so these would be a stranger's counts.
-  if (transfer.has_secrets && page_left_origin(fetch.id, transfer.url.data(), transfer.url.size())) {
+  if (transfer.has_secrets &&
+      page_left_origin(fetch.id, transfer.url.data(), transfer.url.size())) {
     return Incoming{.fault = Fault::redirect};
   }
   if (!incoming.reply.is_success()) incoming.retry_after_ms = page_retry_after(fetch.id);

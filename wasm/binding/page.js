@@ -9,15 +9,43 @@ addToLibrary({
     return json ? stringToNewUTF8(json) : 0;
   },
   page_ask_headers: (run, node, refresh) => Module.page.askHeaders(run, node, !!refresh),
-  page_send: (ticket, channel, node, session, url, urlSize, body, bodySize, secrets, secretsSize, cookies) =>
-    Module.page.send(ticket >>> 0, channel, node, session, bytesAt(url, urlSize), bytesAt(body, bodySize), bytesAt(secrets, secretsSize), !!cookies),
+  page_send: (
+    ticket,
+    channel,
+    node,
+    session,
+    url,
+    urlSize,
+    body,
+    bodySize,
+    secrets,
+    secretsSize,
+    cookies,
+  ) =>
+    Module.page.send(
+      ticket >>> 0,
+      channel,
+      node,
+      session,
+      bytesAt(url, urlSize),
+      bytesAt(body, bodySize),
+      bytesAt(secrets, secretsSize),
+      !!cookies,
+    ),
   page_abort: (ticket) => Module.page.abort(ticket >>> 0),
   page_wake_at: (time) => Module.page.wakeAt(time),
   page_publish: (run, isFinal, body, bodySize, keys, keysSize, numbers, count) =>
-    Module.page.publish(run, !!isFinal, bytesAt(body, bodySize), bytesAt(keys, keysSize), HEAPF64.subarray(numbers / 8, numbers / 8 + count)),
+    Module.page.publish(
+      run,
+      !!isFinal,
+      bytesAt(body, bodySize),
+      bytesAt(keys, keysSize),
+      HEAPF64.subarray(numbers / 8, numbers / 8 + count),
+    ),
   page_reject: (run, json, size) => Module.page.reject(run, bytesAt(json, size)),
 
   page_landed: (ticket) => Module.page.landed(ticket >>> 0),
-  page_left_origin: (id, url, size) => Module.page.leftOrigin(Fetch.xhrs.get(id), bytesAt(url, size)),
+  page_left_origin: (id, url, size) =>
+    Module.page.leftOrigin(Fetch.xhrs.get(id), bytesAt(url, size)),
   page_retry_after: (id) => Module.page.retryAfter(Fetch.xhrs.get(id)),
 });

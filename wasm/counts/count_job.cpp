@@ -77,12 +77,11 @@ Check CountJob::write(Sources sources, Report& report) {
   for (const Source* source : sources) total += hits(*source);
   if (total > limits::count) report.complete = false;
   report.body["total"] = total;
-  Json& aggregations = report.body["aggregations"] = Json::object();
+  report.facets.reserve(facets_.size());
   for (const Facet& facet : facets_) {
-    Json& result = aggregations[facet.spec->spelling];
-    bool exact = report.complete;
-    for (const auto& tally : facet.tallies) exact &= tally->write(sources, result, report);
-    result["exact"] = exact;
+    FacetReport& result = report.facets.emplace_back(facet.spec->spelling, report.complete);
+    for (const auto& tally : facet.tallies)
+      result.exact &= tally->write(sources, result, report.packed);
   }
   return {};
 }

@@ -73,7 +73,8 @@ class NumbersTally final : public Tally {
     return {};
   }
 
-  bool write(Sources sources, Json& result, Report& /*report*/) override {
+  bool write(Sources sources, FacetReport& facet, PackedBuckets& /*packed*/) override {
+    Json& result = facet.rest;
     const Parts parts = parts_of(sources);
     Count missing = 0;
     Count not_available = 0;

@@ -21,11 +21,9 @@ std::string containing_glob(std::string_view text) {
 
 }  // namespace
 
-ValueList::ValueList(Source& source, const AggregationSpec& spec, const NodeField& field, ScopePtr scope)
-    : source_(&source),
-      spec_(&spec),
-      field_(field),
-      scope_(std::move(scope)) {
+ValueList::ValueList(Source& source, const AggregationSpec& spec, const NodeField& field,
+                     ScopePtr scope)
+    : source_(&source), spec_(&spec), field_(field), scope_(std::move(scope)) {
   if (!field_.can_list) source.note_lacking(spec.field);
   if (!field_.can_list || field_.value_map) records_ = source.ask_count(scope_);
   if (!field_.can_list) return;

@@ -29,7 +29,7 @@ class ValuesTally final : public Tally {
     return {};
   }
 
-  bool write(Sources sources, Json& result, Report& report) override {
+  bool write(Sources sources, FacetReport& result, PackedBuckets& packed) override {
     const auto lists = lists_of(sources);
     MergedValues merged(lists, spec_, spec_.by_node);
     auto& rows = merged.values;
@@ -39,7 +39,7 @@ class ValuesTally final : public Tally {
       exact = exact && !list->is_doubtful() && (is_proven || list->unlisted_at_most() == 0);
     }
 
-    if (spec_.cardinality) result["cardinality"] = rows.size();
+    if (spec_.cardinality) result.rest["cardinality"] = rows.size();
     if (spec_.top > 0 && rows.size() > spec_.top) rows.resize(spec_.top);
     // A search finds values, and the sentinels are none.
     if (spec_.contains.empty()) {
@@ -47,10 +47,11 @@ class ValuesTally final : public Tally {
       if (merged.not_available) rows.push_back(*merged.not_available);
     }
     std::vector<std::size_t> nodes;
-    for (std::size_t i = 0; spec_.by_node && i < sources.size(); ++i) nodes.push_back(sources[i]->index());
-    merged.table.pack(rows, nodes, report.packed);
-    report.packed_lists.push_back({spec_.spelling, rows.size(), spec_.by_node});
-    result["bucket_count"] = rows.size();
+    for (std::size_t i = 0; spec_.by_node && i < sources.size(); ++i)
+      nodes.push_back(sources[i]->index());
+    merged.table.pack(rows, nodes, packed);
+    result.buckets = rows.size();
+    result.by_node = spec_.by_node;
     return exact;
   }
 

@@ -1,5 +1,9 @@
 #include "crosstally/filter/filter.hpp"
 
+#include <cmath>
+
+#include "crosstally/base/limits.hpp"
+
 namespace crosstally {
 namespace {
 
@@ -33,6 +37,13 @@ Filter leaf(Op op, std::string_view field, Strings values) {
 
 Bound number_bound(double number, bool inclusive) {
   return {format_number(number), number, inclusive};
+}
+
+Json bound_json(const Bound& bound) {
+  if (!bound.number || std::abs(*bound.number) > static_cast<double>(limits::count)) {
+    return bound.text;
+  }
+  return json_number(*bound.number);
 }
 
 Filter combine(Op op, std::vector<Filter> children) {

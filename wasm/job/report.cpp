@@ -1,5 +1,7 @@
 #include "crosstally/job/report.hpp"
 
+#include "crosstally/base/json_text.hpp"
+
 namespace crosstally {
 
 Json to_json(const NodeStatus& status) {
@@ -15,17 +17,23 @@ Json to_json(const NodeStatus& status) {
 }
 
 std::string report_text(const Report& report) {
-  std::string text = concat({"[", dump(report.body), ",", dump(report.packed_lists)});
+  JsonText out;
+  out.open('[').raw(dump(report.body)).open('[');
+  for (const FacetReport& facet : report.facets) {
+    out.open('[').string(facet.name).flag(facet.exact);
+    out.raw(facet.rest.is_null() ? "null" : dump(facet.rest)).flag(facet.by_node);
+    if (facet.buckets) out.count(*facet.buckets);
+    out.close(']');
+  }
+  out.close(']');
   for (const NodeStatus& node : report.nodes) {
-    text += ',';
     if (node.status == "OK" && node.problem.code.empty() && node.missing_fields.empty()) {
-      text.append(format_count(node.hits)).append(1, ',').append(format_count(node.took_ms));
+      out.count(node.hits).count(node.took_ms);
     } else {
-      text.append(dump(to_json(node))).append(",0");
+      out.raw(dump(to_json(node))).count(0);
     }
   }
-  text += ']';
-  return text;
+  return out.close(']').take();
 }
 
 }  // namespace crosstally

@@ -31,7 +31,8 @@ Filter Source::localized(const Filter& filter, const Vocabulary& vocabulary, Str
 // Every scope holds a copy of the filter, so inputs that are each within their limit multiply here.
 ScopePtr Source::scope_of(const Filter& base, Filter added) {
   if (problem_) return make_scope(nothing());
-  const ScopePtr scope = make_scope(base.is_everything() ? std::move(added) : both(base, std::move(added)));
+  const ScopePtr scope =
+      make_scope(base.is_everything() ? std::move(added) : both(base, std::move(added)));
   const auto [entry, is_new] = scopes_.try_emplace(scope->fingerprint, scope);
   if (is_new) planned_bytes_ += bytes_to_plan(scope->filter);
   if (planned_bytes_ > room_) {

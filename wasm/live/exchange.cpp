@@ -61,8 +61,7 @@ SlotPtr Exchange::discover(const SessionPtr& session, const Errand& errand) {
       return slot;
     }
     session->discovery = slot;
-    flights_.emplace_back(airspace_, session, nullptr, Flight::Load{.slots = {slot}})
-        .take_off();
+    flights_.emplace_back(airspace_, session, nullptr, Flight::Load{.slots = {slot}}).take_off();
   }
   slot->deadline = std::max(slot->deadline, errand.deadline);
   return slot;

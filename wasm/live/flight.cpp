@@ -55,7 +55,8 @@ Channel Flight::channel() const {
   const bool is_safe =
       headers.empty() || (headers.size() == 1 && fold_case(headers[0].name) == "authorization");
   // XHR cannot keep a GET at a fixed URL out of the HTTP cache, where the next user would find it.
-  return airspace_.config.has_own_transport && is_safe && !body().empty() ? Channel::own : Channel::fetch;
+  return airspace_.config.has_own_transport && is_safe && !body().empty() ? Channel::own
+                                                                          : Channel::fetch;
 }
 
 // Empty unless a GET would spare this request the preflight.
@@ -72,7 +73,8 @@ std::string Flight::get_url() const {
 void Flight::take_off() {
   ticket_ = ++airspace_.last_ticket;
   retry_at_ = never;
-  Outgoing request{channel(), session_->node, session_->id, call().url.empty() ? node_.url.href : call().url, body()};
+  Outgoing request{channel(), session_->node, session_->id,
+                   call().url.empty() ? node_.url.href : call().url, body()};
   std::string url = request.channel == Channel::own ? get_url() : "";
   went_by_get_ = !url.empty();
   if (went_by_get_) {

@@ -35,7 +35,9 @@ void Run::miss_headers(std::size_t node, std::string_view cause, double now) {
 }
 
 bool Run::is_settled() {
-  return itinerary_.visits_at(Stage::idle) + itinerary_.visits_at(Stage::failed) + itinerary_.visits_at(Stage::excluded) == visits_.size();
+  return itinerary_.visits_at(Stage::idle) + itinerary_.visits_at(Stage::failed) +
+             itinerary_.visits_at(Stage::excluded) ==
+         visits_.size();
 }
 
 std::vector<Source*> Run::answered() {
@@ -54,7 +56,7 @@ std::string Run::progress() const {
     marks += visit.stage() == Stage::failed ? 'x'
              : !visit.has_answered()        ? '.'
              : visit.stage() == Stage::idle ? '='
-                                             : '-';
+                                            : '-';
   }
   return marks;
 }
@@ -83,7 +85,8 @@ bool Run::step(double now) {
   if (doubt_) {
     refine_at_ = never;
     // Nothing is asked until the schemas behind the doubt are this user's, and current.
-    if (itinerary_.visits_at(Stage::credentials) + itinerary_.visits_at(Stage::discovery) > 0) return false;
+    if (itinerary_.visits_at(Stage::credentials) + itinerary_.visits_at(Stage::discovery) > 0)
+      return false;
     bool is_refreshing = false;
     for (Visit& visit : visits_) is_refreshing |= visit.refresh_schema(now);
     if (!is_refreshing) itinerary_.mistake = check_fields();
@@ -99,7 +102,8 @@ void Run::update_types(double now) {
   const Visit* last = nullptr;
   for (const Visit& visit : visits_) {
     if (!visit.schema()) continue;
-    if (last && last->schema() == visit.schema() && last->node().family == visit.node().family) continue;
+    if (last && last->schema() == visit.schema() && last->node().family == visit.node().family)
+      continue;
     last = &visit;
     const Vocabulary vocabulary(visit.node(), *visit.schema(), itinerary_.types);
     for (auto& [name, type] : types) {
@@ -117,7 +121,8 @@ void Run::update_types(double now) {
 }
 
 Check Run::check_fields() const {
-  if (!std::ranges::all_of(visits_, [](const Visit& visit) { return visit.schema() != nullptr; })) return {};
+  if (!std::ranges::all_of(visits_, [](const Visit& visit) { return visit.schema() != nullptr; }))
+    return {};
   for (const auto& [name, mention] : itinerary_.job->mentions) {
     if (itinerary_.types.find(name)->second.is_known()) continue;
     Strings known;
@@ -157,8 +162,7 @@ bool Run::refine(double now) {
       refine_at_ = never;
       return false;
     }
-    refine_at_ =
-        std::min(refine_at_, now + (is_going_ahead_ ? 0 : straggler_patience_ms));
+    refine_at_ = std::min(refine_at_, now + (is_going_ahead_ ? 0 : straggler_patience_ms));
     if (now < refine_at_) return false;
     refine_at_ = never;
   }

@@ -44,7 +44,9 @@ std::size_t skip_shared_words(const Tie& tie, const BucketTable& table) {
     const std::string_view key = table[item->row].key;
     shared = std::min(shared, key.size());
     std::size_t at = tie.offset;
-    while (at + word_bytes <= shared && load<std::uint64_t>(&key[at]) == load<std::uint64_t>(&first[at])) at += word_bytes;
+    while (at + word_bytes <= shared &&
+           load<std::uint64_t>(&key[at]) == load<std::uint64_t>(&first[at]))
+      at += word_bytes;
     shared = at;
   }
   return std::max(shared, tie.offset);

@@ -110,7 +110,9 @@ class DocumentBuilder {
     return true;
   }
 
-  [[gnu::always_inline]] bool on_int64(std::int64_t /*number*/, Text text, Error& error) { return on_number(text, error); }
+  [[gnu::always_inline]] bool on_int64(std::int64_t /*number*/, Text text, Error& error) {
+    return on_number(text, error);
+  }
   bool on_uint64(std::uint64_t /*number*/, Text text, Error& error) {
     return on_number(text, error);
   }
@@ -148,12 +150,14 @@ class DocumentBuilder {
   }
 
   bool is_padded(std::string_view text) const {
-    return is_in_reply(text) && offset_of(text) + text.size() + BucketList::padding <= bytes_.size();
+    return is_in_reply(text) &&
+           offset_of(text) + text.size() + BucketList::padding <= bytes_.size();
   }
 
   // Past the reply's end for text that lies elsewhere.
   std::uintptr_t offset_of(std::string_view text) const {
-    return reinterpret_cast<std::uintptr_t>(text.data()) - reinterpret_cast<std::uintptr_t>(bytes_.data());
+    return reinterpret_cast<std::uintptr_t>(text.data()) -
+           reinterpret_cast<std::uintptr_t>(bytes_.data());
   }
   bool is_in_reply(std::string_view text) const { return offset_of(text) < bytes_.size(); }
 

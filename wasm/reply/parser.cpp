@@ -6,7 +6,8 @@
 // We keep numbers as written, and fix that choice here.
 namespace boost::mp11 {
 template <std::size_t, class Parse>
-[[gnu::always_inline, gnu::flatten]] inline const char* with_numbers_as_written(std::size_t /*choice*/, Parse parse) {
+[[gnu::always_inline, gnu::flatten]] inline const char* with_numbers_as_written(
+    std::size_t /*choice*/, Parse parse) {
   return parse(mp_size_t<static_cast<std::size_t>(json::number_precision::none)>());
 }
 }  // namespace boost::mp11

@@ -18,15 +18,11 @@ type Call =
   | 'receive'
   | 'dropWaiting';
 
-type Binding = Record<Call, (inputSize: number, ...rest: unknown[]) => boolean> & {
+export type Binding = Record<Call, (inputSize: number, ...rest: unknown[]) => boolean> & {
   reserve(bytes: number): Uint8Array;
   reserveWords(count: number): Uint32Array;
   output(): Uint8Array;
 };
-
-export interface Exports {
-  Engine: new () => Binding;
-}
 
 const encoder = new TextEncoder();
 const decoder = new TextDecoder();
@@ -41,12 +37,11 @@ export class Engine {
 
   static async start(): Promise<Engine> {
     const engine = new Engine();
-    const exports = await instantiate(embedded, () => {
+    engine.#binding = await instantiate(embedded, () => {
       engine.close(
         new CrosstallyError('engine_failed', 'The index ran out of memory: create a new one.'),
       );
     });
-    engine.#binding = new exports.Engine();
     return engine;
   }
 

@@ -1,4 +1,4 @@
-import type { Answers, Plan, Probe } from '../plan.js';
+import type { Answers, Plan } from '../plan.js';
 import { Engine } from './engine.js';
 import { feedable } from './events.js';
 import { Listeners } from './listeners.js';
@@ -10,22 +10,10 @@ export interface LocalIndex extends Feedable {
   readonly permissions: string[];
   /** `long` is a number whose values are all whole. */
   discover(): { fields: Record<string, LocalFieldType | 'long'> };
-  answer(plan: Plan): Answers;
+  /** Takes a plan, or its JSON. */
+  answer(plan: Plan | string): Answers;
   /** Calls `listener` after every change, until the returned function is called. */
   subscribe(listener: () => void): () => void;
-}
-
-/** Most probes share a filter, which then crosses to the engine once. */
-function groupByScope(probes: Probe[]): string {
-  const scopes = new Map<string, { filter: string; text: string; probes: object[] }>();
-  probes.forEach(({ filter: tree, text: terms = [], ...question }, position) => {
-    const filter = JSON.stringify(tree);
-    const text = JSON.stringify(terms);
-    const scope = scopes.get(filter + text) ?? { filter, text, probes: [] };
-    scopes.set(filter + text, scope);
-    scope.probes.push({ ...question, position });
-  });
-  return JSON.stringify([...scopes.values()]);
 }
 
 export async function createLocalIndex({ domain }: { domain?: Domain } = {}): Promise<LocalIndex> {
@@ -43,7 +31,10 @@ export async function createLocalIndex({ domain }: { domain?: Domain } = {}): Pr
     {
       ...(opened as Pick<LocalIndex, 'name' | 'permissions'>),
       discover: () => ({ fields: engine.call('fields') as Record<string, LocalFieldType> }),
-      answer: (plan: Plan) => engine.callForBytes('answer', groupByScope(plan.probes)).slice(),
+      answer: (plan: Plan | string) =>
+        engine
+          .callForBytes('answer', typeof plan === 'string' ? plan : JSON.stringify(plan))
+          .slice(),
       subscribe: (listener: () => void) => changes.add(listener),
     },
   );

@@ -53,7 +53,7 @@ struct NodeConfig {
   NameMap node_names;                                      // by network name; both canonical
   NameMap network_names;                                   // the reverse
   std::map<std::string, NameMap, std::less<>> value_maps;  // network values, by node value
-  Filter fixed_filter;  // in the node's own names
+  Filter fixed_filter;                                     // in the node's own names
 
   // Nodes of one family have the same kind, dialect and maps. With equal schemas, they plan alike.
   std::size_t family = 0;

@@ -18,7 +18,7 @@ class Tally {
   virtual void start(Source& source, const ScopePtr& scope) = 0;
   virtual Check refine(Sources sources) = 0;
   // Fills in `result`, and says whether its numbers are exact for these sources.
-  virtual bool write(Sources sources, Json& result, Report& report) = 0;
+  virtual bool write(Sources sources, FacetReport& result, PackedBuckets& packed) = 0;
 };
 
 std::unique_ptr<Tally> create_values_tally(const AggregationSpec& spec, bool include_missing,

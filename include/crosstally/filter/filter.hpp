@@ -84,8 +84,4 @@ std::string fingerprint(const Filter& filter);
 // A bound as a JSON number where that is exact, otherwise as text.
 Json bound_json(const Bound& bound);
 
-// The form in which a node's filter leaves the module, and its reading.
-Json to_json(const Filter& filter);
-std::optional<Filter> filter_from_json(const Json& json);
-
 }  // namespace crosstally

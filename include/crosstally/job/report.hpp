@@ -14,13 +14,21 @@ struct NodeStatus {
   Strings missing_fields;
 };
 
+// One of a result's `aggregations`.
+struct FacetReport {
+  std::string_view name;
+  bool exact = false;
+  std::optional<std::size_t> buckets;  // how many of the report's packed ones are its own
+  bool by_node = false;
+  Json rest;  // its other members, if it has any
+};
+
 // A result, or a snapshot of one.
 struct Report {
   Json body;
   std::vector<NodeStatus> nodes;
-  // The `buckets` of each aggregation that `packed_lists` names as `[name, length, byNode]`.
+  std::vector<FacetReport> facets;
   PackedBuckets packed;
-  Json packed_lists = Json::array();
   bool complete = false;
   double took_ms = 0;
 };
@@ -28,8 +36,8 @@ struct Report {
 // As in a result's `nodes`.
 Json to_json(const NodeStatus& status);
 
-// The JSON of `[body, packed_lists, ...nodes]`. Each node is two items: its hits and tookMs or, if it
-// has something to remark, its status and 0.
+// The JSON of `[body, facets, ...nodes]`. A facet is `[name, exact, rest, byNode, buckets]`. Each
+// node is two items: its hits and tookMs or, if it has something to remark, its status and 0.
 std::string report_text(const Report& report);
 
 }  // namespace crosstally

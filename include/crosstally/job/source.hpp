@@ -86,7 +86,7 @@ class Source {
   std::shared_ptr<SharedPlan> plan_;
   SharedPlan::Entry* last_asked_ = nullptr;
   Filter fixed_filter_;
-  std::map<std::size_t, Question> questions_;  // by their entries' numbers
+  std::map<std::size_t, Question> questions_;                  // by their entries' numbers
   std::map<std::string, SlotPtr, std::less<>> earlier_slots_;  // from before a restart, by key
   std::vector<Question*> awaited_;
   Strings lacking_;

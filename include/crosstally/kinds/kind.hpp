@@ -96,8 +96,8 @@ class NodeKind {
   virtual Decoded<std::vector<Answer>> decode(std::span<const Probe> probes, const Schema& schema,
                                               const Reply& reply) const = 0;
 
-  // The URL of a GET that does what a POST of this body does, if the kind has one. It spares an anonymous
-  // request the CORS preflight.
+  // The URL of a GET that does what a POST of this body does, if the kind has one. It spares an
+  // anonymous request the CORS preflight.
   virtual std::string as_get(std::string_view /*body*/) const { return {}; }
 };
 

@@ -32,8 +32,8 @@ class Exchange {
 
   SlotPtr discover(const SessionPtr& session, const Errand& errand);
   // Gives a slot to each question that has none.
-  void ask(const SessionPtr& session, SharedPlan& plan,
-           std::span<Question* const> questions, const Errand& errand);
+  void ask(const SessionPtr& session, SharedPlan& plan, std::span<Question* const> questions,
+           const Errand& errand);
 
   void receive(Ticket ticket, const Incoming& incoming, double now);
   // Aborts the calls that nobody waits for, and retries those that are due. Says when the next is.
@@ -43,8 +43,8 @@ class Exchange {
   bool can_share(const Session& session) const;
   SlotPtr find_shared(Session& session, std::string_view key, double now);
   Check refusal(const Session& session, const Errand& errand);
-  void launch(const SessionPtr& session, SharedPlan& plan,
-              std::span<Question* const> questions, const Errand& errand);
+  void launch(const SessionPtr& session, SharedPlan& plan, std::span<Question* const> questions,
+              const Errand& errand);
   void retire(const Flight& flight, double now);
 
   Airspace airspace_;

@@ -26,8 +26,7 @@ class Flight {
     std::vector<std::weak_ptr<Slot>> slots;
   };
 
-  Flight(Airspace& airspace, SessionPtr session, SchemaPtr schema,
-         Load load);
+  Flight(Airspace& airspace, SessionPtr session, SchemaPtr schema, Load load);
 
   void take_off();
   // True once the flight is over.

@@ -5,8 +5,7 @@
 // Answers the probes of web/plan.ts.
 namespace crosstally::local {
 
-// The plan comes grouped by scope, as `[{ filter, text, probes }]`. The filter and the text are
-// JSON in strings, and each probe has its `position` among the answers. Gives `{ answers }`.
+// A probe may name an earlier one in `like`, in place of its filter and text. Gives `{ answers }`.
 Result<std::string> answer_plan(Index& index, std::string_view plan_json);
 
 // Each writes the members of one answer, about `rows`.

@@ -3,6 +3,7 @@
 #include <span>
 #include <string>
 
+#include "crosstally/base/json_text.hpp"
 #include "crosstally/local/dictionary.hpp"
 #include "crosstally/network/schema.hpp"
 
@@ -26,6 +27,9 @@ class Column {
   double number(Code value) const { return load_bytes<double>(entries_[value].data()); }
   // As a bucket key: a number in decimal, a date in milliseconds.
   std::string key(Code value, const Field& field) const;
+
+  // A value or a list of values, with dates in ISO 8601.
+  void write(Code cell, const Field& field, JsonText& out) const;
 
   bool is_list(Code cell) const {
     const std::string_view entry = entries_[cell];

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "crosstally/base/json_text.hpp"
 #include "crosstally/local/index.hpp"
-#include "crosstally/local/json_text.hpp"
 
 namespace crosstally::local {
 

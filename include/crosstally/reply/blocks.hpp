@@ -22,7 +22,9 @@ struct Block {
   std::uint64_t high;
 };
 
-inline Block load_block(const char* bytes) { return {load<std::uint64_t>(bytes), load<std::uint64_t>(bytes + 8)}; }
+inline Block load_block(const char* bytes) {
+  return {load<std::uint64_t>(bytes), load<std::uint64_t>(bytes + 8)};
+}
 
 // The first `size` bytes, at most sixteen, then zeros. A branch on the size would be mispredicted.
 inline Block load_partial_block(const char* bytes, std::size_t size) {

@@ -29,10 +29,10 @@ struct Fixture {
     REQUIRE(intake.apply(dump(event)));
   }
 
-  Json ask(const Json& probe, std::string_view filter = R"({"op":"and"})",
-           std::string_view text = "[]") {
-    const Json scope = {{"filter", filter}, {"text", text}, {"probes", Json::array({probe})}};
-    auto answers = answer_plan(index, dump(Json::array({scope})));
+  Json ask(Json probe, std::string_view filter = R"({"op":"and"})", std::string_view text = "[]") {
+    probe["filter"] = Json::parse(filter);
+    probe["text"] = Json::parse(text);
+    auto answers = answer_plan(index, dump(json_object("probes", Json::array({probe}))));
     REQUIRE(answers);
     return Json::parse(*answers)["answers"][0];
   }

@@ -50,9 +50,13 @@ inline Json unpack(const Report& report, const Strings& node_ids) {
   auto number = report.packed.numbers().begin();
   const auto next = [&] { return static_cast<Count>(*number++); };
   Count units = 0;
-  for (const Json& list : report.packed_lists) {
-    Json& buckets = body["aggregations"][list[0].get<std::string>()]["buckets"] = Json::array();
-    for (std::size_t left = list[1]; left > 0; --left) {
+  for (const FacetReport& facet : report.facets) {
+    Json& result = body["aggregations"][facet.name] = facet.rest;
+    result["exact"] = facet.exact;
+    if (!facet.buckets) continue;
+    result["bucket_count"] = *facet.buckets;
+    Json& buckets = result["buckets"] = Json::array();
+    for (std::size_t left = *facet.buckets; left > 0; --left) {
       std::size_t bytes = 0;
       for (const Count end = next(); units < end;) {
         const std::size_t length = character_length(text.substr(bytes));
@@ -62,7 +66,7 @@ inline Json unpack(const Report& report, const Strings& node_ids) {
       Json& bucket = buckets.emplace_back(json_object("key", text.substr(0, bytes)));
       text.remove_prefix(bytes);
       bucket["doc_count"] = next();
-      for (Count shares = list[2] == true ? next() : 0; shares > 0; --shares) {
+      for (Count shares = facet.by_node ? next() : 0; shares > 0; --shares) {
         const std::string& id = node_ids[next()];
         bucket["byNode"][id] = next();
       }

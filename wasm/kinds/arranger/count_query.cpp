@@ -29,7 +29,8 @@ struct Selection {
 bool can_join(const Selection& selection, const Scope& own, const Probe& probe, std::size_t mark) {
   if (selection.is_count || probe.measure == Measure::count) return false;
   return (&own == probe.scope.get() || own.fingerprint == probe.scope->fingerprint) &&
-         std::ranges::find(selection.members, mark, &Selection::Member::mark) == selection.members.end();
+         std::ranges::find(selection.members, mark, &Selection::Member::mark) ==
+             selection.members.end();
 }
 
 std::vector<Selection> select(std::span<const Probe> probes) {

@@ -124,26 +124,34 @@ class Engine {
   std::optional<Intake> intake_;
 };
 
+// An instance of the module is one engine. Functions need a third of the glue that a class does.
+[[clang::no_destroy]] Engine engine;
+
+template <auto method, class... Given>
+auto on_engine(Given... given) {
+  return (engine.*method)(std::move(given)...);
+}
+
 }  // namespace
 
 EMSCRIPTEN_BINDINGS(local) {
-  emscripten::class_<Engine>("Engine")
-      .constructor()
-      .function("reserve", &Engine::reserve)
-      .function("reserveWords", &Engine::reserve_words)
-      .function("output", &Engine::output)
-      .function("openIndex", &Engine::open_index)
-      .function("openWriter", &Engine::open_writer)
-      .function("beginLoad", &Engine::begin_load)
-      .function("read", &Engine::read)
-      .function("finishLoad", &Engine::finish_load)
-      .function("abandonLoad", &Engine::abandon_load)
-      .function("apply", &Engine::apply)
-      .function("fields", &Engine::fields)
-      .function("answer", &Engine::answer)
-      .function("nextRequest", &Engine::next_request)
-      .function("receive", &Engine::receive)
-      .function("dropWaiting", &Engine::drop_waiting);
+  using emscripten::function;
+  using std::size_t;
+  function("reserve", on_engine<&Engine::reserve, size_t>);
+  function("reserveWords", on_engine<&Engine::reserve_words, size_t>);
+  function("output", on_engine<&Engine::output>);
+  function("openIndex", on_engine<&Engine::open_index, size_t, val>);
+  function("openWriter", on_engine<&Engine::open_writer, size_t>);
+  function("beginLoad", on_engine<&Engine::begin_load, size_t>);
+  function("read", on_engine<&Engine::read, size_t>);
+  function("finishLoad", on_engine<&Engine::finish_load, size_t>);
+  function("abandonLoad", on_engine<&Engine::abandon_load, size_t>);
+  function("apply", on_engine<&Engine::apply, size_t>);
+  function("fields", on_engine<&Engine::fields, size_t>);
+  function("answer", on_engine<&Engine::answer, size_t>);
+  function("nextRequest", on_engine<&Engine::next_request, size_t>);
+  function("receive", on_engine<&Engine::receive, size_t, int>);
+  function("dropWaiting", on_engine<&Engine::drop_waiting, size_t>);
 }
 
 }  // namespace crosstally::local

@@ -1,8 +1,8 @@
 #include <cmath>
 
 #include "crosstally/base/dates.hpp"
+#include "crosstally/base/json_text.hpp"
 #include "crosstally/local/debezium.hpp"
-#include "crosstally/local/json_text.hpp"
 
 namespace crosstally::local::debezium {
 namespace {

@@ -1,6 +1,6 @@
 #include "crosstally/local/opensearch_writer.hpp"
 
-#include "crosstally/local/json_text.hpp"
+#include "crosstally/base/json_text.hpp"
 
 namespace crosstally::local {
 namespace {
@@ -28,7 +28,7 @@ std::string ledger_entry(const Batch& batch, Row row) {
   if (!batch.stamp.deleted) {
     out.name("data").open('{');
     for (const auto& [field, column] : batch.columns) {
-      if (column.at(row) != no_value) out.name(field.name).cell(column, column.at(row), field);
+      if (column.at(row) != no_value) column.write(column.at(row), field, out.name(field.name));
     }
     out.close('}');
   }

@@ -1,6 +1,7 @@
 #include "crosstally/local/answer.hpp"
 
 #include "crosstally/local/selector.hpp"
+#include "crosstally/plan/filter_json.hpp"
 
 namespace crosstally::local {
 namespace {
@@ -11,13 +12,11 @@ class PlanRunner {
   explicit PlanRunner(Index& index) : index_(index), selector_(index) {}
 
   Check enter(Value scope) {
-    auto json = parse_json(scope["filter"].text(), reason::invalid_request, "The filter");
-    if (!json) return json.error();
-    const auto filter = filter_from_json(*json);
+    const auto filter = read_filter(scope["filter"]);
     if (!filter) return Problem{reason::invalid_request, "The plan's filter is malformed."};
     auto rows = selector_.select(*filter);
     if (!rows) return rows.error();
-    if (Check fault = use_text(scope["text"].text())) return fault;
+    if (Check fault = use_text(scope["text"])) return fault;
     if (search_) rows->keep(search_->matches());
     selected_ = std::move(*rows);
     listed_.reset();
@@ -50,13 +49,15 @@ class PlanRunner {
   }
 
  private:
-  Check use_text(std::string_view json) {
-    if (std::exchange(text_, json) == json) return {};
+  // The scopes of a plan mostly have one text, which is searched for once.
+  Check use_text(Value terms) {
+    Strings words;
+    for (const Value term : terms)
+      words.push_back(concat({term["match"].text(), " ", term["text"].text()}));
+    if (std::exchange(words_, words) == words) return {};
     search_.reset();
-    auto terms = Document::read(json);
-    if (!terms) return Problem{reason::invalid_request, "The text holds broken Unicode."};
-    if (!terms->root().first()) return {};
-    auto search = TextSearch::run(index_, terms->root());
+    if (words.empty()) return {};
+    auto search = TextSearch::run(index_, terms);
     if (!search) return search.error();
     search_ = std::move(*search);
     return {};
@@ -64,7 +65,7 @@ class PlanRunner {
 
   Index& index_;
   Selector selector_;
-  std::string_view text_ = "[]";
+  Strings words_;
   std::optional<TextSearch> search_;
   RowSet selected_;
   std::optional<std::vector<Row>> listed_;
@@ -76,19 +77,30 @@ Result<std::string> answer_plan(Index& index, std::string_view plan_json) {
   auto plan = Document::read(plan_json);
   if (!plan)
     return Problem{reason::invalid_request, "The plan is too large, or holds broken Unicode."};
+  std::vector<Value> probes;
+  std::vector<std::vector<std::size_t>> groups;  // by the probe that states their scope
+  for (const Value probe : plan->root()["probes"]) {
+    const std::size_t own = probes.size();
+    probes.push_back(probe);
+    groups.emplace_back();
+    const Count like = probe["like"].count().value_or(own);
+    groups[like < own ? static_cast<std::size_t>(like) : own].push_back(own);
+  }
+
   PlanRunner runner(index);
-  std::map<Count, std::string> answers;
-  for (const Value scope : plan->root()) {
-    if (Check fault = runner.enter(scope)) return *fault;
-    for (const Value probe : scope["probes"]) {
+  Strings answers(probes.size());
+  for (std::size_t first = 0; first < probes.size(); ++first) {
+    if (groups[first].empty()) continue;
+    if (Check fault = runner.enter(probes[first])) return *fault;
+    for (const std::size_t i : groups[first]) {
       JsonText out;
-      if (Check fault = runner.answer(probe, out.open('{'))) return *fault;
-      answers[probe["position"].count().value_or(0)] = out.close('}').take();
+      if (Check fault = runner.answer(probes[i], out.open('{'))) return *fault;
+      answers[i] = out.close('}').take();
     }
   }
   JsonText out;
   out.open('{').name("answers").open('[');
-  for (const auto& [position, answer] : answers) out.raw(answer);
+  for (const std::string& answer : answers) out.raw(answer);
   return out.close(']').close('}').take();
 }
 

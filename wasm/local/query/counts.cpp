@@ -8,30 +8,51 @@
 namespace crosstally::local {
 namespace {
 
-using Tally = std::vector<std::uint32_t>;
+// How many of some rows hold each cell. `cells` lists those that any does, as a column of lists
+// or identifiers has far more than a filter leaves.
+struct Tally {
+  std::vector<std::uint32_t> counts;
+  std::vector<Code> cells;
+};
 
 Tally count_cells(const Column& column, std::span<const Row> rows) {
-  Tally counts(column.end());
-  column.with_cells([&, count = counts.data()](const auto& all) {
+  Tally tally{std::vector<std::uint32_t>(column.end()),
+              std::vector<Code>(std::min<std::size_t>(rows.size(), column.end()) + 1)};
+  std::uint32_t* count = tally.counts.data();
+  Code* next = tally.cells.data();
+  column.with_cells([&](const auto& all) {
     const auto* cells = all.data();
+    if (rows.size() < column.end()) {
+      for (const Row row : rows) next += count[*next = cells[row]]++ == 0;
+      return;
+    }
 #pragma unroll 4
     for (const Row row : rows) ++count[cells[row]];
+    for (Code cell = 0; cell < column.end(); ++cell) next += count[*next = cell] > 0;
   });
-  return counts;
+  tally.cells.resize(next - tally.cells.data());
+  std::erase(tally.cells, no_value);
+  return tally;
 }
 
-// A record counts once for a value, however often its list repeats it.
-Tally count_records(const Column& column, std::span<const Row> rows) {
-  Tally counts = count_cells(column, rows);
-  std::vector<Code> last_list(column.lists().empty() ? 0 : column.end());
-  for (const Code list : column.lists()) {
-    const std::uint32_t records = std::exchange(counts[list], 0);
-    if (records == 0) continue;
-    column.each_value(list, [&](Code value) {
-      if (std::exchange(last_list[value], list) != list) counts[value] += records;
+// The same by value, with each list's rows added to its values. Unless `with_repeats`, a row counts
+// once for a value, however often its list repeats it.
+Tally count_values(const Column& column, std::span<const Row> rows, bool with_repeats) {
+  Tally tally = count_cells(column, rows);
+  if (column.lists().empty()) return tally;
+  std::vector<Code> values;
+  std::vector<Code> last_cell(column.end());
+  for (const Code cell : tally.cells) {
+    const bool is_list = column.is_list(cell);
+    const std::uint32_t records = is_list ? std::exchange(tally.counts[cell], 0) : 0;
+    column.each_value(cell, [&](Code value) {
+      const Code last = std::exchange(last_cell[value], cell);
+      if (last == no_value) values.push_back(value);
+      if (with_repeats || last != cell) tally.counts[value] += records;
     });
   }
-  return counts;
+  tally.cells = std::move(values);
+  return tally;
 }
 
 // Neumaier's sum, whose result hardly depends on the order in which values came.
@@ -53,19 +74,15 @@ class CarefulSum {
 
 void write_terms(FieldView view, std::span<const Row> rows, Value probe, JsonText& out) {
   const Column& column = view.column;
-  Tally counts = count_records(column, rows);
+  auto [counts, values] = count_values(column, rows, false);
   out.name("missing").count(std::exchange(counts[no_value], 0));
 
-  std::vector<Code> values;
   if (probe["only"].first()) {
+    values.clear();
     for (const Value key : probe["only"]) values.push_back(find_key(view, key.text()));
     std::ranges::sort(values);
     values.erase(std::ranges::unique(values).begin(), values.end());
     std::erase_if(values, [&](Code value) { return counts[value] == 0; });
-  } else {
-    for (Code value = 1; value < column.end(); ++value) {
-      if (counts[value] > 0) values.push_back(value);
-    }
   }
   const Count limit = probe["limit"].count().value_or(0);
   if (limit > 0 && limit < values.size()) {
@@ -91,17 +108,12 @@ void write_terms(FieldView view, std::span<const Row> rows, Value probe, JsonTex
 
 void write_stats(FieldView view, std::span<const Row> rows, JsonText& out) {
   const Column& column = view.column;
-  Tally counts = count_cells(column, rows);
-  for (const Code list : column.lists()) {
-    const std::uint32_t records = std::exchange(counts[list], 0);
-    if (records > 0) column.each_value(list, [&](Code value) { counts[value] += records; });
-  }
+  const auto [counts, values] = count_values(column, rows, true);
   double count = 0;
   double min = INFINITY;
   double max = -INFINITY;
   CarefulSum sum;
-  for (Code value = 1; value < column.end(); ++value) {
-    if (counts[value] == 0) continue;
+  for (const Code value : values) {
     const double number = column.number(value);
     count += counts[value];
     min = std::min(min, number);
@@ -131,9 +143,8 @@ Check write_histogram(FieldView view, std::span<const Row> rows, Value probe, Js
     Code last_cell = no_value;
   };
   ankerl::unordered_dense::map<double, Bin> bins;
-  const Tally counts = count_cells(view.column, rows);
-  for (Code cell = 1; cell < view.column.end(); ++cell) {
-    if (counts[cell] == 0) continue;
+  const auto [counts, cells] = count_cells(view.column, rows);
+  for (const Code cell : cells) {
     view.column.each_value(cell, [&](Code value) {
       const double number = view.column.number(value);
       Bin& bin = bins[0.0 + (unit == Calendar::none ? std::floor(number / interval)

@@ -158,7 +158,7 @@ Check write_hits(Index& index, std::span<const Row> rows, const TextSearch* sear
     order.write_values(row, out.name("sort").open('['));
     out.close(']').name("fields").open('{');
     for (const auto& [field, column] : shown) {
-      if (column.at(row) != no_value) out.name(field.name).cell(column, column.at(row), field);
+      if (column.at(row) != no_value) column.write(column.at(row), field, out.name(field.name));
     }
     out.close('}');
     if (search != nullptr && probe["highlight"].is_true())

@@ -5,6 +5,7 @@
 #include <bit>
 #include <utility>
 
+#include "crosstally/base/dates.hpp"
 #include "crosstally/base/text.hpp"
 
 namespace crosstally::local {
@@ -43,6 +44,21 @@ Code Column::add_copy(const Column& source, Code cell) {
 
 std::string Column::key(Code value, const Field& field) const {
   return field.is_numeric() ? format_number(number(value)) : std::string(text(value));
+}
+
+void Column::write(Code cell, const Field& field, JsonText& out) const {
+  if (is_list(cell)) {
+    out.open('[');
+    each_value(cell, [&](Code value) { write(value, field, out); });
+    out.close(']');
+    return;
+  }
+  switch (field.type) {
+    case FieldType::number: out.number(number(cell)); break;
+    case FieldType::date: out.string(format_iso(number(cell))); break;
+    case FieldType::boolean: out.raw(text(cell)); break;
+    default: out.string(text(cell));
+  }
 }
 
 void Column::make_room(Row row, Code cell) {

@@ -1,12 +1,9 @@
-#include "crosstally/local/json_text.hpp"
+#include "crosstally/base/json_text.hpp"
 
 #include <array>
 #include <charconv>
 
-#include "crosstally/base/dates.hpp"
-#include "crosstally/base/text.hpp"
-
-namespace crosstally::local {
+namespace crosstally {
 
 JsonText& JsonText::string(std::string_view text) {
   char* at = start_value(text.size() + 2);
@@ -26,7 +23,13 @@ JsonText& JsonText::string(std::string_view text) {
   return *this;
 }
 
-JsonText& JsonText::count(std::size_t count) {
+JsonText& JsonText::strings(const Strings& texts) {
+  open('[');
+  for (const std::string& text : texts) string(text);
+  return close(']');
+}
+
+JsonText& JsonText::count(std::uint64_t count) {
   constexpr std::size_t longest = 20;
   char* at = start_value(longest);
   size_ = std::to_chars(at, at + longest, count).ptr - text_.data();
@@ -39,18 +42,4 @@ JsonText& JsonText::number(double number) {
   return is_count ? count(static_cast<std::uint32_t>(number)) : raw(format_number(number));
 }
 
-JsonText& JsonText::cell(const Column& column, Code cell, const Field& field) {
-  if (column.is_list(cell)) {
-    open('[');
-    column.each_value(cell, [&](Code value) { this->cell(column, value, field); });
-    return close(']');
-  }
-  switch (field.type) {
-    case FieldType::number: return number(column.number(cell));
-    case FieldType::date: return string(format_iso(column.number(cell)));
-    case FieldType::boolean: return raw(column.text(cell));
-    default: return string(column.text(cell));
-  }
-}
-
-}  // namespace crosstally::local
+}  // namespace crosstally

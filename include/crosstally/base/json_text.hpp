@@ -1,12 +1,17 @@
 #pragma once
 
+#include <cstdint>
+#include <cstring>
+#include <string>
+#include <string_view>
 #include <utility>
 
-#include "crosstally/local/column.hpp"
+#include "crosstally/base/text.hpp"
 
-namespace crosstally::local {
+namespace crosstally {
 
-// Writes JSON straight into text, and places the commas.
+// Writes JSON straight into text, and places the commas. For what every query writes, where
+// building a Json first would cost more than the rest of a small one.
 class JsonText {
  public:
   JsonText& open(char bracket) { return raw({&bracket, 1}); }
@@ -18,10 +23,10 @@ class JsonText {
   JsonText& name(std::string_view name) { return string(name).close(':'); }
 
   JsonText& string(std::string_view text);
+  JsonText& strings(const Strings& texts);
   JsonText& number(double number);
-  JsonText& count(std::size_t count);
-  // A value or a list of values, with dates in ISO 8601.
-  JsonText& cell(const Column& column, Code cell, const Field& field);
+  JsonText& count(std::uint64_t count);
+  JsonText& flag(bool flag) { return raw(flag ? "true" : "false"); }
 
   JsonText& raw(std::string_view json) {
     std::memcpy(start_value(json.size()), json.data(), json.size());
@@ -53,4 +58,4 @@ class JsonText {
   std::size_t size_ = 0;
 };
 
-}  // namespace crosstally::local
+}  // namespace crosstally
