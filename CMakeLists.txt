@@ -15,13 +15,14 @@ foreach(library ankerl boost catch2 nlohmann)
 endforeach()
 include_directories(include)
 include_directories(SYSTEM ${CMAKE_BINARY_DIR}/libraries)
-add_compile_definitions(JSON_NO_IO BOOST_JSON_NO_LIB BOOST_CONTAINER_NO_LIB)
+add_compile_definitions(JSON_NO_IO BOOST_JSON_NO_LIB BOOST_CONTAINER_NO_LIB
+                        BOOST_DISABLE_CURRENT_LOCATION)
 add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Werror
                     -Wno-missing-field-initializers)
 
 if(EMSCRIPTEN)
-  add_compile_definitions(NDEBUG)
-  add_compile_options(-flto -msimd128 -fno-exceptions -Wno-version-check)
+  add_compile_definitions(NDEBUG EMSCRIPTEN_HAS_UNBOUND_TYPE_NAMES=0)
+  add_compile_options(-flto -msimd128 -fno-exceptions -fno-rtti -Wno-version-check)
 else()
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
   # The fuzzer links the same objects as the tests, so they all carry its coverage counters.
@@ -78,7 +79,7 @@ if(EMSCRIPTEN)
     add_executable(${name})
     set_target_properties(${name} PROPERTIES LINKER_LANGUAGE CXX)
     target_link_options(
-      ${name} PRIVATE -O3 -flto -msimd128 -fno-exceptions -Wno-version-check -lembind --no-entry
+      ${name} PRIVATE -O3 -flto -msimd128 -fno-exceptions -fno-rtti -Wno-version-check -lembind --no-entry
       -sMODULARIZE -sENVIRONMENT=web,worker -sINCOMING_MODULE_JS_API=instantiateWasm,onAbort
       -sDYNAMIC_EXECUTION=0 -sFILESYSTEM=0 -sTEXTDECODER=2 -sSTACK_SIZE=1MB
       -sINITIAL_HEAP=512KB -sALLOW_MEMORY_GROWTH -sABORTING_MALLOC)

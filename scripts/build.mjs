@@ -9,7 +9,7 @@ import { compile } from './lib/toolchain.mjs';
 await npmPackages();
 const folder = await compile('wasm');
 for (const file of readdirSync(folder).filter((name) => name.endsWith('.wasm'))) {
-  embedModule(folder, basename(file, '.wasm'));
+  await embedModule(folder, basename(file, '.wasm'));
 }
 
 await bundle();

@@ -8,21 +8,10 @@ function replacer(key: string, value: unknown): unknown {
   throw new Error(`"${key}" is ${String(value)}, which is not a finite number`);
 }
 
-/** A replacer makes JSON.stringify several times slower, so it runs only where it may matter. */
-function stringify(value: unknown): string {
-  try {
-    const json = JSON.stringify(value);
-    if (!json.includes('null')) return json;
-  } catch {
-    // A bigint, or a fault that the second try reports.
-  }
-  return JSON.stringify(value, replacer);
-}
-
 /** A caller's value as JSON for the engine. `what` names it in the error. */
 export function toJson(value: unknown, code: ErrorCode, what: string): string {
   try {
-    return stringify(value);
+    return JSON.stringify(value, replacer);
   } catch (cause) {
     throw new CrosstallyError(code, `${what} cannot be read: ${messageOf(cause)}.`, { cause });
   }

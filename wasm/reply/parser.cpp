@@ -45,6 +45,11 @@ using AsWritten = std::integral_constant<number_precision, number_precision::non
 
 #define INLINED template __attribute__((always_inline))
 #define CALLED template __attribute__((noinline))
+CALLED At Parser::parse_number(At, Yes, First<'-'>, AsWritten);
+CALLED At Parser::parse_number(At, Yes, First<'0'>, AsWritten);
+CALLED At Parser::parse_escaped(At, std::size_t&, Yes, bool, bool);
+CALLED At Parser::parse_object(At, Yes, No, bool, bool, bool);
+CALLED At Parser::parse_array(At, Yes, No, bool, bool, bool);
 INLINED std::size_t Parser::write_some(bool, At, std::size_t, system::error_code&);
 INLINED At Parser::parse_document(At, Yes);
 INLINED At Parser::parse_document(At, No);
@@ -52,11 +57,6 @@ INLINED At Parser::parse_value(At, Yes, No, bool, bool, bool);
 INLINED __attribute__((flatten)) At Parser::parse_string(At, Yes, No, bool, bool);
 INLINED __attribute__((flatten)) At Parser::parse_string(At, Yes, Yes, bool, bool);
 INLINED At Parser::parse_number(At, Yes, First<'+'>, AsWritten);
-CALLED At Parser::parse_number(At, Yes, First<'-'>, AsWritten);
-CALLED At Parser::parse_number(At, Yes, First<'0'>, AsWritten);
-CALLED At Parser::parse_escaped(At, std::size_t&, Yes, bool, bool);
-CALLED At Parser::parse_object(At, Yes, No, bool, bool, bool);
-CALLED At Parser::parse_array(At, Yes, No, bool, bool, bool);
 #undef INLINED
 #undef CALLED
 }  // namespace boost::json
