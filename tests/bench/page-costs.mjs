@@ -42,12 +42,13 @@ await inBrowser(
 
     const rows = [];
     for (const [name, [shape, grown]] of Object.entries(growth)) {
-      const small = await call('page-costs', 'timeShape', shape);
-      const large = await call('page-costs', 'timeShape', { ...shape, [grown]: 10 * shape[grown] });
+      const larger = { ...shape, [grown]: 10 * shape[grown] };
+      const [small, large] = await call('page-costs', 'timeGrowth', shape, larger);
       rows.push({
         'Ten times the': name.toLowerCase(),
         From: `${shape.nodes} × ${shape.fields} × ${figure(shape.keys)}`,
-        Time: times(large.ms, small.ms),
+        Time: times(large.ours, small.ours),
+'Plain JavaScript': times(large.plain, small.plain),
         'Engine memory': times(large.memoryBytes, small.memoryBytes),
       });
     }

@@ -29,10 +29,17 @@ Value Value::operator[](std::string_view name) const {
 }
 
 Value Members::operator[](std::string_view name) {
-  if (next_ == object_.end() || (*next_).name() != name) return object_[name];
-  const Value member = *next_;
-  ++next_;
-  return member;
+  if (!object_.is_object()) return {};
+  const Value::Iterator start = next_;
+  for (const Value::Iterator end : {object_.end(), start}) {
+    while (next_ != end) {
+      const Value member = *next_;
+      ++next_;
+      if (member.name() == name) return member;
+    }
+    next_ = object_.begin();
+  }
+  return {};
 }
 
 std::optional<BucketList> Document::take_buckets(Value list) {

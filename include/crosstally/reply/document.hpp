@@ -91,7 +91,7 @@ class Value {
   const Token* token_;
 };
 
-// Finds an object's members by name, each in one step if they are asked for in their order.
+// Finds an object's members by name. Each search goes on from the last, as they mostly come in order.
 class Members {
  public:
   explicit Members(Value object) : object_(object), next_(object.begin()) {}

@@ -1,3 +1,4 @@
+import { plainMerge } from './plain-merge.mjs';
 import { networkOf, storedReplies } from './stored-replies.mjs';
 import { race } from './timing.mjs';
 
@@ -31,22 +32,25 @@ export async function findLongTasks(urls, names) {
   return durations;
 }
 
-export async function timeShape(shape) {
+/** Two shapes in one race, each by Crosstally and by plain JavaScript. */
+export async function timeGrowth(...shapes) {
   const { createFederation } = await import('/dist/index.js');
-  const { names, replies } = storedReplies(shape);
-  const urls = replies.map((_, i) => `https://node-${i}.invalid/`);
-  const byUrl = new Map(urls.map((url, i) => [url, replies[i]]));
-  const fetch = async (url) => new Response(byUrl.get(url));
-  const federation = await createFederation({
-    network: networkOf(urls, names),
-    fetch,
-    cache: false,
+  const contenders = {};
+  const federations = [];
+  for (const [i, shape] of shapes.entries()) {
+    const { names, replies } = storedReplies(shape);
+    const urls = replies.map((_, node) => `https://node-${node}.invalid/`);
+    const byUrl = new Map(urls.map((url, node) => [url, replies[node]]));
+    const fetch = async (url) => new Response(byUrl.get(url));
+    const network = networkOf(urls, names);
+    federations[i] = await createFederation({ network, fetch, cache: false });
+    contenders[`ours${i}`] = () => federations[i].query({ aggregations: names });
+    contenders[`plain${i}`] = () => plainMerge(fetch, urls, names);
+  }
+  const ms = await race(contenders, { budgetMs: 8000 });
+  return federations.map((federation, i) => {
+    const { memoryBytes } = federation.usage();
+    federation.close();
+    return { ours: ms[`ours${i}`], plain: ms[`plain${i}`], memoryBytes };
   });
-  const { ms } = await race(
-    { ms: () => federation.query({ aggregations: names }) },
-    { budgetMs: 1200 },
-  );
-  const { memoryBytes } = federation.usage();
-  federation.close();
-  return { ms, memoryBytes };
 }
