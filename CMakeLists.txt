@@ -22,6 +22,8 @@ add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -We
 
 if(EMSCRIPTEN)
   add_compile_definitions(NDEBUG EMSCRIPTEN_HAS_UNBOUND_TYPE_NAMES=0)
+  # wasm/libc/floats.cpp says why.
+  add_compile_definitions(strtod=small_strtod snprintf=small_snprintf)
   add_compile_options(-flto -msimd128 -fno-exceptions -fno-rtti -Wno-version-check)
 else()
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
@@ -53,6 +55,9 @@ foreach(folder base filter network plan)
   add_folder(common wasm/${folder})
 endforeach()
 add_folder(common wasm/reply FAST)
+if(EMSCRIPTEN)
+  add_folder(common wasm/libc)
+endif()
 
 add_library(federation STATIC)
 set_target_properties(federation PROPERTIES LINKER_LANGUAGE CXX)

@@ -48,7 +48,7 @@ await inBrowser(
         'Ten times the': name.toLowerCase(),
         From: `${shape.nodes} × ${shape.fields} × ${figure(shape.keys)}`,
         Time: times(large.ours, small.ours),
-'Plain JavaScript': times(large.plain, small.plain),
+        'Plain JavaScript': times(large.plain, small.plain),
         'Engine memory': times(large.memoryBytes, small.memoryBytes),
       });
     }

@@ -1,7 +1,6 @@
 #include "crosstally/kinds/replies.hpp"
 
-#include <array>
-#include <cstdio>
+#include <cmath>
 
 namespace crosstally {
 namespace {
@@ -119,10 +118,15 @@ std::string graphql_name(std::string_view name) {
 }
 
 double as_written(double number, const Field& field) {
-  for (int digits = 1; field.storage == Storage::float32 && digits <= 9; ++digits) {
-    std::array<char, 32> text{};
-    std::snprintf(text.data(), text.size(), "%.*g", digits, number);
-    const double shorter = parse_number(text.data()).value_or(0);
+  if (field.storage != Storage::float32 || number == 0) return number;
+  double scaled = number;
+  int exponent = 0;
+  for (; std::abs(scaled) >= 10; ++exponent) scaled /= 10;
+  for (; std::abs(scaled) < 1; --exponent) scaled *= 10;
+  for (int digits = 1; digits <= 9; ++digits, --exponent, scaled *= 10) {
+    const std::string text =
+        concat({format_number(std::round(scaled)), "e", format_number(exponent)});
+    const double shorter = parse_number(text).value_or(0);
     if (static_cast<float>(shorter) == static_cast<float>(number)) return shorter;
   }
   return number;

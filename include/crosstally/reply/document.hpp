@@ -91,7 +91,8 @@ class Value {
   const Token* token_;
 };
 
-// Finds an object's members by name. Each search goes on from the last, as they mostly come in order.
+// Finds an object's members by name. Each search goes on from the last, as they mostly come in
+// order.
 class Members {
  public:
   explicit Members(Value object) : object_(object), next_(object.begin()) {}

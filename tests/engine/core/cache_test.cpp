@@ -68,4 +68,15 @@ TEST_CASE("A reply that was asked for before the cache was cleared is not kept")
   CHECK(test.engine().cache_bytes() == 0);
 }
 
+TEST_CASE("A request without a body goes by fetch, which can keep it out of the HTTP cache") {
+  TestEngine test(json(R"({"host":{"hasXhr":true,"origin":"https://page.example"},
+      "network":[{"displayName":"a","kind":"opensearch","url":"https://a.example","index":"i"}]})"));
+  test.start("query", Json::object());
+  CHECK(test.request_to(0).channel == Channel::fetch);
+  test.reply(
+      0,
+      R"({"indices":["i"],"fields":{"sex":{"keyword":{"type":"keyword","searchable":true,"aggregatable":true}}}})");
+  CHECK(test.request_to(0).channel == Channel::own);
+}
+
 }  // namespace crosstally::testing

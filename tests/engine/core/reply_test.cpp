@@ -1,4 +1,5 @@
 #include "crosstally/kinds/arranger/count_query.hpp"
+#include "crosstally/kinds/replies.hpp"
 #include "helpers.hpp"
 
 namespace crosstally::testing {
@@ -108,6 +109,23 @@ TEST_CASE("A failed node adds nothing, even if half its reply parsed") {
     CHECK(result["nodes"][0]["hits"] == 0);
     CHECK(result["nodes"][0]["reason"] == each.reason);
     CHECK_THAT(result["nodes"][0]["errors"], ContainsSubstring(each.says));
+  }
+}
+
+TEST_CASE("An object's members are found in any order") {
+  auto document = Document::read(R"({"a":1,"b":{"c":0},"c":3})");
+  Members members(document->root());
+  std::string found;
+  for (const char* name : {"c", "a", "z", "c", "c", "a"})
+    found += members[name] ? members[name].text() : "-";
+  CHECK(found == "31-331");
+}
+
+TEST_CASE("A widened float reads as it was written") {
+  const Field field{.storage = Storage::float32};
+  for (const double written :
+       {0.0, 0.1, -0.1, 1.0, 9.999999, 1234.567, 16777216.0, 3.4e38, 1.5e-30}) {
+    CHECK(as_written(static_cast<float>(written), field) == written);
   }
 }
 

@@ -69,6 +69,31 @@ test('the last result shows only as previous, and not at all once the cache is c
   assert.equal((await store.settled()).total, 4);
 });
 
+test("a new identity takes the last user's result out of a store", async () => {
+  let user = 'first';
+  const federation = await federate({ identity: () => user });
+  const store = await openStore(federation);
+  await store.call('set', only('F'));
+  await store.settled();
+  const hold = faults.hold();
+  a.inject(hold);
+  user = 'second';
+  await store.call('set', only('M'));
+  await eventually(async () => (await store.heard()).at(-1).previous === undefined);
+  hold.release();
+  assert.equal((await store.settled()).total, 4);
+});
+
+test('an identity that never repeats lets a store settle', async () => {
+  let calls = 0;
+  const store = await openStore(await federate({ identity: () => String(calls++) }));
+  await store.call('set', only('F'));
+  await store.settled();
+  await store.call('set', only('M'));
+  assert.equal((await store.settled()).total, 4);
+  assert.equal(calls, 3);
+});
+
 test("a caller's mistake is the store's error, and closing it aborts its request", async () => {
   const store = await openStore(await federate());
   await store.call('set', { filters: leaf('in', 'sx', ['F']) });

@@ -31,7 +31,8 @@ std::function<bool(std::string_view)> text_test(const Filter& leaf) {
     // Most values lack even the first run of letters, which is much quicker to look for.
     const std::size_t start = std::min(glob.find_first_not_of('*'), glob.size());
     const std::string run = glob.substr(start, glob.find_first_of("*?\\", start) - start);
-    return [glob, run](std::string_view text) { return has(text, run) && matches_glob(glob, text); };
+    return
+        [glob, run](std::string_view text) { return has(text, run) && matches_glob(glob, text); };
   }
   return [folded = fold_case(glob)](std::string_view text) {
     return matches_glob(folded, fold_case(text));
@@ -68,7 +69,8 @@ void mark_by_values(const Filter& leaf, FieldView view, Marks& marks) {
   } else {
     const auto test = text_test(leaf);
     column.each_distinct([&](Code value) {
-      marks[value] = view.field.is_numeric() ? test(column.key(value, view.field)) : test(column.text(value));
+      marks[value] =
+          view.field.is_numeric() ? test(column.key(value, view.field)) : test(column.text(value));
     });
   }
 }
