@@ -17,6 +17,7 @@ import {
   sendByFetch,
   type Fetch,
   type Incoming,
+  type Land,
   type Outgoing,
 } from './transport.js';
 import { unpack } from './unpack.js';
@@ -46,7 +47,9 @@ export class Engine {
   readonly #fetch: Fetch;
   readonly #runs = new Map<number, PendingRun>();
   readonly #requests = new Requests(
-    (request) => this.#carry(request),
+    (request, land) => {
+      this.#carry(request, land);
+    },
     (ticket, incoming) => {
       this.#deliver(ticket, incoming);
     },
@@ -273,11 +276,13 @@ export class Engine {
     });
   }
 
-  #carry(request: Outgoing): Promise<Incoming> {
+  #carry(request: Outgoing, land: Land): void {
     const settings = this.settings[request.node];
-    return request.channel === Channel.external && settings
-      ? this.externals.call(this.nodes[request.node]?.kind ?? '', settings, request)
-      : sendByFetch(this.#fetch, request, this.#replyLimit);
+    if (request.channel === Channel.external && settings) {
+      void this.externals.call(this.nodes[request.node]?.kind ?? '', settings, request, land);
+    } else {
+      void sendByFetch(this.#fetch, request, this.#replyLimit).then(land);
+    }
   }
 
   #deliver(ticket: number, incoming: Incoming): void {

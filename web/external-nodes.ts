@@ -1,9 +1,16 @@
 // Nodes that answer in JavaScript: the caller's own kinds, local indexes and data files.
 import { DataFiles } from './data-files.js';
 import { messageOf } from './errors.js';
-import type { FederationOptions, LocalNode, NodeKind, NodeSettings } from './network.js';
+import type { Discovery, FederationOptions, LocalNode, NodeKind, NodeSettings } from './network.js';
 import type { Answers, Plan } from './plan.js';
-import { Fault, Undelivered, type Fetch, type Incoming, type Outgoing } from './transport.js';
+import {
+  Fault,
+  Undelivered,
+  type Fetch,
+  type Incoming,
+  type Land,
+  type Outgoing,
+} from './transport.js';
 
 const localCapabilities = {
   sharesScopes: true,
@@ -58,24 +65,26 @@ export class ExternalNodes {
     return this.indexes.find(({ name }) => name === node?.index);
   }
 
-  async call(kindName: string, node: NodeSettings, request: Outgoing): Promise<Incoming> {
+  async call(kindName: string, node: NodeSettings, request: Outgoing, land: Land): Promise<void> {
+    const { body, secrets, controller } = request;
+    const kind = this.#kinds[kindName];
+    let incoming: Incoming;
     try {
-      const kind = this.#kinds[kindName];
-      if (!kind) {
+      let reply: Answers | Discovery;
+      if (kind) {
+        const context = { node, headers: secrets ?? {}, signal: controller.signal };
+        reply = await (body
+          ? kind.answer(JSON.parse(body) as Plan, context)
+          : kind.discover(context));
+      } else {
         const index = this.indexFor(kindName, node) ?? (await this.#files.indexFor(node, request));
-        return {
-          status: 200,
-          chunks: encode(request.body ? index.answer(request.body) : index.discover()),
-        };
+        reply = body ? index.answer(body) : index.discover();
       }
-      const context = { node, headers: request.secrets ?? {}, signal: request.controller.signal };
-      const reply = request.body
-        ? await kind.answer(JSON.parse(request.body) as Plan, context)
-        : await kind.discover(context);
-      return { status: 200, chunks: encode(reply) };
+      incoming = { status: 200, chunks: encode(reply) };
     } catch (cause) {
-      return incomingFor(cause);
+      incoming = incomingFor(cause);
     }
+    land(incoming);
   }
 
   close(): void {

@@ -1,5 +1,5 @@
 // The requests that JavaScript has in hand for the engine, by ticket.
-import type { Incoming, Outgoing } from './transport.js';
+import type { Incoming, Land, Outgoing } from './transport.js';
 
 /** Keeps the caller's code, which may call us, out of the engine's stack. */
 export const later = (task: () => unknown): void => void Promise.resolve().then(task);
@@ -8,9 +8,9 @@ export class Requests {
   readonly #open = new Map<number, AbortController>();
   #unsent: [ticket: number, request: Outgoing][] = [];
 
-  /** `carry` never rejects. `deliver` is not called for a request that was aborted. */
+  /** `carry` calls `land` once. `deliver` is not called for a request that was aborted. */
   constructor(
-    private readonly carry: (request: Outgoing) => Promise<Incoming>,
+    private readonly carry: (request: Outgoing, land: Land) => void,
     private readonly deliver: (ticket: number, incoming: Incoming) => void,
   ) {}
 
@@ -35,7 +35,7 @@ export class Requests {
     this.#unsent = [];
     for (const [ticket, request] of unsent) {
       if (!this.#open.has(ticket)) continue;
-      void this.carry(request).then((incoming) => {
+      this.carry(request, (incoming) => {
         if (this.#open.delete(ticket)) this.deliver(ticket, incoming);
       });
     }

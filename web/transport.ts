@@ -22,6 +22,9 @@ export interface Incoming {
   retryAfterMs?: number;
 }
 
+/** Takes a reply at once, so its chunks may be views that do not last. */
+export type Land = (incoming: Incoming) => void;
+
 /** Carries a transport's failure through code that can only throw. */
 export class Undelivered extends Error {
   constructor(readonly incoming: Incoming) {

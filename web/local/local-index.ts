@@ -10,7 +10,7 @@ export interface LocalIndex extends Feedable {
   readonly permissions: string[];
   /** `long` is a number whose values are all whole. */
   discover(): { fields: Record<string, LocalFieldType | 'long'> };
-  /** Takes a plan, or its JSON. */
+  /** The federation passes its plan as text, and gets bytes that last until the next call. */
   answer(plan: Plan | string): Answers;
   /** Calls `listener` after every change, until the returned function is called. */
   subscribe(listener: () => void): () => void;
@@ -32,9 +32,9 @@ export async function createLocalIndex({ domain }: { domain?: Domain } = {}): Pr
       ...(opened as Pick<LocalIndex, 'name' | 'permissions'>),
       discover: () => ({ fields: engine.call('fields') as Record<string, LocalFieldType> }),
       answer: (plan: Plan | string) =>
-        engine
-          .callForBytes('answer', typeof plan === 'string' ? plan : JSON.stringify(plan))
-          .slice(),
+        typeof plan === 'string'
+          ? engine.callForBytes('answer', plan)
+          : engine.callForBytes('answer', JSON.stringify(plan)).slice(),
       subscribe: (listener: () => void) => changes.add(listener),
     },
   );
