@@ -60,7 +60,7 @@ export class Engine {
   #replyLimit = 0;
   #lastRun = 0;
   #isAnnouncing = false;
-  #lastUser: { user: unknown } | undefined;
+  #lastUser: string | undefined;
   readonly #alarm = new Alarm(() => this.enter((bridge, now) => bridge.wake(now)));
 
   private constructor(options: FederationOptions) {
@@ -93,10 +93,10 @@ export class Engine {
   run<Result>(
     operation: string,
     request: unknown,
-    options: CallOptions<Result>,
+    options: CallOptions<Result> | undefined,
     convert: (report: never) => Result,
   ): Promise<Result> {
-    const { signal, onUpdate } = options;
+    const { signal, onUpdate } = options ?? {};
     const id = ++this.#lastRun;
     const cancel = () => {
       this.#take(id)?.reject(signal?.reason);
@@ -165,7 +165,7 @@ export class Engine {
 
   async #start(id: number, operation: string, request: string, updates: boolean): Promise<void> {
     const { identity, permissions } = this.#options;
-    // An identity that never repeats must not set off calls without end.
+    // A store asks again for a new user. An identity that never repeats must not keep it doing so.
     const isEcho = this.#isAnnouncing;
     const user = typeof identity === 'function' ? await identity() : identity;
     const granted = typeof permissions === 'function' ? await permissions() : permissions;
@@ -175,15 +175,21 @@ export class Engine {
     this.enter((bridge, now) => {
       bridge.start(id, operation, request, caller, now);
     });
-    const last = this.#lastUser;
-    this.#lastUser = { user };
-    if (!last || last.user === user || isEcho) return;
-    this.#isAnnouncing = true;
-    try {
-      this.onNewUser?.();
-    } finally {
-      this.#isAnnouncing = false;
-    }
+    if (!isEcho) this.#noteUser(String(user ?? ''));
+  }
+
+  #noteUser(user: string): void {
+    const isNew = user !== (this.#lastUser ?? user);
+    this.#lastUser = user;
+    if (!isNew) return;
+    later(() => {
+      this.#isAnnouncing = true;
+      try {
+        this.onNewUser?.();
+      } finally {
+        this.#isAnnouncing = false;
+      }
+    });
   }
 
   #take(id: number): PendingRun | undefined {

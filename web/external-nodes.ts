@@ -1,8 +1,9 @@
 // Nodes that answer in JavaScript: the caller's own kinds, local indexes and data files.
 import { DataFiles } from './data-files.js';
 import { messageOf } from './errors.js';
-import type { Discovery, FederationOptions, LocalNode, NodeKind, NodeSettings } from './network.js';
-import type { Answers, Plan } from './plan.js';
+import type { FederationOptions, LocalNode, NodeKind, NodeSettings } from './network.js';
+import { parsePlan, textAnswerers } from './plan-text.js';
+import type { Answers } from './plan.js';
 import {
   Fault,
   Undelivered,
@@ -12,8 +13,7 @@ import {
   type Outgoing,
 } from './transport.js';
 
-const localCapabilities = {
-  sharesScopes: true,
+const localCapabilities: NodeKind['capabilities'] = {
   terms: true,
   numericTerms: true,
   numbers: true,
@@ -67,19 +67,17 @@ export class ExternalNodes {
 
   async call(kindName: string, node: NodeSettings, request: Outgoing, land: Land): Promise<void> {
     const { body, secrets, controller } = request;
-    const kind = this.#kinds[kindName];
     let incoming: Incoming;
     try {
-      let reply: Answers | Discovery;
-      if (kind) {
-        const context = { node, headers: secrets ?? {}, signal: controller.signal };
-        reply = await (body
-          ? kind.answer(JSON.parse(body) as Plan, context)
-          : kind.discover(context));
-      } else {
-        const index = this.indexFor(kindName, node) ?? (await this.#files.indexFor(node, request));
-        reply = body ? index.answer(body) : index.discover();
-      }
+      const kind: NodeKind =
+        this.#kinds[kindName] ??
+        this.indexFor(kindName, node) ??
+        (await this.#files.indexFor(node, request));
+      const context = { node, headers: secrets ?? {}, signal: controller.signal };
+      const answerText = textAnswerers.get(Reflect.get(kind, 'answer'));
+      const reply = body
+        ? (answerText?.(body) ?? (await kind.answer(parsePlan(body), context)))
+        : await kind.discover(context);
       incoming = { status: 200, chunks: encode(reply) };
     } catch (cause) {
       incoming = incomingFor(cause);

@@ -91,14 +91,19 @@ export async function createFederation(options: FederationOptions): Promise<Fede
   const federation: Federation = {
     nodes,
 
-    fields: (call = {}) =>
+    fields: (call) =>
       engine.run('fields', {}, call, ([{ fields }]: Report<{ fields: FieldInfo[] }>) => fields),
-    query: (request, call = {}) =>
+    query: (request, call) =>
       engine.run('query', request, call, inRequestOrder<QueryResult>(request)),
-    search: (request, call = {}) =>
+    search: (request, call) =>
       engine.run('search', request, call, inRequestOrder<SearchResult>(request)),
-    health: ({ signal } = {}) =>
-      engine.run('health', {}, { signal }, ([result]: Report<QueryResult>) => result.nodes),
+    health: (call) =>
+      engine.run(
+        'health',
+        {},
+        { signal: call?.signal },
+        ([result]: Report<QueryResult>) => result.nodes,
+      ),
 
     watchHealth(listener, { intervalMs = 30_000 } = {}) {
       if (!(intervalMs > 0))

@@ -105,7 +105,7 @@ export interface LocalNode {
   readonly name: string;
   readonly permissions: readonly string[];
   discover(): Discovery;
-  answer(plan: Plan | string): Answers;
+  answer(plan: Plan): Answers;
   subscribe(listener: () => void): () => void;
 }
 

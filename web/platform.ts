@@ -1,7 +1,7 @@
 // What the engine needs to know about where it runs.
 import type { Page } from './bridge.js';
 import { decode } from './text.js';
-import { retryAfterMs } from './transport.js';
+import { leftOrigin, retryAfterMs } from './transport.js';
 
 // Node has none of these.
 const scope = globalThis as Partial<
@@ -19,8 +19,7 @@ export const platform: Pick<Page, 'parseUrl' | 'leftOrigin' | 'retryAfter'> = {
     const { href, origin, hostname, username, password } = new URL(text, base);
     return JSON.stringify({ href, origin, host: hostname, userinfo: username + password });
   },
-  leftOrigin: ({ responseURL }, url) =>
-    !!responseURL && new URL(responseURL).origin !== new URL(decode(url)).origin,
+  leftOrigin: (xhr, url) => leftOrigin(decode(url), xhr.responseURL),
   // Asking by name for a header that CORS hides would log an error.
   retryAfter: (xhr) => retryAfterMs(/^retry-after:(.*)$/im.exec(xhr.getAllResponseHeaders())?.[1]),
 };

@@ -1,6 +1,6 @@
 // The requests that the engine hands to JavaScript. The numbers mirror live/host.hpp.
 
-export const Channel = { fetch: 1, reach: 2, external: 3 } as const;
+export const Channel = { fetch: 1, reach: 2, external: 3, uncached: 4 } as const;
 export const Fault = { none: 0, noReply: 1, cut: 2, tooLarge: 3, redirect: 4, thrown: 5 } as const;
 
 export interface Outgoing {
@@ -43,8 +43,18 @@ export function retryAfterMs(header: string | null | undefined): number {
   return wait > 0 ? wait : 0;
 }
 
-/** A request with credentials does not follow redirects, which only fetch can refuse to do. */
-export const initFor = ({ body, secrets, cookies, controller }: Outgoing): RequestInit => ({
+/** Browsers strip `Authorization` on the way to another origin, so a reply from there is a stranger's. */
+export const leftOrigin = (asked: string, answered: string): boolean =>
+  !!answered && new URL(answered).origin !== new URL(asked).origin;
+
+/** A request with credentials does not follow redirects, unless the engine knows that to be safe. */
+export const initFor = ({
+  channel,
+  body,
+  secrets,
+  cookies,
+  controller,
+}: Outgoing): RequestInit => ({
   method: body ? 'POST' : 'GET',
   headers: body
     ? { Accept: 'application/json', 'Content-Type': 'application/json', ...secrets }
@@ -52,15 +62,19 @@ export const initFor = ({ body, secrets, cookies, controller }: Outgoing): Reque
   body: body || undefined,
   cache: body ? undefined : 'no-store',
   credentials: cookies ? 'include' : 'same-origin',
-  redirect: secrets ? 'manual' : 'follow',
+  redirect: secrets && channel !== Channel.uncached ? 'manual' : 'follow',
   signal: controller.signal,
 });
 
-/** Whether the response is a redirect that was not followed. Its body is then dropped. */
-export function isRefusedRedirect(response: Response, { secrets }: Outgoing): boolean {
+/** Whether the response is a redirect that was not followed, or ended elsewhere. Its body is then dropped. */
+export function isRefusedRedirect(
+  response: Response,
+  { channel, secrets, url }: Outgoing,
+): boolean {
   if (!secrets) return false;
   const { type, status } = response;
-  if (type !== 'opaqueredirect' && (status < 300 || status >= 400)) return false;
+  const isRedirect = type === 'opaqueredirect' || (status >= 300 && status < 400);
+  if (!isRedirect && !(channel === Channel.uncached && leftOrigin(url, response.url))) return false;
   void response.body?.cancel().catch(() => undefined);
   return true;
 }

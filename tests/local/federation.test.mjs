@@ -7,7 +7,8 @@ import { awkward } from '../servers/datasets/awkward.mjs';
 import { assertCounts } from '../support/assert-counts.mjs';
 import { directCount } from '../support/direct-count.mjs';
 import { createRandom, randomFilters } from '../support/random.mjs';
-import { indexOf, invoices, upsert } from './support.mjs';
+import { leaf } from '../support/sqon.mjs';
+import { ask, indexOf, invoices, upsert } from './support.mjs';
 
 const network = { remoteNodes: [] };
 
@@ -174,4 +175,43 @@ test('search filters, sorts and pages across domains and indexes', async () => {
     },
   ]);
   federation.close();
+});
+
+const numbered = () => indexOf([0, 1, 2].map((n) => ({ id: `r${n}`, n, parity: `p${n % 2}` })));
+
+test('a wrapper around an index gets whole plans, and may answer later', async () => {
+  const index = await numbered();
+  const filters = [];
+  const answer = async (plan) => (
+    filters.push(...plan.probes.map((probe) => probe.filter)),
+    index.answer(plan)
+  );
+  const federation = await createFederation({ network, local: { ...index, answer } });
+  const { total } = await federation.query({
+    filters: leaf('in', 'id', ['r1']),
+    aggregations: ['parity'],
+  });
+  assert.equal(total, 1);
+  assert.deepEqual(filters, Array(2).fill({ op: 'terms', field: 'id', values: ['r1'] }));
+  assert.notEqual(filters[0], filters[1]);
+});
+
+test('an index refuses a malformed plan', async () => {
+  const index = await numbered();
+  for (const filter of [
+    { op: 'and', children: 'x' },
+    { op: 'missing', field: 7 },
+    { op: 'terms', field: 'id', values: 'r0' },
+    { op: 'terms', field: 'id', values: [null] },
+    { op: 'range', field: 'n', gte: {} },
+  ]) {
+    assert.throws(() => ask(index, { measure: 'count', filter }), { code: 'invalid_request' });
+  }
+  assert.throws(() => index.answer({}), { code: 'invalid_request' });
+});
+
+test('a plan may hold more values than a reply', async () => {
+  const filter = { op: 'terms', field: 'n', values: [1] };
+  const probe = { measure: 'count', filter, unread: Array(4_000_001).fill(0) };
+  assert.equal(ask(await numbered(), probe).count, 1);
 });

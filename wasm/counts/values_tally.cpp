@@ -12,9 +12,9 @@ class ValuesTally final : public Tally {
       : spec_(spec), include_missing_(include_missing), lists_(nodes) {}
 
   void start(Source& source, const ScopePtr& scope) override {
-    if (vocabulary_ != &source.vocabulary()) {
-      vocabulary_ = &source.vocabulary();
-      field_ = vocabulary_->find(spec_.field);
+    if (plan_ != source.plan()) {
+      plan_ = source.plan();
+      field_ = source.vocabulary().find(spec_.field);
     }
     lists_[source.index()].emplace(source, spec_, field_, scope);
     proven_for_.clear();
@@ -66,8 +66,8 @@ class ValuesTally final : public Tally {
   const AggregationSpec& spec_;
   bool include_missing_;
   std::vector<std::optional<ValueList>> lists_;  // by node
-  // The field in the last vocabulary met, which nodes that plan alike share.
-  const Vocabulary* vocabulary_ = nullptr;
+  // The field as the nodes of the last plan have it.
+  std::shared_ptr<SharedPlan> plan_;
   NodeField field_;
   std::vector<ValueList*> proven_for_;
 };

@@ -5,8 +5,9 @@ namespace crosstally {
 SharedPlan::Entry& SharedPlan::enter(Probe&& probe, Entry* previous) {
   Entry*& expected = previous ? previous->next : first_;
   if (expected && is_surely_same(expected->probe, probe)) return *expected;
-  const auto [place, is_new] = entries_.try_emplace(probe_key(probe));
-  if (is_new) place->second = {std::move(probe), place->first, entries_.size()};
+  ProbeKey key(probe_key(probe));
+  const auto [place, is_new] = entries_.try_emplace(key.text());
+  if (is_new) place->second = {std::move(probe), std::move(key), entries_.size()};
   expected = &place->second;
   return *expected;
 }

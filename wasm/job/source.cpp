@@ -61,7 +61,7 @@ const Question* Source::ask(Probe probe) {
   const SharedPlan::Entry& entry = *(last_asked_ = &plan_->enter(std::move(probe), last_asked_));
   Question& question = questions_.try_emplace(questions_.end(), entry.number, entry)->second;
   if (!question.slot && !earlier_slots_.empty()) {
-    const auto earlier = earlier_slots_.find(entry.key);
+    const auto earlier = earlier_slots_.find(entry.key.text());
     if (earlier != earlier_slots_.end()) question.slot = std::move(earlier->second);
   }
   if (question.slot && question.slot->failure) question.slot.reset();
@@ -79,7 +79,7 @@ void Source::fail(Problem problem) {
 
 void Source::restart(std::shared_ptr<SharedPlan> plan) {
   for (auto& [number, question] : questions_) {
-    earlier_slots_[std::string(question.entry.key)] = std::move(question.slot);
+    earlier_slots_[question.entry.key.text()] = std::move(question.slot);
   }
   awaited_.clear();
   questions_.clear();

@@ -125,7 +125,7 @@ double as_written(double number, const Field& field) {
   for (; std::abs(scaled) < 1; --exponent) scaled *= 10;
   for (int digits = 1; digits <= 9; ++digits, --exponent, scaled *= 10) {
     const std::string text =
-        concat({format_number(std::round(scaled)), "e", format_number(exponent)});
+        concat({format_number(std::nearbyint(scaled)), "e", format_number(exponent)});
     const double shorter = parse_number(text).value_or(0);
     if (static_cast<float>(shorter) == static_cast<float>(number)) return shorter;
   }

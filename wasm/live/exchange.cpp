@@ -3,13 +3,6 @@
 #include "crosstally/live/credentials.hpp"
 
 namespace crosstally {
-namespace {
-
-std::string cache_key(const Session& session, std::string_view probe_key) {
-  return concat({format_count(session.id), " ", probe_key});
-}
-
-}  // namespace
 
 Exchange::Exchange(const Config& config, Host& host)
     : airspace_{config, host, std::vector<NodeState>(config.nodes.size()),
@@ -39,7 +32,7 @@ void Exchange::end_session(std::size_t node) {
   if (const SessionPtr ended = std::exchange(state(node).session, nullptr)) forget_answers(*ended);
 }
 
-void Exchange::forget_answers(const Session& session) { cache_.forget(cache_key(session, "")); }
+void Exchange::forget_answers(const Session& session) { cache_.forget(session.id); }
 
 bool Exchange::can_share(const Session& session) const {
   return config().cache_bytes > 0 && !session.is_anyones;
@@ -67,8 +60,8 @@ SlotPtr Exchange::discover(const SessionPtr& session, const Errand& errand) {
   return slot;
 }
 
-SlotPtr Exchange::find_shared(Session& session, std::string_view key, double now) {
-  if (SlotPtr cached = cache_.find(cache_key(session, key), now)) return cached;
+SlotPtr Exchange::find_shared(Session& session, const ProbeKey& key, double now) {
+  if (SlotPtr cached = cache_.find(session.id, key, now)) return cached;
   const auto flying = session.in_flight.find(key);
   return flying == session.in_flight.end() ? nullptr : flying->second.lock();
 }
@@ -122,10 +115,10 @@ void Exchange::retire(const Flight& flight, double now) {
     SlotPtr slot = load.slots[i].lock();
     const auto flying = session.in_flight.find(load.keys[i]);
     if (flying != session.in_flight.end() && flying->second.lock() == slot) {
-      session.in_flight.erase(flying);
+      session.in_flight.erase(load.keys[i]);
     }
     if (slot && slot->answer && !slot->answer->caveat && is_current) {
-      cache_.store(cache_key(session, load.keys[i]), std::move(slot), now);
+      cache_.store(session.id, load.keys[i], std::move(slot), now);
     }
   }
 }

@@ -54,9 +54,8 @@ Channel Flight::channel() const {
   const Headers& headers = session_->headers;
   const bool is_safe =
       headers.empty() || (headers.size() == 1 && fold_case(headers[0].name) == "authorization");
-  // XHR cannot keep a GET at a fixed URL out of the HTTP cache, where the next user would find it.
-  return airspace_.config.has_own_transport && is_safe && !body().empty() ? Channel::own
-                                                                          : Channel::fetch;
+  if (!airspace_.config.has_own_transport || !is_safe) return Channel::fetch;
+  return body().empty() ? Channel::uncached : Channel::own;
 }
 
 // Empty unless a GET would spare this request the preflight.

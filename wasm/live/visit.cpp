@@ -146,9 +146,10 @@ void Visit::unplan(double now) {
 
 void Visit::plan(double now) {
   problem_.reset();
-  auto& shared = itinerary_.plans[{node().family, schema_.get()}];
-  if (!shared) shared = std::make_shared<SharedPlan>(node(), schema_, itinerary_.types);
-  source_.restart(shared);
+  std::weak_ptr<SharedPlan>& known = itinerary_.plans[{node().family, schema_.get()}];
+  std::shared_ptr<SharedPlan> shared = known.lock();
+  if (!shared) known = shared = std::make_shared<SharedPlan>(node(), schema_, itinerary_.types);
+  source_.restart(std::move(shared));
   itinerary_.job->start(source_);
   if (dispatch(now)) return;
   has_answered_ = true;
@@ -162,7 +163,7 @@ bool Visit::dispatch(double now) {
   }
   if (source_.awaited().empty()) return false;
   enter(Stage::asking, now);
-  exchange().ask(session_, source_.plan(), source_.awaited(), errand(now));
+  exchange().ask(session_, *source_.plan(), source_.awaited(), errand(now));
   poll_questions(now);
   return true;
 }

@@ -16,6 +16,19 @@ std::optional<Bound> read_bound(Value included, Value excluded) {
   return Bound{std::string(given.text()), given.number(), static_cast<bool>(included)};
 }
 
+bool is_scalar(Value value) { return value && !value.is_array() && !value.is_object(); }
+
+bool is_well_formed(Value filter) {
+  for (const Value member : filter) {
+    const bool is_list = member.name() == "values" || member.name() == "children";
+    if (member && !(is_list ? member.is_array() : is_scalar(member))) return false;
+  }
+  for (const Value value : filter["values"]) {
+    if (!is_scalar(value)) return false;
+  }
+  return !filter["field"] || filter["field"].is_string();
+}
+
 }  // namespace
 
 void write_filter(const Filter& filter, JsonText& out) {
@@ -36,7 +49,7 @@ void write_filter(const Filter& filter, JsonText& out) {
 
 std::optional<Filter> read_filter(Value given) {
   const auto name = std::ranges::find(op_names, given["op"].text());
-  if (name == op_names.end()) return {};
+  if (name == op_names.end() || !is_well_formed(given)) return {};
   Filter filter = leaf(static_cast<Op>(name - op_names.begin()), given["field"].text());
   for (const Value value : given["values"]) filter.values.emplace_back(value.text());
   filter.lower = read_bound(given["gte"], given["gt"]);

@@ -22,7 +22,8 @@ class DocumentBuilder {
   static constexpr std::size_t max_string_size = -1;
   static constexpr std::size_t max_key_size = -1;
 
-  DocumentBuilder(std::string_view bytes, const BucketShape& shape) : bytes_(bytes), shape_(shape) {
+  DocumentBuilder(std::string_view bytes, const BucketShape& shape, std::size_t most_values)
+      : bytes_(bytes), shape_(shape), most_values_(most_values) {
     // A reply of hits is all tokens, and growing the tape would cost a tenth of its reading.
     constexpr std::size_t bytes_per_token = 12;
     constexpr std::size_t most_reserved = 65'536;
@@ -223,8 +224,8 @@ class DocumentBuilder {
 
   [[gnu::noinline]] bool make_room() {
     auto& tokens = document_.tokens_;
-    tokens.reserve(std::min(2 * tokens.size() + 128, limits::reply_values));
-    return tokens.size() < limits::reply_values;
+    tokens.reserve(std::min(2 * tokens.size() + 128, most_values_));
+    return tokens.size() < most_values_;
   }
 
   [[gnu::noinline]] bool open(TokenType type, Error& error) {
@@ -259,6 +260,7 @@ class DocumentBuilder {
 
   std::string_view bytes_;
   BucketShape shape_;
+  std::size_t most_values_;
   Document document_;
   std::uint32_t innermost_ = 0;  // while a container is open, its size is its parent's place
   std::string_view name_;

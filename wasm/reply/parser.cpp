@@ -63,22 +63,23 @@ INLINED At Parser::parse_number(At, Yes, First<'+'>, AsWritten);
 
 namespace crosstally {
 
-Result<Document> Document::read(std::string_view bytes, const BucketShape& shape) {
+Result<Document> Document::read(std::string_view bytes, const BucketShape& shape,
+                                std::size_t most_values) {
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   if (bytes.starts_with(byte_order_mark)) bytes.remove_prefix(byte_order_mark.size());
   if (bytes.empty()) return Problem{reason::invalid_reply, "The reply is empty."};
 
   boost::json::parse_options options;
   options.max_depth = limits::json_depth;
-  boost::json::basic_parser<DocumentBuilder> parser(options, bytes, shape);
+  boost::json::basic_parser<DocumentBuilder> parser(options, bytes, shape, most_values);
   boost::system::error_code error;
   const std::size_t used = parser.write_some(false, bytes.data(), bytes.size(), error);
 
   if (parser.handler().overflowed()) {
-    return Problem{reason::too_large,
-                   concat({"The reply holds more than ", format_count(limits::reply_buckets),
-                           " buckets or ", format_count(limits::reply_values),
-                           " other values. Ask for fewer fields, or use top."})};
+    return Problem{
+        reason::too_large,
+        concat({"The reply holds more than ", format_count(limits::reply_buckets), " buckets or ",
+                format_count(most_values), " other values. Ask for fewer fields, or use top."})};
   }
   if (error == boost::json::error::too_deep) {
     return Problem{reason::too_large, concat({"The reply nests deeper than the limit of ",

@@ -1,6 +1,7 @@
 // The other half of wasm/local/binding/binding.cpp.
 import embedded from 'crosstally-modules/local.js';
 import { CrosstallyError, type ErrorCode } from '../errors.js';
+import { decode } from '../text.js';
 import { instantiate } from '../wasm-module.js';
 import { Listeners } from './listeners.js';
 
@@ -25,7 +26,6 @@ export type Binding = Record<Call, (inputSize: number, ...rest: unknown[]) => bo
 };
 
 const encoder = new TextEncoder();
-const decoder = new TextDecoder();
 // Above every limit on one input, and low enough to reserve room for.
 const longestInput = 64 << 20;
 
@@ -80,7 +80,7 @@ export class Engine {
     const succeeded = binding[name](written, ...rest);
     const output = binding.output();
     if (succeeded) return output;
-    const { code, message } = JSON.parse(decoder.decode(output)) as {
+    const { code, message } = JSON.parse(decode(output)) as {
       code: ErrorCode;
       message: string;
     };
@@ -88,7 +88,7 @@ export class Engine {
   }
 
   call(name: Call, input?: string, ...rest: unknown[]): unknown {
-    return JSON.parse(decoder.decode(this.callForBytes(name, input, ...rest)));
+    return JSON.parse(decode(this.callForBytes(name, input, ...rest)));
   }
 }
 

@@ -1,3 +1,4 @@
+import { textAnswerers } from '../plan-text.js';
 import type { Answers, Plan } from '../plan.js';
 import { Engine } from './engine.js';
 import { feedable } from './events.js';
@@ -10,8 +11,7 @@ export interface LocalIndex extends Feedable {
   readonly permissions: string[];
   /** `long` is a number whose values are all whole. */
   discover(): { fields: Record<string, LocalFieldType | 'long'> };
-  /** The federation passes its plan as text, and gets bytes that last until the next call. */
-  answer(plan: Plan | string): Answers;
+  answer(plan: Plan): Answers;
   /** Calls `listener` after every change, until the returned function is called. */
   subscribe(listener: () => void): () => void;
 }
@@ -20,6 +20,10 @@ export async function createLocalIndex({ domain }: { domain?: Domain } = {}): Pr
   const engine = await Engine.start();
   const opened = engine.call('openIndex', JSON.stringify(domain ?? {}), breakWords);
   const changes = new Listeners();
+
+  const answerText = (text: string) => engine.callForBytes('answer', text);
+  const answer = (plan: Plan) => answerText(JSON.stringify(plan)).slice();
+  textAnswerers.set(answer, answerText);
 
   function commit(change: () => boolean): Promise<void> {
     if (change()) changes.notify();
@@ -31,10 +35,7 @@ export async function createLocalIndex({ domain }: { domain?: Domain } = {}): Pr
     {
       ...(opened as Pick<LocalIndex, 'name' | 'permissions'>),
       discover: () => ({ fields: engine.call('fields') as Record<string, LocalFieldType> }),
-      answer: (plan: Plan | string) =>
-        typeof plan === 'string'
-          ? engine.callForBytes('answer', plan)
-          : engine.callForBytes('answer', JSON.stringify(plan)).slice(),
+      answer,
       subscribe: (listener: () => void) => changes.add(listener),
     },
   );

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "crosstally/network/schema_pool.hpp"
+#include "crosstally/plan/probe_key.hpp"
 #include "crosstally/translate/vocabulary.hpp"
 
 namespace crosstally {
@@ -24,7 +25,7 @@ class SharedPlan {
  public:
   struct Entry {
     Probe probe;
-    std::string_view key;
+    ProbeKey key;
     std::size_t number = 0;
     Entry* next = nullptr;  // what was last asked after it
   };
@@ -45,7 +46,7 @@ class SharedPlan {
   const NodeKind& kind_;
   SchemaPtr schema_;
   Vocabulary vocabulary_;
-  std::map<std::string, Entry> entries_;
+  std::map<std::string_view, Entry> entries_;  // by their keys
   Entry* first_ = nullptr;
   std::vector<const Entry*> drafted_;
   std::vector<DraftPtr> drafts_;

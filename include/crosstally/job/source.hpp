@@ -67,7 +67,7 @@ class Source {
 
   // Answers are kept, so that planning again asks only for what is new.
   void restart(std::shared_ptr<SharedPlan> plan);
-  SharedPlan& plan() const { return *plan_; }
+  const std::shared_ptr<SharedPlan>& plan() const { return plan_; }
   void forget_answers();
   const std::vector<Question*>& awaited() const { return awaited_; }
   void stop_waiting();

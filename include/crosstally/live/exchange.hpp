@@ -41,7 +41,7 @@ class Exchange {
 
  private:
   bool can_share(const Session& session) const;
-  SlotPtr find_shared(Session& session, std::string_view key, double now);
+  SlotPtr find_shared(Session& session, const ProbeKey& key, double now);
   Check refusal(const Session& session, const Errand& errand);
   void launch(const SessionPtr& session, SharedPlan& plan, std::span<Question* const> questions,
               const Errand& errand);

@@ -22,7 +22,7 @@ class Flight {
   // A discovery needs no draft, and has one slot.
   struct Load {
     DraftPtr draft;
-    Strings keys;
+    std::vector<ProbeKey> keys;  // empty unless the answers may be shared
     std::vector<std::weak_ptr<Slot>> slots;
   };
 

@@ -29,6 +29,7 @@ enum class Channel : std::uint8_t {
   fetch,     // the host's fetch, which must not follow a redirect if `secrets` is set
   reach,     // a request without CORS or credentials, which only shows that a server is there
   external,  // a kind outside the module: the body is a plan, or empty for discovery
+  uncached,  // as `own`, but by fetch: XHR cannot keep a GET out of the HTTP cache
 };
 
 struct Outgoing {

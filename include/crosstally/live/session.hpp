@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <memory>
 
 #include "crosstally/live/backoff.hpp"
@@ -22,7 +21,7 @@ struct Session {
 
   std::size_t landings = 0;  // until this changes, no slot has
   std::weak_ptr<Slot> discovery;
-  std::map<std::string, std::weak_ptr<Slot>, std::less<>> in_flight;  // by probe key
+  ByProbe<std::weak_ptr<Slot>> in_flight;
 };
 using SessionPtr = std::shared_ptr<Session>;
 

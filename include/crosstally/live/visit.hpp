@@ -27,7 +27,7 @@ struct Itinerary {
   double started_at;
   NetworkTypes types;
   // By family and schema, for as long as the types stand.
-  std::map<std::pair<std::size_t, const Schema*>, std::shared_ptr<SharedPlan>> plans;
+  std::map<std::pair<std::size_t, const Schema*>, std::weak_ptr<SharedPlan>> plans;
   std::size_t planning_room = 0;  // each node's share of `limits::planned_bytes`
   std::size_t held_bytes = 0;
 

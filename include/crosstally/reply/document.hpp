@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "crosstally/base/limits.hpp"
 #include "crosstally/base/result.hpp"
 #include "crosstally/reply/bucket_list.hpp"
 
@@ -107,7 +108,8 @@ class Members {
 class Document {
  public:
   // Fails with `invalid_reply` or `too_large`.
-  static Result<Document> read(std::string_view bytes, const BucketShape& shape = {});
+  static Result<Document> read(std::string_view bytes, const BucketShape& shape = {},
+                               std::size_t most_values = limits::reply_values);
 
   Value root() const { return Value(tokens_.data()); }
 

@@ -6,25 +6,27 @@ namespace crosstally::testing {
 TEST_CASE("The cache keeps within its bytes by dropping the least recently used") {
   const auto slot = std::make_shared<Slot>();
   AnswerCache sizing(SIZE_MAX, never);
-  sizing.store("a", slot, 0);
+  sizing.store(1, ProbeKey("a"), slot, 0);
   AnswerCache cache(2 * sizing.bytes(), never);
-  cache.store("a", slot, 0);
-  cache.store("b", slot, 0);
-  cache.store("b", slot, 0);
-  CHECK(cache.find("a", 0));
-  cache.store("c", slot, 0);
-  cache.store(std::string(2 * sizing.bytes(), 'x'), slot, 0);
+  cache.store(1, ProbeKey("a"), slot, 0);
+  cache.store(1, ProbeKey("b"), slot, 0);
+  cache.store(1, ProbeKey("b"), slot, 0);
+  CHECK(cache.find(1, ProbeKey("a"), 0));
+  cache.store(1, ProbeKey("c"), slot, 0);
+  cache.store(1, ProbeKey(std::string(2 * sizing.bytes(), 'x')), slot, 0);
   CHECK(cache.bytes() == 2 * sizing.bytes());
-  CHECK((cache.find("a", 0) && !cache.find("b", 0) && cache.find("c", 0)));
+  CHECK((cache.find(1, ProbeKey("a"), 0) && !cache.find(1, ProbeKey("b"), 0) &&
+         cache.find(1, ProbeKey("c"), 0)));
 }
 
-TEST_CASE("Use does not keep a cached answer young, and a prefix drops only its own") {
+TEST_CASE("Use does not keep a cached answer young, and a session drops only its own") {
   AnswerCache cache(SIZE_MAX, 100);
-  for (const char* key : {"1 a", "1 b", "10 a"}) cache.store(key, std::make_shared<Slot>(), 0);
-  cache.forget("1 ");
-  CHECK_FALSE((cache.find("1 a", 0) || cache.find("1 b", 0)));
-  CHECK(cache.find("10 a", 99));
-  CHECK_FALSE(cache.find("10 a", 100));
+  for (const char* key : {"a", "b"}) cache.store(1, ProbeKey(key), std::make_shared<Slot>(), 0);
+  cache.store(10, ProbeKey("a"), std::make_shared<Slot>(), 0);
+  cache.forget(1);
+  CHECK_FALSE((cache.find(1, ProbeKey("a"), 0) || cache.find(1, ProbeKey("b"), 0)));
+  CHECK(cache.find(10, ProbeKey("a"), 99));
+  CHECK_FALSE(cache.find(10, ProbeKey("a"), 100));
   CHECK(cache.bytes() == 0);
 }
 
@@ -72,7 +74,7 @@ TEST_CASE("A request without a body goes by fetch, which can keep it out of the 
   TestEngine test(json(R"({"host":{"hasXhr":true,"origin":"https://page.example"},
       "network":[{"displayName":"a","kind":"opensearch","url":"https://a.example","index":"i"}]})"));
   test.start("query", Json::object());
-  CHECK(test.request_to(0).channel == Channel::fetch);
+  CHECK(test.request_to(0).channel == Channel::uncached);
   test.reply(
       0,
       R"({"indices":["i"],"fields":{"sex":{"keyword":{"type":"keyword","searchable":true,"aggregatable":true}}}})");

@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { faults } from '../../servers/index.mjs';
+import { listen } from '../../support/loopback.mjs';
+import { federationIn } from '../../support/page-federation.mjs';
 import { sent } from '../../support/proxied-network.mjs';
 import { a, assertWhole, assertWithoutB, b, bySex, federate, listing } from '../network.mjs';
 import { tab, testBoth } from '../network.mjs';
@@ -77,6 +79,45 @@ for (const name of ['Authorization', 'X-Api-Key']) {
     assert.ok(carries(b, token) && !carries(a, token));
   });
 }
+
+test('discovery by GET skips the HTTP cache, and follows a redirect only within its origin', async () => {
+  let field = 'first';
+  // A stand-in for OpenSearch's list of fields, behind a proxy that lets browsers keep it.
+  const node = await listen(({ method, url }, response) => {
+    const [, prefix] = url.split('/');
+    const moved = { near: '', far: node.origin.replace('127.0.0.1', 'localhost') }[prefix];
+    const isMoved = moved !== undefined && method === 'GET';
+    response.writeHead(isMoved ? 308 : 200, {
+      'Access-Control-Allow-Origin': '*',
+      'Access-Control-Allow-Headers': 'authorization',
+      'Cache-Control': 'max-age=600',
+      ...(isMoved && { Location: moved + url.replace(prefix, 'final') }),
+    });
+    const keyword = { type: 'keyword', searchable: true, aggregatable: true };
+    response.end(JSON.stringify({ indices: ['i'], fields: { [field]: { keyword } } }));
+  });
+  async function fieldsAt(prefix) {
+    const entry = {
+      displayName: 'n',
+      kind: 'opensearch',
+      url: `${node.origin}/${prefix}`,
+      index: 'i',
+    };
+    const federation = await federationIn(tab.page, {
+      network: { ...network, remoteNodes: [entry] },
+      headers,
+    });
+    return (await federation.fields()).map(({ name }) => name);
+  }
+  try {
+    assert.deepEqual(await fieldsAt('near'), ['first']);
+    field = 'second';
+    assert.deepEqual(await fieldsAt('near'), ['second']);
+    await assert.rejects(fieldsAt('far'), /final address/);
+  } finally {
+    await node.stop();
+  }
+});
 
 testBoth('over plain http, only anonymous requests leave loopback names', async (transport) => {
   const graphqlUrl = b.url.replace('127.0.0.1', 'node.test');

@@ -74,9 +74,12 @@ class PlanRunner {
 }  // namespace
 
 Result<std::string> answer_plan(Index& index, std::string_view plan_json) {
-  auto plan = Document::read(plan_json);
+  // The filter's copies have their own limit, which allows more values than a reply may hold.
+  auto plan = Document::read(plan_json, {}, plan_json.size());
   if (!plan)
     return Problem{reason::invalid_request, "The plan is too large, or holds broken Unicode."};
+  if (!plan->root()["probes"].is_array())
+    return Problem{reason::invalid_request, "The plan has no list of probes."};
   std::vector<Value> probes;
   std::vector<std::vector<std::size_t>> groups;  // by the probe that states their scope
   for (const Value probe : plan->root()["probes"]) {
