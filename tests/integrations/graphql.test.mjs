@@ -192,13 +192,31 @@ test("Arranger's components get no partial counts unless somebody hears of them"
   const facets = { body: { query }, endpointTag: 'Arranger-FileAggregations' };
   await assert.rejects(fetcher(facets), /incomplete/);
   await assert.rejects(fetcher({ body: { query: `query ChartsQuery ${query}` } }), /incomplete/);
-  const table = await fetcher({ body: { query }, endpointTag: 'Arranger-Table' });
-  assert.equal(table.data.file.hits, null);
   for (const options of [{ onStatus() {} }, { allowPartial: true }]) {
     const { data } = await createArrangerFetcher(federation, options)(facets);
     assert.equal(data.file.hits.total, 500);
   }
   assert.equal((await ask(query)).data.file.hits.total, 500);
+});
+
+test("Arranger's table waits while counts are withheld, and is then made to ask again", async () => {
+  const patient = createArrangerFetcher(federation);
+  const body = { query: '{ file { hits { total } } }' };
+  const table = { body, endpointTag: 'Arranger-Table' };
+  const controller = new AbortController();
+  failAlpha();
+  let isSettled = false;
+  const held = patient(table).finally(() => (isSettled = true));
+  const abandoned = patient({ ...table, signal: controller.signal });
+  await assert.rejects(patient({ body, endpointTag: 'Arranger-FileAggregations' }), /incomplete/);
+  controller.abort();
+  await assert.rejects(abandoned, { name: 'AbortError' });
+  assert.equal(isSettled, false);
+
+  proxy.clear();
+  federation.retry();
+  await assert.rejects(held, /incomplete/);
+  assert.equal((await patient(table)).errors, undefined);
 });
 
 test("one operation's success does not clear another's warning", async () => {

@@ -6,6 +6,7 @@ import type { Federation } from '../federation.js';
 import { statusOf, worstStatuses, type NetworkStatus } from '../shortfall.js';
 import { Execution } from './execution.js';
 import { documentTypeOf, schemaFor, type SchemaOptions } from './schema.js';
+import { TableHold } from './table-hold.js';
 import { unseenFields } from './unseen-fields.js';
 
 export interface FetcherOptions extends SchemaOptions {
@@ -95,6 +96,7 @@ export function createArrangerFetcher(
 ): ArrangerFetcher {
   const currentSchema = schemaSource(federation, options);
   const report = reporter(options);
+  const hold = new TableHold();
 
   async function execute(body: Operation | undefined, execution: Execution) {
     try {
@@ -114,6 +116,12 @@ export function createArrangerFetcher(
     }
   }
 
+  async function attempt({ body, signal }: Request) {
+    const [failure] = (await execute(body, new Execution(signal))).errors ?? [];
+    if (!failure) return 'answered';
+    return formatted(failure).extensions?.code === 'closed' ? 'closed' : 'failed';
+  }
+
   return async (request) => {
     const { body, signal } = request;
     const hidesErrors = isFromArranger(request);
@@ -131,9 +139,16 @@ export function createArrangerFetcher(
         errors.map(({ message }) => message),
       ),
     );
-    // Given a null, facets show zeros and charts throw. But a rejected table keeps its last rows.
     const [failure] = result.errors ?? [];
-    if (failure && hidesErrors && request.endpointTag !== 'Arranger-Table') throw failure;
+    const isTable = request.endpointTag === 'Arranger-Table';
+    if (errors.length === 0 && execution.outcomes.length > 0) hold.noteSuccess(isTable);
+    if (failure && isTable && !allowsPartial) {
+      await hold.until(() => attempt(request), signal);
+      signal?.throwIfAborted();
+      throw failure;
+    }
+    // Given a null, facets show zeros and charts throw. But a rejected table keeps its last rows.
+    if (failure && hidesErrors && !isTable) throw failure;
     // graphql-js makes objects without a prototype, which clients do not expect of a reply.
     const data = 'data' in result ? { data: structuredClone(result.data) } : {};
     return { ...data, ...(errors.length > 0 && { errors }) };

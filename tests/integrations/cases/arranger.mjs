@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { faults } from '../../servers/index.mjs';
 import { directMatches } from '../../support/direct-count.mjs';
+import { bundle } from '../build-examples.mjs';
 import { isIn, settles, textsOf } from '../stage.mjs';
 
 export function arrangerCases(stage) {
@@ -49,6 +50,32 @@ export function arrangerCases(stage) {
     await settles(shown, costs.slice(0, 20));
     assert.equal(await page.textContent('#status'), '');
     await stage.screenshot(page, 'arranger');
+  });
+
+  test('without onStatus, the table shows no total until every node is back', async () => {
+    await bundle({
+      entryPoints: ['tests/integrations/table-page.jsx'],
+      outfile: `${stage.folder}/table.js`,
+    });
+    const { page } = await stage.open('/');
+    await page.evaluate(() => import('/examples/table.js').then(() => {}));
+    const total = async () => /of ([\d,]+)|Loading/.exec(await page.textContent('article'))?.[0];
+    await settles(total, 'of 10,000');
+
+    stage.west.inject(faults.respond({ status: 500 }));
+    const filterBy = (size) =>
+      page.evaluate((sqon) => globalThis.setSQON(sqon), { op: 'and', content: [size] });
+    await filterBy(isIn('wildlife.size', 'Large'));
+    await settles(total, 'Loading');
+    await page.evaluate(() => globalThis.federation.health());
+    assert.equal(await total(), 'Loading');
+    await stage.screenshot(page, 'arranger-withheld');
+
+    const filters = isIn('wildlife.size', 'Small');
+    await filterBy(filters);
+    stage.west.clear();
+    await page.evaluate(() => globalThis.federation.retry());
+    await settles(total, `of ${stage.count({ filters }).total.toLocaleString('en-US')}`);
   });
 
   test('a failed node is named above the counts of the rest', async () => {
