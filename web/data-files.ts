@@ -1,6 +1,7 @@
 // Local nodes whose records come from the `dataUrl` in network.json.
 import type { Domain, LocalIndex } from './local.js';
 import type { LocalNode, NodeSettings } from './network.js';
+import type { Answer } from './plan.js';
 import {
   Fault,
   initFor,
@@ -9,6 +10,25 @@ import {
   type Fetch,
   type Outgoing,
 } from './transport.js';
+
+const mostDoubtsNamed = 3;
+
+/** Nobody sees this load's report, so what may make its counts wrong goes with every answer. */
+function withDoubts(index: LocalIndex, doubts: string[]): LocalIndex {
+  const partial = [
+    'The data file may have been misread.',
+    ...doubts.slice(0, mostDoubtsNamed),
+    'Correct the file, or set acceptDoubts on the node.',
+  ].join(' ');
+  return {
+    ...index,
+    answer(plan) {
+      const json = new TextDecoder().decode(index.answer(plan) as Uint8Array);
+      const { answers } = JSON.parse(json) as { answers: Answer[] };
+      return { answers: answers.map((answer) => ({ ...answer, partial })) };
+    },
+  };
+}
 
 export class DataFiles {
   /** By node. A file belongs to the session, and so to the user, that it was fetched for. */
@@ -24,11 +44,12 @@ export class DataFiles {
       this.#download(String(node.dataUrl), request),
       import('./local.js'),
     ]);
-    const index = await createLocalIndex({ domain: node.domain as Domain | undefined });
+    let index = await createLocalIndex({ domain: node.domain as Domain | undefined });
     const { signal } = request.controller;
     try {
-      await index.load(file, { signal });
+      const { doubts } = await index.load(file, { signal });
       signal.throwIfAborted();
+      if (doubts && node.acceptDoubts !== true) index = withDoubts(index, doubts);
     } catch (cause) {
       index.close();
       throw cause;

@@ -41,7 +41,7 @@ export interface NodeSettings {
 
 export interface Network {
   remoteNodes?: NodeSettings[];
-  localNode?: NodeSettings & { dataUrl?: string; domain?: object };
+  localNode?: NodeSettings & { dataUrl?: string; domain?: object; acceptDoubts?: boolean };
   remoteRequests?: { headers?: string[] };
 }
 

@@ -1,6 +1,7 @@
 // `localNode.dataUrl`: a file that network.json names becomes a node.
 import assert from 'node:assert/strict';
 import { after, before, test } from 'node:test';
+import { createFederation } from '../../dist/index.js';
 import { startBrowser } from '../support/browser.mjs';
 import { listen } from '../support/loopback.mjs';
 
@@ -93,6 +94,38 @@ test('without the permissions of its domain, the file is not fetched', async () 
     (await queryAs(['ada'], localNode, { permissions: ['samples'] })).results[0].total,
     3,
   );
+});
+
+test("a row that may be a lost record reaches the node's status", async () => {
+  const cases = [
+    ['Brands\nkind,n\na,1\nb,2\nTotal,3', 2],
+    ['kind;n\na;1,5\nb;2,25\nSumme;3,75', 2],
+    ['kind,n\nShell,1\nBP,2\nTotal,7', 2, /Row 4: .* total/],
+    ['kind,n,m\na,1,2\nb,1', 2, /Row 3: .* fewer cells/],
+    ['kind,n\na,b,c,d,e\nf,g,h,i,j', 1, /Row 1: .* title/],
+  ];
+  for (const [file, total, doubt] of cases) {
+    const node = (nodeId, more) => ({
+      displayName: nodeId,
+      kind: 'local',
+      dataUrl: `${server.origin}/${nodeId}.csv`,
+      records: true,
+      ...more,
+    });
+    const federation = await createFederation({
+      network: [node('checked', { acceptDoubts: true }), node('unchecked')],
+      fetch: async () => new Response(file),
+    });
+    for (const { complete, nodes } of [await federation.query({}), await federation.search({})]) {
+      assert.deepEqual(
+        [complete, ...nodes.map(({ status, reason, hits }) => [status, reason, hits])],
+        [!doubt, ['OK', undefined, total], ['OK', doubt && 'partial', total]],
+        file,
+      );
+      assert.match(nodes[1].errors, doubt ?? /^$/);
+    }
+    federation.close();
+  }
 });
 
 for (const [path, cause] of [

@@ -52,6 +52,8 @@ export interface LoadReport {
   rows: number;
   /** Title rows left out, declared fields that no record has, and near misses of inference. */
   warnings: string[];
+  /** Those of the warnings that may mean a wrong count, if there are any. */
+  doubts?: string[];
 }
 
 export interface DomainEvent {

@@ -20,7 +20,7 @@ class Intake {
   // TapeReader).
   Check begin_load(std::string_view options_json);
   Check read(std::string_view piece, std::span<const std::uint32_t> words = {});
-  // Gives `{ rows, warnings }`.
+  // Gives `{ rows, warnings }`, and `doubts` if there are any.
   Result<std::string> finish_load();
   void abandon_load() { load_.reset(); }
 

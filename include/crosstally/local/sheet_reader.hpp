@@ -21,6 +21,8 @@ class SheetReader {
 
   // Name the rows that were left out though they were not empty, and the first that was short.
   const Strings& warnings() const { return warnings_; }
+  // Those of the warnings that may mean a lost or damaged record.
+  const Strings& doubts() const { return doubts_; }
 
  private:
   // Splits off the first row into `cells_`, and gives the position of its last filled cell.
@@ -30,6 +32,8 @@ class SheetReader {
   Check read_header(std::size_t extent);
   Check read_record(std::size_t extent);
   bool looks_like_total() const;
+  bool total_adds_up() const;
+  void warn(std::size_t row, std::string_view remark, bool is_doubt);
   void add_row(std::span<const std::string_view> cells, std::size_t place);
 
   Draft& draft_;
@@ -46,6 +50,7 @@ class SheetReader {
   Strings total_;  // a row that is data only if others follow it
   std::size_t total_row_ = 0;
   Strings warnings_;
+  Strings doubts_;
 };
 
 }  // namespace crosstally::local

@@ -120,6 +120,7 @@ Result<std::string> Intake::finish_load() {
   if (!outcome) return outcome.error();
   Json report = json_object("rows", load->draft.rows());
   report["warnings"] = warnings;
+  if (load->sheet && !load->sheet->doubts().empty()) report["doubts"] = load->sheet->doubts();
   return dump(report);
 }
 

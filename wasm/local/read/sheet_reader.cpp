@@ -1,6 +1,7 @@
 #include "crosstally/local/sheet_reader.hpp"
 
 #include <array>
+#include <cmath>
 
 #include "crosstally/local/domain.hpp"
 #include "crosstally/local/spelling.hpp"
@@ -69,10 +70,7 @@ Check SheetReader::read(std::string_view rows) {
 
 Check SheetReader::finish() {
   if (Check fault = opened_ ? Check() : read_opening()) return fault;
-  if (!total_.empty()) {
-    warnings_.push_back(
-        draft_.fault_at(total_row_, "It was taken for a total and left out.").message);
-  }
+  if (!total_.empty()) warn(total_row_, "It was taken for a total and left out.", !total_adds_up());
   if (!header_.empty()) return {};
   return Problem{invalid_data, header_row_ == 0
                                    ? "The file is empty."
@@ -94,10 +92,9 @@ Check SheetReader::read_rows(std::string_view rows) {
     ++row_;
     if (extent == 0) continue;
     if (row_ < header_row_) {
-      if (is_header_guessed_) {
-        warnings_.push_back(
-            draft_.fault_at(row_, "It was taken for a title and left out.").message);
-      }
+      // A lone cell is never a record, but several may be the true header.
+      const auto filled = cells_.size() - std::ranges::count(cells_, std::string_view());
+      if (is_header_guessed_) warn(row_, "It was taken for a title and left out.", filled > 1);
     } else if (Check fault = row_ == header_row_ ? read_header(extent) : read_record(extent)) {
       return fault;
     }
@@ -135,8 +132,7 @@ Check SheetReader::read_record(std::size_t extent) {
   if (extent > 1 && std::ranges::equal(header_, std::span(cells_).first(extent), same_bytes))
     return {};
   if (cells_.size() < header_.size() && !std::exchange(has_short_rows_, true)) {
-    warnings_.push_back(
-        draft_.fault_at(row_, "It has fewer cells than the header, as later rows may.").message);
+    warn(row_, "It has fewer cells than the header, as later rows may.", true);
   }
   if (!total_.empty()) {
     const Strings held = std::exchange(total_, {});
@@ -161,6 +157,31 @@ bool SheetReader::looks_like_total() const {
   };
   return draft_.fields()[label - cells_.begin()].column.find_text(*label) == no_value &&
          std::all_of(label + 1, cells_.end(), is_sum);
+}
+
+// Whether a number in the row is the sum of several above it. If not, it may be a record.
+bool SheetReader::total_adds_up() const {
+  for (std::size_t i = 0; i < total_.size(); ++i) {
+    const Column& column = draft_.fields()[i].column;
+    for (const char mark : {'.', ','}) {
+      const auto total = read_number(total_[i], mark);
+      if (!total) continue;
+      double sum = 0;
+      std::size_t terms = 0;
+      for (Row row = 0; row < draft_.rows(); ++row) {
+        const double term = read_number(column.text(column.at(row)), mark).value_or(0);
+        sum += term;
+        if (term != 0) ++terms;
+      }
+      if (terms > 1 && std::abs(sum - *total) <= std::abs(sum) * 1e-9) return true;
+    }
+  }
+  return false;
+}
+
+void SheetReader::warn(std::size_t row, std::string_view remark, bool is_doubt) {
+  warnings_.push_back(draft_.fault_at(row, remark).message);
+  if (is_doubt) doubts_.push_back(warnings_.back());
 }
 
 void SheetReader::add_row(std::span<const std::string_view> cells, std::size_t place) {
