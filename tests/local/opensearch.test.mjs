@@ -44,7 +44,7 @@ const flatten = (object, prefix = '') =>
   );
 
 async function storedRecords({ index }, query) {
-  const body = { size: 5000, query, _source: { excludes: ['crosstally'] } };
+  const body = { size: 5000, query, _source: { excludes: ['crosstally', 'crosstally_keywords'] } };
   const { hits } = await rest('POST', `${index}/_search`, body);
   return Object.fromEntries(
     hits.hits.map((hit) => [hit._id, Object.fromEntries(flatten(hit._source))]),
@@ -133,6 +133,85 @@ test('a federation gets the same answers from the written index as from a local 
   remote.close();
 });
 
+/** What a federation makes of the fields, each counted, filtered, sorted and shown. */
+async function answersOf(options, fields) {
+  const federation = await createFederation(options);
+  const answers = [await federation.fields()];
+  const known = answers[0].filter(({ name }) => fields.includes(name));
+  const aggregations = Object.fromEntries(
+    known.map(({ name, type }) => [name, type === 'number' ? { stats: true } : {}]),
+  );
+  const filters = { op: 'not-in', content: { fieldName: 'rank', value: ['1'] } };
+  for (const request of [{}, { filters }]) {
+    const orderBy = [{ field: 'rank' }, { field: 'id' }];
+    const page = await federation.search({ ...request, orderBy, fields, aggregations });
+    assert.ok(page.complete && page.hits.length > 0, page.nodes[0].errors);
+    answers.push(
+      page.aggregations,
+      page.hits.map((hit) => [hit.id, hit.fields]),
+    );
+  }
+  federation.close();
+  return answers;
+}
+
+const networkOf = ({ index }) => ({
+  network: [{ displayName: index, kind: 'opensearch', url, index, records: true }],
+});
+
+test('fields whose JSON types vary give the answers of a local index in every order', async () => {
+  const references = { company: { key: 'companyId', fields: ['size'] } };
+  const fields = ['rank', 'deep.flag', 'steady', 'company.size'];
+  const events = [
+    upsert('invoice', 1, 1, { rank: [1, 1e21], deep: { flag: true }, steady: 1, companyId: 'a' }),
+    upsert('company', 'a', 1, { size: 2.5 }),
+    upsert('company', 'b', 1, { size: 7 }),
+    upsert('invoice', 2, 2, { rank: 2.5, steady: 2.5, companyId: ['a', 'c'] }),
+    upsert('invoice', 3, 1, { rank: true, deep: { flag: 0 }, companyId: 'b' }),
+    upsert('company', 'c', 1, { size: 'large' }),
+    upsert('invoice', 2, 1, { rank: 'outdated' }),
+    remove('company', 'b', 2),
+  ];
+  const parts = [events.slice(0, 3), events.slice(3, 5), events.slice(5)];
+  const feeds = {
+    async restarts(open) {
+      for (const part of parts.toReversed()) await (await open()).apply(part);
+    },
+    async unawareWriters(open) {
+      const writers = [await open(), await open(), await open()];
+      for (const [i, part] of parts.entries()) await writers[i].apply(part);
+    },
+  };
+  await Promise.all(
+    Object.entries(feeds).map(async ([name, feed]) => {
+      const domain = { ...freshDomain(), fields: {}, references };
+      const local = await createLocalIndex({ domain });
+      await local.apply(events);
+      await feed(() => createOpenSearchWriter({ domain, url }));
+      assert.deepEqual(
+        await answersOf(networkOf(domain), fields),
+        await answersOf({ local }, fields),
+        name,
+      );
+    }),
+  );
+});
+
+test('a field that a file typed, or that was mapped without a twin, keeps its type', async () => {
+  const domain = freshDomain();
+  const open = () => createOpenSearchWriter({ domain, url });
+  const [loader, unaware] = [await open(), await open()];
+  await rest('PUT', `${domain.index}/_mapping`, { properties: { rank: { type: 'double' } } });
+  await loader.load([{ id: 1, age: 3 }]);
+  await unaware.apply([upsert('invoice', 2, 1, { age: 4, rank: 1 })]);
+  const odd = [upsert('invoice', 3, 1, { age: 'old' }), upsert('invoice', 3, 1, { rank: 'high' })];
+  assert.equal((await unaware.apply(odd)).rejected, 2);
+  assert.deepEqual(await storedRecords(domain), {
+    1: { id: '1', age: 3 },
+    2: { id: '2', age: 4, rank: 1 },
+  });
+});
+
 test('a delete holds for a new writer, after OpenSearch has forgotten it', async () => {
   const domain = freshDomain();
   const first = await createOpenSearchWriter({ domain, url });
@@ -145,7 +224,7 @@ test('a delete holds for a new writer, after OpenSearch has forgotten it', async
   await second.load([{ id: 1 }]);
   const { errors } = await second.apply([
     created,
-    upsert('invoice', 2, 1, { rank: 'high' }),
+    upsert('invoice', 2, 1, { total: 'high' }),
     upsert('invoice', 2, 1, { total: { net: 1 } }),
     upsert('invoice', 2, 1, { status: 'x'.repeat(40_000) }),
     upsert('invoice', 2, 1, { _index: 'x' }),

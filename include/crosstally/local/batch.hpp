@@ -36,7 +36,6 @@ struct BatchOrder {
   Dialect dialect;
   std::string_view id;           // an event's own, which its data need not repeat
   std::size_t first_number = 1;  // for rows without ids
-  bool is_provisional = false;   // fields that are not settled take the types of these values
 };
 
 // Matches a draft's fields to the catalog's, checks its ids and types its values.
@@ -55,8 +54,7 @@ class Sink {
   // False when every row was already there in the same or a newer version.
   virtual bool write(Batch batch) = 0;
 
-  // Whether it can turn the values that it holds for a field into keywords, and doing so.
-  virtual bool can_widen() const { return false; }
+  // Turns the values that it holds for a field into keywords, if it does not hold them so already.
   virtual void widen(const Field& /*held*/) {}
 
   // How many records it has held, for numbering those without ids.

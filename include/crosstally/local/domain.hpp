@@ -58,6 +58,8 @@ class Catalog {
 
   // False when that was known already.
   bool learn(const Field& field, bool provisional = false);
+  // Takes over what another writer has decided, whatever was known.
+  void adopt(const Field& field, bool provisional);
   void learn_id_field(std::string_view name);
 
   // `{ name: type }`, with `long` for numbers that are all whole.

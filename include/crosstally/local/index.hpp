@@ -17,7 +17,6 @@ class Index final : public Sink {
 
   Check refusal(const Batch& batch) const override;
   bool write(Batch batch) override;
-  bool can_widen() const override { return true; }
   void widen(const Field& held) override;
   std::size_t rows() const override { return tables_[0].rows(); }
   std::size_t bytes() const;

@@ -13,12 +13,6 @@ inline constexpr std::string_view links_member = "crosstally";
 Json records_index();
 Json ledger_index();
 
-// The mapping of every field that has a type.
-Json mapping_of(const Catalog& catalog);
-
-// Takes in the fields that earlier writers mapped. Fails where they contradict the domain.
-Check learn_mapping(const Json& mappings, Catalog& catalog);
-
 // Finds what OpenSearch would refuse, before anything is written.
 Check check_writable(const Batch& batch, const Catalog& catalog);
 

@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "crosstally/local/opensearch_fields.hpp"
 #include "crosstally/local/opensearch_mapping.hpp"
 
 namespace crosstally::local {
@@ -41,12 +42,15 @@ class OpenSearchWriter final : public Sink {
   struct Step {
     Request request;
     Handler handle;
+    bool may_conflict = false;  // the handler also gets the reply to a bad request
   };
   // The ledger's documents by id, null where it has none.
   using Entries = std::map<std::string, Json>;
 
   void send(Request request, Handler handle = {});
   void send_bulk(const std::string& index, std::string lines);
+  void read_mapping(std::function<Check()> then);
+  void extend_mapping(Json properties);
   void refresh();
   void start_round();
   std::string ledger_id(std::size_t target, std::string_view id) const;
@@ -65,7 +69,7 @@ class OpenSearchWriter final : public Sink {
   Catalog& catalog_;
   std::string records_path_;
   std::string ledger_path_;
-  Json mapped_;
+  MappedFields mapped_;
   std::deque<Batch> waiting_;
   Row next_row_ = 0;  // of the first waiting batch
   std::deque<Step> steps_;

@@ -48,8 +48,13 @@ class Schema {
   // Adds a field, or a `nested` parent, by type name. False for a type that is not known.
   bool declare(std::string_view name, std::string_view type);
   void add(Field field);
+  // Has `stand_in` answer for a field. It is found under its own name too, but not listed.
+  void replace(std::string_view canonical, const Field& stand_in);
 
   const Field* find(std::string_view canonical) const;
+  Field* find_to_amend(std::string_view canonical) {
+    return const_cast<Field*>(find(canonical));  // NOLINT(*-const-cast): this schema is not const
+  }
   // The outermost nested parent around a nested path, or that path itself.
   std::string_view outermost_nested(std::string_view path) const;
   const Fields& fields() const { return fields_; }
@@ -58,6 +63,7 @@ class Schema {
 
  private:
   Fields fields_;
+  Fields stand_ins_;
   std::map<std::string, std::string, std::less<>> nested_;  // by canonical name
 };
 

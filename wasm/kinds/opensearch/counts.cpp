@@ -185,10 +185,8 @@ Failure ask_in_parts(const Strings& fields) {
                   Remedy::amend);
   failure.amendment = [fields](Schema& schema) {
     for (const std::string& name : fields) {
-      const auto found = schema.fields().find(canonical_name(name));
-      if (found == schema.fields().end()) continue;
-      std::uint8_t& parts = found->second.list_parts;
-      if (parts < most_parts) parts *= parts_growth;
+      Field* field = schema.find_to_amend(canonical_name(name));
+      if (field && field->list_parts < most_parts) field->list_parts *= parts_growth;
     }
   };
   return failure;

@@ -1,9 +1,13 @@
 // The indices behind a pattern may disagree on a field. It is left out unless they agree on our
 // type, and on which of its parents are nested.
+#include "crosstally/base/written_index.hpp"
 #include "crosstally/kinds/opensearch/protocol.hpp"
 
 namespace crosstally::opensearch {
 namespace {
+
+using written_index::twin_prefix;
+using written_index::varied_prefix;
 
 // `types` holds a member for each type that the field has in some index.
 std::optional<Field> agreed_field(Value types) {
@@ -31,9 +35,15 @@ Schema read_fields(Value fields) {
   Schema schema;
   for (const Value types : fields) {
     if (types["nested"]) schema.declare(types.name(), "nested");
+    if (types.name().starts_with(twin_prefix) || types.name().starts_with(varied_prefix)) continue;
     if (auto field = agreed_field(types)) schema.add(std::move(*field));
   }
   for (const Value types : fields) {
+    if (types.name().starts_with(varied_prefix)) {
+      const std::string_view name = types.name().substr(varied_prefix.size());
+      const std::string canonical = canonical_name(name);
+      if (schema.find(canonical)) schema.replace(canonical, {.name = concat({twin_prefix, name})});
+    }
     if (!types["nested"] || !types["object"]) continue;
     const std::string parent = canonical_name(types.name());
     Schema::Fields& all = schema.fields();

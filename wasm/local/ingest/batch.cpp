@@ -37,7 +37,7 @@ class BatchMaker {
  private:
   // Whether the field is read as if no event had come before this one.
   bool is_open(std::string_view name) const {
-    return order_.is_provisional && !catalog_.is_settled(name);
+    return order_.stamp.is_event && !catalog_.is_settled(name);
   }
 
   // The draft's field of that name, or else one spelt nearly so that has no meaning of its own.

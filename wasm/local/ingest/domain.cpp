@@ -131,6 +131,12 @@ bool Catalog::learn(const Field& field, bool provisional) {
   return is_news;
 }
 
+void Catalog::adopt(const Field& field, bool provisional) {
+  fields_.insert_or_assign(field.name, field);
+  provisional_.erase(field.name);
+  if (provisional) provisional_.insert(field.name);
+}
+
 void Catalog::learn_id_field(std::string_view name) {
   id_field_ = name;
   fields_.try_emplace(id_field_, Field{.name = id_field_});

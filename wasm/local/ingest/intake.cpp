@@ -17,10 +17,11 @@ std::optional<bool> read_choice(const Input& input, std::string_view first,
   return text == second;
 }
 
-bool learn_fields(Catalog& catalog, const Batch& batch, bool provisional) {
+bool learn_fields(Catalog& catalog, const Batch& batch) {
   if (batch.target == 0 && !batch.id_field.empty()) catalog.learn_id_field(batch.id_field);
   bool learnt = false;
-  for (const TypedColumn& typed : batch.columns) learnt |= catalog.learn(typed.field, provisional);
+  for (const TypedColumn& typed : batch.columns)
+    learnt |= catalog.learn(typed.field, batch.stamp.is_event);
   return learnt;
 }
 
@@ -49,14 +50,13 @@ Result<bool> Intake::commit(Draft& draft, const std::vector<std::size_t>& target
 
   std::vector<Batch> batches;
   order.first_number = sink_.rows() + 1;
-  order.is_provisional = order.stamp.is_event && sink_.can_widen();
   for (const std::size_t target : targets) {
     if (!batches.empty()) draft.fields() = spare;
     order.target = target;
     auto batch = make_batch(draft, trial ? *trial : catalog_, order);
     if (!batch) return batch.error();
     if (Check refusal = sink_.refusal(*batch)) return *refusal;
-    if (trial) learn_fields(*trial, *batch, order.is_provisional);
+    if (trial) learn_fields(*trial, *batch);
     batches.push_back(std::move(*batch));
   }
   bool changed = false;
@@ -67,7 +67,7 @@ Result<bool> Intake::commit(Draft& draft, const std::vector<std::size_t>& target
       const Field* held = catalog_.find(typed.field.name);
       if (held != nullptr && !held->guessed && held->type != typed.field.type) sink_.widen(*held);
     }
-    changed |= learn_fields(catalog_, batch, order.is_provisional);
+    changed |= learn_fields(catalog_, batch);
     changed |= sink_.write(std::move(batch));
   }
   return changed;

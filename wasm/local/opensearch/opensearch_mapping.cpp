@@ -1,5 +1,7 @@
 #include "crosstally/local/opensearch_mapping.hpp"
 
+#include "crosstally/local/opensearch_fields.hpp"
+
 namespace crosstally::local {
 namespace {
 
@@ -8,30 +10,9 @@ constexpr std::size_t longest_id = 512;
 
 Json literal(std::string_view json) { return Json::parse(json, nullptr, false); }
 
-Check learn_properties(const Json& parent, const std::string& prefix, Catalog& catalog) {
-  for (const auto& [name, mapping] : member(parent, "properties").items()) {
-    if (Check fault = learn_properties(mapping, prefix + name + ".", catalog)) return fault;
-    const Json& type = member(mapping, "type");
-    const auto mapped =
-        field_of_type(prefix + name, type.is_string() ? type.get<std::string>() : "");
-    if (!mapped) continue;
-    const Field* known = catalog.find(mapped->name);
-    if (known == nullptr || known->guessed) {
-      catalog.learn({.name = mapped->name, .type = mapped->type});
-    } else if (known->type != mapped->type) {
-      return Problem{reason::invalid_config,
-                     concat({"The domain makes ", quote(mapped->name), " a ",
-                             type_name(known->type), ", but the index holds it as a ",
-                             type_name(mapped->type), ". Write to a new index."})};
-    }
-  }
-  return {};
-}
-
 Check check_name(const std::string& name, const Batch& batch, const Catalog& catalog) {
   const std::string dotted = concat({".", name, "."});
-  if (has(replace_all(dotted, " ", ""), "..") || name.starts_with('_') ||
-      dotted.starts_with(concat({".", links_member, "."}))) {
+  if (has(replace_all(dotted, " ", ""), "..") || name.starts_with('_') || is_reserved(name)) {
     return Problem{invalid_data,
                    concat({"OpenSearch cannot hold a field named ", quote(name), "."})};
   }
@@ -73,6 +54,7 @@ const std::string_view record_script = R"(
     String[] path = name.splitOnToken('.');
     int last = path.length - 1;
     for (int i = 0; i < last; i++) {
+      if (at[path[i]] == null && value == null) { return; }
       if (at[path[i]] == null) { at[path[i]] = new HashMap(); }
       at = at[path[i]];
     }
@@ -123,28 +105,6 @@ Json records_index() {
 }
 
 Json ledger_index() { return literal(R"({"mappings": {"enabled": false}})"); }
-
-Json mapping_of(const Catalog& catalog) {
-  Json properties = Json::object();
-  for (const auto& [name, field] : catalog.fields()) {
-    if (field.guessed) continue;
-    // An inferred number may yet get a fraction, and a mapping cannot change.
-    const bool is_long = field.is_integral() && catalog.domain().declared.contains(name);
-    properties[name]["type"] = is_long                           ? "long"
-                               : field.type == FieldType::number ? "double"
-                                                                 : type_name(field.type);
-  }
-  return json_object("properties", std::move(properties));
-}
-
-Check learn_mapping(const Json& mappings, Catalog& catalog) {
-  if (member(member(mappings, "properties"), links_member).is_null()) {
-    return Problem{reason::invalid_config,
-                   concat({"The index ", quote(catalog.domain().index),
-                           " exists, and was not made by this writer. Choose another name."})};
-  }
-  return learn_properties(mappings, "", catalog);
-}
 
 Check check_writable(const Batch& batch, const Catalog& catalog) {
   const Target& target = catalog.domain().targets[batch.target];

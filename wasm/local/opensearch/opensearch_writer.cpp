@@ -5,7 +5,6 @@
 namespace crosstally::local {
 namespace {
 
-constexpr std::string_view write_failed = "write_failed";
 constexpr std::size_t round_rows = 1'000;
 constexpr std::size_t round_bytes = std::size_t{4} << 20;
 constexpr std::size_t most_repeats = 50;
@@ -47,11 +46,7 @@ std::string script_json(std::string_view script) { return dump(replace_all(scrip
 Strings keys_in(const Json& data, const Target& reference) {
   Strings keys;
   // A single value iterates as a list of one.
-  for (const Json& key : member(data, reference.key)) {
-    keys.push_back(key.is_number()   ? format_number(key.get<double>())
-                   : key.is_string() ? key.get<std::string>()
-                                     : dump(key));
-  }
+  for (const Json& key : member(data, reference.key)) keys.push_back(keyword_of(key));
   return keys;
 }
 
@@ -74,13 +69,31 @@ OpenSearchWriter::OpenSearchWriter(Catalog& catalog)
       ledger_path_("/crosstally-ledger-" + records_path_.substr(1)) {
   catalog.learn_id_field(catalog.domain().targets[0].id);
   send({"PUT", records_path_, dump(records_index())});
-  send({"GET", records_path_ + "/_mapping"}, [this](const Json& reply) -> Check {
-    if (Check fault =
-            learn_mapping(member(reply.empty() ? reply : reply.front(), "mappings"), catalog_))
-      return fault;
+  read_mapping([this] {
     send({"PUT", ledger_path_, dump(ledger_index())});
-    return {};
+    return Check();
   });
+}
+
+void OpenSearchWriter::read_mapping(std::function<Check()> then) {
+  send({"GET", records_path_ + "/_mapping"}, [this, then = std::move(then)](const Json& reply) {
+    const Check fault =
+        mapped_.learn(member(reply.empty() ? reply : reply.front(), "mappings"), catalog_);
+    return fault ? fault : then();
+  });
+}
+
+// A rival may have mapped the same field in another way. The mapping then says what is left to do.
+void OpenSearchWriter::extend_mapping(Json properties) {
+  send({"PUT", records_path_ + "/_mapping", dump(json_object("properties", std::move(properties)))},
+       [this](const Json& reply) {
+         read_mapping([this, reply, before = mapped_.size()]() -> Check {
+           if (mapped_.size() > before) return {};
+           return server_fault(reply.contains("error") ? reply["error"] : reply);
+         });
+         return Check();
+       });
+  steps_.back().may_conflict = true;
 }
 
 bool OpenSearchWriter::write(Batch batch) {
@@ -106,12 +119,8 @@ void OpenSearchWriter::send_bulk(const std::string& index, std::string lines) {
 
 const OpenSearchWriter::Request* OpenSearchWriter::next() {
   if (steps_.empty()) {
-    if (Json mapping = mapping_of(catalog_); mapping != mapped_) {
-      send({"PUT", records_path_ + "/_mapping", dump(mapping)},
-           [this, mapping](const Json& /*reply*/) {
-             mapped_ = mapping;
-             return Check();
-           });
+    if (Json lacking = mapped_.lacking(catalog_); !lacking.empty()) {
+      extend_mapping(std::move(lacking));
     } else if (!waiting_.empty()) {
       start_round();
     } else if (std::exchange(needs_refresh_, false)) {
@@ -123,12 +132,13 @@ const OpenSearchWriter::Request* OpenSearchWriter::next() {
 
 Check OpenSearchWriter::receive(int status, std::string_view body) {
   const Handler handle = std::move(steps_.front().handle);
+  const bool is_conflict = steps_.front().may_conflict && status == 400;
   steps_.pop_front();
   const Json reply = Json::parse(body, nullptr, false);
   const Json& error = member(reply, "error");
   Check fault;
   if (member(error, "type") == "resource_already_exists_exception") return {};
-  if (status / 100 != 2) {
+  if (status / 100 != 2 && !is_conflict) {
     fault = {write_failed, concat({"OpenSearch answered with HTTP ", format_count(status),
                                    error.is_null() ? "." : ": " + root_cause(error)})};
   } else if (!reply.is_object()) {
@@ -190,15 +200,23 @@ void OpenSearchWriter::read_ledger(Entries entries, std::function<void(Entries)>
   }
   if (ids.empty()) return then(std::move(entries));
   send({"POST", ledger_path_ + "/_mget", dump(json_object("ids", ids))},
-       [ids, entries = std::move(entries),
+       [this, ids, entries = std::move(entries),
         then = std::move(then)](const Json& reply) mutable -> Check {
          const Json& documents = member(reply, "docs");
          if (!documents.is_array() || documents.size() != ids.size()) return server_fault(reply);
+         bool is_mapped = true;
          for (std::size_t i = 0; i < ids.size(); ++i) {
            if (documents[i].contains("error")) return server_fault(documents[i]["error"]);
-           entries[ids[i].get<std::string>()] = member(documents[i], "_source");
+           const Json& entry = member(documents[i], "_source");
+           is_mapped = is_mapped && mapped_.covers(member(entry, "data"));
+           entries[ids[i].get<std::string>()] = entry;
          }
-         then(std::move(entries));
+         auto go_on = [entries = std::move(entries), then = std::move(then)]() mutable {
+           then(std::move(entries));
+           return Check();
+         };
+         if (is_mapped) return go_on();
+         read_mapping(std::move(go_on));
          return {};
        });
 }
@@ -225,13 +243,16 @@ Json OpenSearchWriter::reference_params(std::size_t target, const Strings& keys,
                                         const Entries& entries) const {
   const Target& reference = catalog_.domain().targets[target];
   Json params = json_object("path", reference.path);
-  params["fields"] = reference.fields;
+  Json& fields = params["fields"] = reference.fields;
+  // Also the twins that are not known here, since a deleted row must empty them.
+  for (const std::string& name : reference.fields) {
+    if (!catalog_.domain().declared.contains(name)) fields.push_back(twin_of(name));
+  }
   params["keys"] = keys;
   Json& rows = params["rows"] = Json::object();
   for (const std::string& key : keys) {
     const Json& entry = entries.find(ledger_id(target, key))->second;
-    const Json& data = member(entry, "data");
-    if (!entry.is_null()) rows[key] = data.is_object() ? data : Json::object();
+    if (!entry.is_null()) rows[key] = mapped_.stored(member(entry, "data"));
   }
   return params;
 }
@@ -269,7 +290,7 @@ void OpenSearchWriter::write_records(const Strings& ids, const Entries& entries)
       lines += concat({R"({"delete":{"_id":)", dump(id), "}}\n"});
       continue;
     }
-    Json params = json_object("data", data);
+    Json params = json_object("data", mapped_.stored(data));
     Json& references = params["references"] = Json::array();
     for (std::size_t i = 1; i < targets.size(); ++i) {
       references.push_back(reference_params(i, keys_in(data, targets[i]), entries));
