@@ -100,7 +100,7 @@ if(EMSCRIPTEN)
   set(page_library ${CMAKE_SOURCE_DIR}/wasm/binding/page.js)
   foreach(module engine full-engine)
     target_link_libraries(${module} PRIVATE federation)
-    target_link_options(${module} PRIVATE -sFETCH -sFETCH_SUPPORT_INDEXEDDB=0 -sEMBIND_AOT
+    target_link_options(${module} PRIVATE -Oz -sFETCH -sFETCH_SUPPORT_INDEXEDDB=0 -sEMBIND_AOT
                         -sEXPORTED_RUNTIME_METHODS=HEAPU8 --js-library=${page_library})
     set_target_properties(${module} PROPERTIES LINK_DEPENDS ${page_library})
   endforeach()

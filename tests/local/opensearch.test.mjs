@@ -197,6 +197,19 @@ test('fields whose JSON types vary give the answers of a local index in every or
   );
 });
 
+test('a node of several indices leaves out a field that has varied in one', async () => {
+  const [varied, loaded] = [freshDomain(), freshDomain()];
+  const events = [upsert('invoice', 1, 1, { rank: 1 }), upsert('invoice', 2, 1, { rank: 'high' })];
+  await (await createOpenSearchWriter({ domain: varied, url })).apply(events);
+  await (await createOpenSearchWriter({ domain: loaded, url })).load([{ id: 3, rank: 2 }]);
+  const federation = await createFederation(
+    networkOf({ index: `${varied.index},${loaded.index}` }),
+  );
+  const names = (await federation.fields()).map(({ name }) => name);
+  federation.close();
+  assert.ok(names.includes('status') && !names.includes('rank'), names.join());
+});
+
 test('a field that a file typed, or that was mapped without a twin, keeps its type', async () => {
   const domain = freshDomain();
   const open = () => createOpenSearchWriter({ domain, url });

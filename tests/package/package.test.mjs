@@ -86,6 +86,12 @@ test('nothing happens at import', async () => {
   assert.equal(await exec(app, process.execPath, 'watch-import.mjs', ...entries), '[]');
 });
 
+async function assertWithinCeiling(t, bodies) {
+  const bytes = (await Promise.all(bodies)).reduce((sum, body) => sum + gzipSync(body).length, 0);
+  t.diagnostic(`${bytes} bytes gzipped`);
+  assert.ok(bytes > 50_000 && bytes <= 200_000, `${bytes} bytes gzipped`);
+}
+
 test('a plain module script counts under a sub-path and a strict policy, within 200 kB', async (t) => {
   const { page, errors } = await browser.openPage();
   const bodies = [];
@@ -95,9 +101,19 @@ test('a plain module script counts under a sub-path and a strict policy, within 
   await page.goto(`${browser.origin}/some/sub-path/plain.html`);
   assert.equal(await page.locator('output:not(:empty)').textContent(), String(expected.total));
   assert.deepEqual(errors, []);
-  const bytes = (await Promise.all(bodies)).reduce((sum, body) => sum + gzipSync(body).length, 0);
-  t.diagnostic(`${bytes} bytes gzipped`);
-  assert.ok(bytes > 50_000 && bytes <= 200_000, `${bytes} bytes gzipped`);
+  await assertWithinCeiling(t, bodies);
+});
+
+test('a page of other kinds of node, which need the larger engine, stays within 200 kB too', async (t) => {
+  const { page } = await browser.openPage();
+  const bodies = [];
+  page.on('response', (response) => bodies.push(response.body()));
+  await page.evaluate(async () => {
+    const { createFederation } = await import('/dist/index.js');
+    const node = { displayName: 'n', kind: 'opensearch', url: '/unused', index: 'i' };
+    (await createFederation({ network: [node] })).close();
+  });
+  await assertWithinCeiling(t, bodies);
 });
 
 test('esbuild', async () => {

@@ -27,7 +27,7 @@ struct Selection {
 // Arranger gives one result for each field within a selection, whatever its aliases, so a second
 // list or histogram of a field needs a selection of its own.
 bool can_join(const Selection& selection, const Scope& own, const Probe& probe, std::size_t mark) {
-  if (selection.is_count || probe.measure == Measure::count) return false;
+  if (selection.is_count) return false;
   return (&own == probe.scope.get() || own.fingerprint == probe.scope->fingerprint) &&
          std::ranges::find(selection.members, mark, &Selection::Member::mark) ==
              selection.members.end();
@@ -42,9 +42,11 @@ std::vector<Selection> select(std::span<const Probe> probes) {
     const std::size_t mark =
         std::hash<std::string>()(probe.field) + static_cast<std::size_t>(probe.measure);
     const auto found =
-        std::find_if(selections.begin(), selections.end(), [&](const Selection& each) {
-          return can_join(each, *probes[each.members[0].probe].scope, probe, mark);
-        });
+        probe.measure == Measure::count
+            ? selections.end()
+            : std::find_if(selections.begin(), selections.end(), [&](const Selection& each) {
+                return can_join(each, *probes[each.members[0].probe].scope, probe, mark);
+              });
     Selection& selection = found == selections.end() ? selections.emplace_back() : *found;
     selection.is_count = probe.measure == Measure::count;
     selection.members.push_back({i, mark});

@@ -31,7 +31,8 @@ std::optional<Field> agreed_field(Value types) {
 
 }  // namespace
 
-Schema read_fields(Value fields) {
+Schema read_fields(Value fields, Value indices) {
+  const bool is_one_index = indices.first() && ++indices.begin() == indices.end();
   Schema schema;
   for (const Value types : fields) {
     if (types["nested"]) schema.declare(types.name(), "nested");
@@ -42,6 +43,8 @@ Schema read_fields(Value fields) {
     if (types.name().starts_with(varied_prefix)) {
       const std::string_view name = types.name().substr(varied_prefix.size());
       const std::string canonical = canonical_name(name);
+      // Another index may hold the field without a twin, and its values would count as missing.
+      if (!is_one_index) schema.fields().erase(canonical);
       if (schema.find(canonical)) schema.replace(canonical, {.name = concat({twin_prefix, name})});
     }
     if (!types["nested"] || !types["object"]) continue;

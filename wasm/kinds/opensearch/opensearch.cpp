@@ -52,7 +52,7 @@ class OpenSearch final : public NodeKind {
       return Failure({reason::http, "The node could not list the fields of all its indices."},
                      Remedy::retry);
     }
-    return read_fields(fields);
+    return read_fields(fields, document->root()["indices"]);
   }
 
   Result<std::vector<Call>> encode(std::span<const Probe> probes,

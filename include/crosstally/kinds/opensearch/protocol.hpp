@@ -7,7 +7,7 @@
 namespace crosstally::opensearch {
 
 // Reads the `fields` of `_field_caps`.
-Schema read_fields(Value fields);
+Schema read_fields(Value fields, Value indices);
 
 // A node's filter as query DSL. Only its text adds to a hit's score.
 Result<Json> write_query(const Filter& filter, const Schema& schema);
