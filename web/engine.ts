@@ -175,7 +175,7 @@ export class Engine {
     this.enter((bridge, now) => {
       bridge.start(id, operation, request, caller, now);
     });
-    if (!isEcho) this.#noteUser(String(user ?? ''));
+    if (!isEcho) this.#noteUser(user ?? '');
   }
 
   #noteUser(user: string): void {
