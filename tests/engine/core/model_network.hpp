@@ -79,7 +79,9 @@ class ModelNetwork {
     const Json plan = json(sent.body);
     Json answers = Json::array();
     for (const Json& probe : plan["probes"]) {
-      answers.push_back(answer(select(nodes_[sent.node], probe["filter"]), probe));
+      const Json& scope =
+          probe.contains("like") ? plan["probes"][probe["like"].get<std::size_t>()] : probe;
+      answers.push_back(answer(select(nodes_[sent.node], scope["filter"]), probe));
     }
     return dump(json_object("answers", answers));
   }
