@@ -7,12 +7,14 @@ namespace crosstally::local {
 TEST_CASE("A record that reaches the ledger late is copied with its references") {
   Catalog catalog(*read_domain(R"({"references":{"firm":{"key":"firmId","fields":["name"]}}})"));
   OpenSearchWriter writer(catalog);
-  std::string own_mapping;
+  Json index;
   std::string last_write;
   bool is_late = true;
   const auto reply_to = [&](const OpenSearchWriter::Request& request) -> Json {
-    if (own_mapping.empty()) own_mapping = request.body;
-    if (request.method == "GET") return json_object("local", Json::parse(own_mapping));
+    if (index.is_null()) index = Json::parse(request.body);
+    if (request.method == "GET") return json_object("local", index);
+    if (request.path.ends_with("_mapping"))
+      index["mappings"].merge_patch(Json::parse(request.body));
     if (request.is_lines) last_write = request.body;
     if (!request.path.ends_with("_mget")) return json_object("errors", false);
     Json reply;
