@@ -10,6 +10,9 @@ import { installPortalPackages } from './lib/portal.mjs';
 import { announce, root, run, stop } from './lib/shell.mjs';
 import { configure, toolchain } from './lib/toolchain.mjs';
 
+// Exiting ends the linters, which the signal alone would leave running.
+process.on('SIGTERM', () => process.exit(143));
+
 const words = process.argv.slice(2).filter((word) => word !== '--fix');
 const fix = process.argv.includes('--fix');
 await npmPackages();

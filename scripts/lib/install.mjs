@@ -53,7 +53,8 @@ async function browser({ setting, programs, debianPackage }) {
   const failure = `apt failed: ${advice}`;
   const env = { ...process.env, DEBIAN_FRONTEND: 'noninteractive' };
   await run('apt-get', ['update', '-q'], { env, failure });
-  await run('apt-get', ['install', '-y', '-q', debianPackage], { env, failure });
+  // An interrupted install would leave the system's packages half configured.
+  await run('apt-get', ['install', '-y', '-q', debianPackage], { env, failure, mustFinish: true });
   return findProgram(...programs);
 }
 

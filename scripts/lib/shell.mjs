@@ -36,12 +36,21 @@ export function findProgram(...names) {
   return names.flatMap((name) => folders.map((folder) => join(folder, name))).find(isExecutable);
 }
 
-/** Runs a program with its output shown, and stops the script if it fails. */
-export async function run(program, args, { failure, ...options } = {}) {
+const running = new Set();
+process.on('exit', () => running.forEach((child) => child.kill()));
+
+/**
+ * Runs a program with its output shown, and stops the script if it fails. The program ends with
+ * the script, unless it `mustFinish`.
+ */
+export async function run(program, args, { failure, mustFinish, ...options } = {}) {
+  const child = spawn(program, args, { cwd: root, stdio: ['ignore', 2, 2], ...options });
+  if (!mustFinish) running.add(child);
   const code = await new Promise((resolve) => {
-    spawn(program, args, { cwd: root, stdio: ['ignore', 2, 2], ...options })
+    child
       .on('error', (error) => resolve(error.code))
       .on('close', (status, signal) => resolve(status ?? signal));
   });
+  running.delete(child);
   if (code !== 0) stop(failure ?? `${basename(program)} failed (${code}); its output is above.`);
 }
