@@ -45,7 +45,11 @@ for (const [name, fault] of Object.entries(faults)) {
         let page;
         for (state = pattern; ; state >>= 2) {
           const cursor = page?.pageInfo[edge];
-          page = await federation.search({ orderBy: [{ field: '_id' }], [size]: 2, [place]: cursor });
+          page = await federation.search({
+            orderBy: [{ field: '_id' }],
+            [size]: 2,
+            [place]: cursor,
+          });
           seen.push(...page.hits.map(({ id }) => id));
           if (state & 3) assert.equal(page.complete, false, `pattern ${pattern}`);
           if (state === 0 && !page.pageInfo[hasMore]) break;
