@@ -1,12 +1,13 @@
 // Fuzzes each target in tests/fuzz, or those that are named, for a minute or `--seconds N`.
-// `--short` is the run of `npm test`: a few seeded changes to the seeds alone.
+// `--short` is the run of `npm test`: a few seeded changes to the seeds alone, which must
+// still reach their goals.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { parseArgs } from 'node:util';
-import { dictionary, seeds } from '../tests/fuzz/seeds.mjs';
+import { dictionary, goals, seeds } from '../tests/fuzz/seeds.mjs';
 import { inParallel } from './lib/parallel.mjs';
 import { announce, root, stop } from './lib/shell.mjs';
 import { compile, toolchain } from './lib/toolchain.mjs';
@@ -49,14 +50,22 @@ function prepare(target) {
     : [...common, `-max_total_time=${options.seconds}`, grown, fresh];
 }
 
+const showing = options.short ? { CROSSTALLY_FUZZ_SHOW: '1' } : {};
 const failed = [];
 await inParallel(positionals.length > 0 ? positionals : known, async (target) => {
   // Leaks are still looked for, once, at the end.
   const child = spawn(program, [...prepare(target), '-print_funcs=0', '-detect_leaks=0'], {
-    env: { ...sanitizerSettings, ...env, CROSSTALLY_FUZZ_TARGET: target },
-    stdio: ['ignore', 'inherit', 'pipe'],
+    env: { ...sanitizerSettings, ...env, ...showing, CROSSTALLY_FUZZ_TARGET: target },
+    stdio: ['ignore', 'pipe', 'pipe'],
   });
-  const [log, [status]] = await Promise.all([text(child.stderr), once(child, 'close')]);
+  const [shown, log, [status]] = await Promise.all([
+    text(child.stdout),
+    text(child.stderr),
+    once(child, 'close'),
+  ]);
+  if (status === 0 && options.short && !shown.includes(goals[target])) {
+    stop(`no seed of ${target} gets as far as ${goals[target]}: update them in tests/fuzz.`);
+  }
   if (status === 0) return announce(`${target}: ${/^Done .*/m.exec(log)}`);
   failed.push(target);
   console.error(log.replace(/^#\d+\t.*\n/gm, ''));

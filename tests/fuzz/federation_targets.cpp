@@ -80,6 +80,7 @@ class Stage {
     const Sent sent = host_.pending.front();
     host_.pending.pop_front();
     require(sent.body.empty() || Json::accept(sent.body), "a request's body is JSON");
+    show(sent.body);
     const std::string line = script(sent);
     const bool has_status = line.find_first_not_of("0123456789") == 3 && line[3] == ' ';
     // Freed as the page frees it, and without a terminator, so that stray reads show.

@@ -27,22 +27,28 @@ const schema = {
   fields: [{ field: 'after', fields: [{ field: 'issued', name: 'a.MicroTimestamp' }] }],
 };
 
-const ledger = (_id, data) => ({ _id, found: true, _source: { stamp: '1', data } });
-const written = {
-  errors: false,
-  items: [{ update: { error: { reason: 'no', caused_by: {} } } }],
-  docs: [ledger(':a', { ...row, companyId: 'c' })],
-  failures: [],
-  version_conflicts: 0,
-  timed_out: false,
-  _shards: { failed: 0 },
+const typed = (types) =>
+  Object.fromEntries(Object.entries(types).map(([name, type]) => [name, { type }]));
+const mapping = (more) => ({ invoice: { mappings: { properties: { crosstally: {}, ...more } } } });
+const declared = {
+  ...typed({ ...domain.fields, total: 'double', id: 'keyword', companyId: 'keyword' }),
+  company: { properties: typed({ name: 'keyword' }) },
 };
-const properties = {
-  crosstally: {},
-  total: { type: 'double' },
-  lines: { properties: { code: { type: 'keyword' } } },
-};
-const mapping = { invoice: { mappings: { properties } } };
+const ledger = (...rows) => ({ docs: rows.map((data) => ({ _source: { stamp: '1', data } })) });
+const company = { 'company.name': 'Acme' };
+const done = { errors: false, _shards: { failures: [] } };
+const updated = (version_conflicts) => ({ failures: [], timed_out: false, version_conflicts });
+const refusal = { error: { reason: 'no', caused_by: { reason: 'full' } } };
+
+// The answers to each stretch of the writer's requests. It reads the mapping after each change.
+const opening = [done, mapping(), done, done, mapping(declared)];
+const copying = (data) => [ledger(data), ledger({}, company), done, ledger(data, {}, company)];
+const referring = (...outcomes) => [
+  ledger(company),
+  ...outcomes.flatMap((outcome) => [done, outcome]),
+];
+const withCode = mapping({ ...declared, code: { type: 'keyword' } });
+const coded = { ...row, code: 'x' };
 
 export const localSeeds = {
   file: [
@@ -81,13 +87,11 @@ export const localSeeds = {
       change('u', { commit_lsn: '00000027:00000758:0005', change_lsn: '00000027:00000758:0003' }),
     ],
   ],
-  writer: [upsert, firm].map((event) => [
-    domain,
-    event,
-    {},
-    mapping,
-    {},
-    {},
-    ...Array(4).fill(written),
-  ]),
+  writer: [
+    [upsert, done, ...copying(row), done],
+    [{ ...upsert, data: coded }, done, withCode, done, ...copying(coded), done],
+    [{ ...upsert, op: 'delete' }, done, ledger(null), done, ledger(null), done],
+    [firm, done, ...referring(updated(1), updated(0)), ledger(company), done],
+    [upsert, { errors: true, items: [{ update: refusal }] }],
+  ].map(([event, ...answers]) => [domain, event, ...opening, ...answers]),
 };

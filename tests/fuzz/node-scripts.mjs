@@ -28,7 +28,8 @@ const arrangerCounts = (...keys) => {
     seen: { stats: stats(day, day + 3e9), histogram: { buckets: buckets(`${day}`) } },
     samples__type: { buckets: buckets('blood') },
   };
-  return arrangerData({ hits: { total: 6 }, aggregations, ...numbered('s', 5, { total: 1 }) });
+  const scopes = numbered('s', 5, { total: 1, sex: aggregations.sex });
+  return arrangerData({ hits: { total: 6 }, aggregations, ...scopes });
 };
 const arrangerHits = (ids) => {
   const samples = { hits: { edges: [{ node: { type: 'blood' } }] } };
@@ -75,9 +76,11 @@ const arranger = {
 const summary = { _shards: { total: 2, successful: 2, failed: 0 }, timed_out: false };
 const total = { value: 4, relation: 'eq' };
 const searchCounts = (result) => {
-  const measures = { ...numbered('p', 4, result), ...numbered('m', 4, { doc_count: 1 }) };
-  const scopes = numbered('s', 4, { doc_count: 2 });
+  const missing = { doc_count: 1 };
+  const measures = { ...numbered('p', 5, result), ...numbered('m', 4, missing) };
+  const scopes = numbered('s', 6, { doc_count: 2 });
   scopes.s0 = { doc_count: 4, ...measures };
+  scopes.s1 = scopes.s2 = { doc_count: 2, p1: result, m1: missing, p2: result, m2: missing };
   return { ...summary, hits: { total }, aggregations: { ...measures, ...scopes } };
 };
 const terms = (list) => ({ sum_other_doc_count: 0, doc_count_error_upper_bound: 0, buckets: list });

@@ -60,7 +60,8 @@ function replySeeds(kind) {
     ]),
     ...searches.map((search) => [{ search }, discovery[0], ...hits]),
     ...faults.map((fault) => [
-      { query: { filters: filters[0], aggregations: ['sex'] } },
+      // An AppSearch node is not sent this filter.
+      { query: { filters: kind === 'appsearch' ? null : filters[0], aggregations: ['sex'] } },
       discovery.at(-1),
       fault,
       counts[0],
@@ -138,6 +139,15 @@ export const seeds = {
     i % 2 ? { search: { ...mapped, text: 'lung' } } : { query: mapped },
   ]),
   ...localSeeds,
+};
+
+/** What each target shows once an input has gone all the way. */
+export const goals = {
+  ...Object.fromEntries([...kinds, 'cursor', 'request'].map((name) => [name, '"complete":true'])),
+  config: 'HTTP 500',
+  file: '"buckets"',
+  events: '"buckets"',
+  writer: '_update_by_query',
 };
 
 /** Words that the readers know and the seeds lack. */
