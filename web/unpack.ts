@@ -55,10 +55,12 @@ class Unpacker {
   }
 
   listByNode(length: number): Bucket[] {
-    return Array.from({ length }, () => {
+    const buckets = new Array<Bucket>(length);
+    for (let i = 0; i < length; i++) {
       const key = this.keys.slice(this.#keyStart, (this.#keyStart = this.#next()));
-      return { key, doc_count: this.#next(), byNode: this.#shares() };
-    });
+      buckets[i] = { key, doc_count: this.#next(), byNode: this.#shares() };
+    }
+    return buckets;
   }
 
   #next(): number {
