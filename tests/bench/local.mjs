@@ -1,9 +1,11 @@
 // The local index beside ItemsJS in Chromium: `node tests/bench/local.mjs [rows...]`.
 import assert from 'node:assert/strict';
+import { setTimeout } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { npmPackages } from '../../scripts/lib/install.mjs';
 import { inBrowser, printTable, times } from './harness.mjs';
 
+const names = ['crosstally', 'itemsjs'];
 const given = process.argv.slice(2).map(Number).filter(Boolean);
 const sizes = given.length > 0 ? given : [10_000, 100_000, 1_000_000];
 
@@ -40,14 +42,25 @@ async function bestTimes(contenders, runs, ...step) {
   return best;
 }
 
+/** Each contender's load on pages that have run nothing yet, start-up included. */
+async function firstLoads(browser, count, pages) {
+  const best = [Infinity, Infinity];
+  for (let page = 0; page < pages; page++) {
+    for (const [i, name] of names.entries()) {
+      const { call, close } = await openContender(browser, name);
+      // The browser goes on working for a while after it opens a page.
+      await setTimeout(700);
+      best[i] = Math.min(best[i], (await call('timeLoad', count)).ms);
+      await close();
+    }
+  }
+  return best;
+}
+
 const comparisons = [];
 const renames = [];
 
 async function measure(browser, count) {
-  const both = [
-    await openContender(browser, 'crosstally'),
-    await openContender(browser, 'itemsjs'),
-  ];
   const rows = count.toLocaleString('en');
   const note = (what, [ours, peer]) =>
     comparisons.push({
@@ -59,8 +72,10 @@ async function measure(browser, count) {
     });
   const [runs, queries] = count > 100_000 ? [2, 8] : count > 10_000 ? [5, 30] : [12, 100];
 
-  note('first load of a page, ms', await bestTimes(both, 1, 'timeLoad', count));
-  note('load, ms', await bestTimes(both, runs, 'timeLoad', count));
+  note('first load of a page, ms', await firstLoads(browser, count, Math.min(runs, 3)));
+  const both = [];
+  for (const name of names) both.push(await openContender(browser, name));
+  note('load, ms', await bestTimes(both, runs + 1, 'timeLoad', count));
   note('memory, MB', [await both[0].megabytes(), await both[1].megabytes()]);
   note('filtered facet query, ms', await bestTimes(both, runs, 'timeQueries', queries));
   const { small, large } = await both[0].call('timeRenames', count);
