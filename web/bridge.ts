@@ -47,6 +47,7 @@ export interface Page {
     cookies: boolean,
   ): void;
   abort(ticket: number): void;
+  canLimitXhr(): boolean;
   landed(ticket: number): void;
   leftOrigin(xhr: XMLHttpRequest, url: Uint8Array): boolean;
   retryAfter(xhr: XMLHttpRequest): number;

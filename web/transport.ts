@@ -1,6 +1,6 @@
 // The requests that the engine hands to JavaScript. The numbers mirror live/host.hpp.
 
-export const Channel = { fetch: 1, reach: 2, external: 3, uncached: 4 } as const;
+export const Channel = { own: 0, fetch: 1, reach: 2, external: 3, uncached: 4 } as const;
 export const Fault = { none: 0, noReply: 1, cut: 2, tooLarge: 3, redirect: 4, thrown: 5 } as const;
 
 export interface Outgoing {
@@ -47,6 +47,8 @@ export function retryAfterMs(header: string | null | undefined): number {
 export const leftOrigin = (asked: string, answered: string): boolean =>
   !!answered && new URL(answered).origin !== new URL(asked).origin;
 
+const mayFollow = (channel: number) => channel === Channel.own || channel === Channel.uncached;
+
 /** A request with credentials does not follow redirects, unless the engine knows that to be safe. */
 export const initFor = ({
   channel,
@@ -58,11 +60,11 @@ export const initFor = ({
   method: body ? 'POST' : 'GET',
   headers: body
     ? { Accept: 'application/json', 'Content-Type': 'application/json', ...secrets }
-    : { ...secrets },
+    : { ...(channel === Channel.own && { Accept: 'application/json' }), ...secrets },
   body: body || undefined,
   cache: body ? undefined : 'no-store',
   credentials: cookies ? 'include' : 'same-origin',
-  redirect: secrets && channel !== Channel.uncached ? 'manual' : 'follow',
+  redirect: secrets && !mayFollow(channel) ? 'manual' : 'follow',
   signal: controller.signal,
 });
 
@@ -74,7 +76,7 @@ export function isRefusedRedirect(
   if (!secrets) return false;
   const { type, status } = response;
   const isRedirect = type === 'opaqueredirect' || (status >= 300 && status < 400);
-  if (!isRedirect && !(channel === Channel.uncached && leftOrigin(url, response.url))) return false;
+  if (!isRedirect && !(mayFollow(channel) && leftOrigin(url, response.url))) return false;
   void response.body?.cancel().catch(() => undefined);
   return true;
 }

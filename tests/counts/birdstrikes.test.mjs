@@ -4,6 +4,7 @@ import { after, test } from 'node:test';
 import { createFederation } from '../../dist/index.js';
 import { birdstrikes, graphql, startNetwork } from '../servers/index.mjs';
 import { assertCounts } from '../support/assert-counts.mjs';
+import { browserName } from '../support/browser.mjs';
 import { NOT_AVAILABLE, directCount } from '../support/direct-count.mjs';
 import { countsOf, proxiedNetwork, sent } from '../support/proxied-network.mjs';
 import { createRandom, randomFilters } from '../support/random.mjs';
@@ -64,7 +65,7 @@ test("random filters agree with Arranger's own merged buckets", async () => {
   }
 });
 
-test('each node gets one request, by XHR, for only the fields that it has', async () => {
+test('each node gets one request, by the default transport, for only the fields that it has', async () => {
   const federation = await federate();
   await tab.page.evaluate(() => performance.clearResourceTimings());
   const result = await assertAgrees(federation, dataset, winter);
@@ -81,7 +82,10 @@ test('each node gets one request, by XHR, for only the fields that it has', asyn
   const initiators = await tab.page.evaluate(() =>
     performance.getEntriesByType('resource').map((entry) => entry.initiatorType),
   );
-  assert.deepEqual(new Set(initiators), new Set(['xmlhttprequest']));
+  assert.deepEqual(
+    new Set(initiators),
+    new Set([browserName === 'firefox' ? 'fetch' : 'xmlhttprequest']),
+  );
 });
 
 test('nodesFilter leaves nodes alone, and the result is still complete', async () => {

@@ -6,4 +6,5 @@ import './topics/tokens.mjs';
 import './topics/cookies.mjs';
 import './topics/cache.mjs';
 import './topics/limits.mjs';
+import './topics/floods.mjs';
 import './topics/recovery.mjs';

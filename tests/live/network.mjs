@@ -54,6 +54,15 @@ export function assertWithoutB(result, reason, message = /./, status = 'ERROR') 
   assert.equal(countsOf(result.aggregations.sex).join(' '), 'X,5 M,3 F,2');
 }
 
+/** Asserts that B's faulty reply fails it as too large, and that the next query is whole. */
+export async function assertRefused(transport, fault, message) {
+  const federation = await federate({ transport });
+  await federation.fields();
+  b.inject(fault, { on: 'count', times: 1 });
+  assertWithoutB(await federation.query(bySex), 'too_large', message);
+  assertWhole(await federation.query(bySex));
+}
+
 /** A fault that adds headers to the node's real reply. */
 export const withHeaders = (headers) => async (request, forward) => {
   const reply = await forward();

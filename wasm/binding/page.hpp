@@ -14,6 +14,8 @@ void page_ask_headers(std::uint32_t run, std::size_t node, bool refresh);
 void page_send(std::uint32_t ticket, int channel, std::size_t node, std::uint32_t session,
                const char* url, std::size_t url_size, const char* body, std::size_t body_size,
                const char* secrets, std::size_t secrets_size, bool cookies);
+// If not, the page carries `Channel::own` too.
+bool page_can_limit_xhr();
 void page_abort(std::uint32_t ticket);
 void page_wake_at(double time);
 void page_publish(std::uint32_t run, bool is_final, const char* body, std::size_t body_size,

@@ -32,6 +32,7 @@ addToLibrary({
       bytesAt(secrets, secretsSize),
       !!cookies,
     ),
+  page_can_limit_xhr: () => Module.page.canLimitXhr(),
   page_abort: (ticket) => Module.page.abort(ticket >>> 0),
   page_wake_at: (time) => Module.page.wakeAt(time),
   page_publish: (run, isFinal, body, bodySize, keys, keysSize, numbers, count) =>

@@ -29,7 +29,8 @@ void PageHost::ask_headers(RunId run, std::size_t node, bool refresh) {
 }
 
 void PageHost::send(Ticket ticket, const Outgoing& request) {
-  if (request.channel == Channel::own) return transport.send(ticket, request);
+  if (request.channel == Channel::own && page_can_limit_xhr())
+    return transport.send(ticket, request);
   std::string secrets;
   if (request.secrets) {
     Json json;

@@ -25,7 +25,7 @@ struct Header {
 using Headers = std::vector<Header>;
 
 enum class Channel : std::uint8_t {
-  own,       // emscripten_fetch
+  own,       // emscripten_fetch, or as `uncached` where XHR cannot hold a reply to the limit
   fetch,     // the host's fetch, which must not follow a redirect if `secrets` is set
   reach,     // a request without CORS or credentials, which only shows that a server is there
   external,  // a kind outside the module: the body is a plan, or empty for discovery

@@ -2,26 +2,14 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { faults } from '../../servers/index.mjs';
 import { leaf } from '../../support/sqon.mjs';
-import { a, assertWhole, assertWithoutB, b, browser, bySex, federate } from '../network.mjs';
+import { a, assertRefused, assertWhole, b, browser, bySex, federate } from '../network.mjs';
 import { nodes, tab, testBoth } from '../network.mjs';
 
 const mebibyte = 2 ** 20;
 const sending = (body) => faults.respond({ body });
 
-async function assertRefused(transport, fault, message) {
-  const federation = await federate({ transport });
-  await federation.fields();
-  b.inject(fault, { on: 'count', times: 1 });
-  assertWithoutB(await federation.query(bySex), 'too_large', message);
-  assertWhole(await federation.query(bySex));
-}
-
 testBoth('a reply past the size limit fails its node, and the engine lives on', (transport) =>
   assertRefused(transport, sending(Buffer.alloc(64 * mebibyte + 1, ' ')), /64 MiB/),
-);
-
-testBoth('so does one that never ends', (transport) =>
-  assertRefused(transport, faults.unending({ floods: true }), /64 MiB/),
 );
 
 test('so does one that nests too deeply, or holds too many buckets or values', async () => {
