@@ -78,12 +78,17 @@ export async function hitsOf(
   if (first < 0 || offset < 0)
     throw new CrosstallyError('invalid_request', 'first and offset must not be negative.');
   const [start, before = 0, end, after = 0] = placeIn(given.searchAfter) ?? [];
+  // A page's last record has a cursor of its own. Counting to it would slip if a node came or went.
+  const [near, far, toSkip, toEdge] = reversed
+    ? [end, start, after, before]
+    : [start, end, before, after];
+  const [cursor, skipped] = toEdge === 0 ? [far, offset] : [near, toSkip + offset];
   const { total, hits, pageInfo } = await search({
     orderBy,
     fields: [...wanted].map(({ name }) => name),
     ...(reversed
-      ? { before: end, last: after + offset + first }
-      : { after: start, offset: before + offset, first }),
+      ? { before: cursor, last: skipped + first }
+      : { after: cursor, offset: skipped, first }),
   });
 
   const recordOf = ({ nodeId, score, id, fields: stored }: Hit) => {
@@ -100,5 +105,5 @@ export async function hitsOf(
       [pageInfo.startCursor, i, pageInfo.endCursor, hits.length - 1 - i],
     ],
   }));
-  return { total, edges: reversed ? edges.reverse().slice(after + offset) : edges };
+  return { total, edges: reversed ? edges.reverse().slice(skipped) : edges };
 }
