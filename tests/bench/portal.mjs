@@ -1,4 +1,4 @@
-// The portal with 50 nodes and 200 fields: what each action costs the page, and its worst frame.
+// The portal with 50 nodes and 200 fields: what each action costs the page, and its worst task.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { bundlePortal } from '../../scripts/lib/portal.mjs';
@@ -33,6 +33,23 @@ async function follow({ click, type, scroll }) {
   return { first: frames[0], final: finished - ends[0], longest: Math.max(...frames) };
 }
 
+/** The tasks of the page's main thread during `work`: how long each took, and its share of CPU. */
+async function traceTasks(browser, page, work) {
+  await browser.startTracing(page, { categories: ['toplevel', 'blink.user_timing'] });
+  await page.evaluate(() => performance.mark('main thread'));
+  const outcome = await work();
+  const { traceEvents } = JSON.parse(await browser.stopTracing());
+  const { pid, tid, ts } = traceEvents.find(({ name }) => name === 'main thread');
+  const tasks = traceEvents.filter(
+    (event) =>
+      event.name.endsWith('::RunTask') && event.pid === pid && event.tid === tid && event.ts > ts,
+  );
+  const took = tasks.map(({ dur = 0 }) => dur / 1000);
+  const used = tasks.map(({ tdur = 0 }) => tdur / 1000);
+  const cpu = used.reduce((sum, ms) => sum + ms);
+  return { ...outcome, task: Math.max(...took), taskCpu: Math.max(...used), cpu };
+}
+
 const actions = {
   'Tick a value': (i) => ({ click: ['.facet[aria-label="Field 000"] .value input', i] }),
   'Untick it, from the cache': (i) => ({
@@ -54,19 +71,13 @@ await inBrowser(
     await page.goto(`${browser.origin}/portal/`);
     await page.locator('.facet .exact').first().waitFor({ timeout: 120_000 });
     await page.evaluate(follow, {});
-    const devtools = await page.context().newCDPSession(page);
-    await devtools.send('Performance.enable', { timeDomain: 'threadTicks' });
-    const cpuMs = async () => {
-      const { metrics } = await devtools.send('Performance.getMetrics');
-      return 1000 * metrics.find(({ name }) => name === 'TaskDuration').value;
-    };
 
     const rows = [];
     for (const [action, stepOf] of Object.entries(actions)) {
       const runs = [];
       for (let i = 0; i < rounds; i++) {
-        const before = await cpuMs();
-        runs.push({ ...(await page.evaluate(follow, stepOf(i))), cpu: (await cpuMs()) - before });
+        const act = () => page.evaluate(follow, stepOf(i));
+        runs.push(await traceTasks(browser.browser, page, act));
         if (stepOf(i).undo) await page.evaluate(follow, { click: stepOf(i).undo });
       }
       const middle = (name) => median(runs.map((run) => run[name]));
@@ -74,6 +85,8 @@ await inBrowser(
         Action: action,
         'First frame, ms': middle('first'),
         'Longest frame, ms': middle('longest'),
+        'Longest task, ms': middle('task'),
+        'Most CPU in a task, ms': middle('taskCpu'),
         'Page CPU, ms': middle('cpu'),
         'Until final, ms': middle('final'),
       });
