@@ -11,7 +11,9 @@ const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 
 
 /** In the page: acts, and follows the frames until every figure is final. */
 async function follow({ click, type, scroll }) {
-  const frame = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+  // At this priority a frame's end is noted before any timer that the page set during it.
+  const urgently = (task) => globalThis.scheduler.postTask(task, { priority: 'user-blocking' });
+  const frame = () => new Promise((done) => requestAnimationFrame(() => urgently(done)));
   const find = ([selector, i]) => document.querySelectorAll(selector)[i];
   const ends = [await frame().then(() => performance.now())];
   const next = async () => ends.push(await frame().then(() => performance.now()));

@@ -65,6 +65,16 @@ function recoverFailedNodes(federation: Federation, reading: ReadonlySignal<Read
   });
 }
 
+/** Returns a function that calls it off. */
+function afterPaint(task: () => void): () => void {
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  const frame = requestAnimationFrame(() => (timer = setTimeout(task)));
+  return () => {
+    cancelAnimationFrame(frame);
+    clearTimeout(timer);
+  };
+}
+
 export function createCounts(
   federation: Federation,
   { scope }: Address,
@@ -75,7 +85,10 @@ export function createCounts(
   // Opening a facet asks again, but leaves the whole answer for the same records true.
   const settled = signal<{ scope: object | undefined; result: QueryResult }>();
   let gathering: ReturnType<typeof setTimeout> | undefined;
+  // The store still follows the last request, whose answers must not pass for the next one's.
+  let isOutdated = false;
   store.subscribe((next) => {
+    if (isOutdated) return;
     if (next.loading && next.result && gathering !== undefined) return;
     clearTimeout(gathering);
     gathering = next.loading && !next.result ? setTimeout(endGathering, gatheringMs) : undefined;
@@ -93,9 +106,27 @@ export function createCounts(
       Object.fromEntries(shown.value.map((field) => [field.name, optionsFor(field, topValues)])),
     ),
   );
+  const askedBefore = new Set<string>();
   effect(() => {
+    if (!scope.value) return;
     const aggregations = JSON.parse(wanted.value) as Record<string, AggregationOptions>;
-    if (scope.value) untracked(() => store.set({ ...scope.value, aggregations }));
+    const request = { ...scope.value, aggregations };
+    const key = JSON.stringify(request);
+    const ask = () => {
+      isOutdated = false;
+      askedBefore.add(key);
+      store.set(request);
+    };
+    clearTimeout(gathering);
+    // The cache answers before the next frame, and a hidden page has no frames.
+    if (askedBefore.has(key) || document.hidden) return untracked(ask);
+
+    // Sending to many nodes holds the page up, so the click is shown first.
+    isOutdated = true;
+    const last = state.peek();
+    const previous = last.result ?? last.previous;
+    state.value = { request, result: undefined, previous, error: undefined, loading: true };
+    return afterPaint(ask);
   });
 
   const reading = computed((): Reading<QueryResult> => {
