@@ -171,6 +171,10 @@ test('50 nodes by 200 fields render, and count rightly', async (t) => {
   await eventually(() => portal.values('Field 001'), directRows(dataset, 'field_001', { filters }));
 
   await portal.page.getByRole('link', { name: 'Field coverage' }).click();
+  await portal.button('Next').click();
+  await eventually(async () => (await portal.rows())[0][0], 'Field 015 field_015');
+  await portal.page.getByLabel('Find in the table').fill('0');
+  await eventually(async () => (await portal.rows())[0][0], 'Field 000 field_000');
   await portal.page.getByLabel('Find in the table').fill('199');
   const has = dataset.nodes.map(({ records }) => ('field_199' in records[0] ? 'Yes' : 'No'));
   await eventually(portal.rows, [['Field 199 field_199', 'number', ...has]]);

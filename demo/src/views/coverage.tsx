@@ -2,9 +2,11 @@ import type { FieldInfo } from 'crosstally';
 import { useState } from 'preact/hooks';
 import { usePortal } from '../state/portal.js';
 import { holds } from '../words/text.js';
-import { Scroller, SearchBox } from './parts.js';
+import { Scroller, SearchBox, Turn } from './parts.js';
 
-const rowsAtATime = 40;
+// Laying out more at once holds the page up.
+const mostCells = 750;
+const mostRows = 40;
 
 function Cell({ field, nodeId, isKnown }: { field: FieldInfo; nodeId: string; isKnown: boolean }) {
   if (!isKnown) return <td class="muted">Unknown</td>;
@@ -17,16 +19,21 @@ export function Coverage() {
   const { catalogue, federation } = usePortal();
   const [text, setText] = useState('');
   const [onlyGaps, setOnlyGaps] = useState(false);
-  const [limit, setLimit] = useState(rowsAtATime);
+  const [turnedTo, setPage] = useState(0);
   const { nodes } = federation;
   const discovered = catalogue.discovered.value;
   const fields = catalogue.listed.value
     .filter(({ name }) => holds(catalogue.labelOf(name), text) || holds(name, text))
     .filter((field) => !onlyGaps || field.nodes.length < discovered.size || field.conflicts);
+  const pageSize = Math.min(mostRows, Math.ceil(mostCells / nodes.length));
+  const lastPage = Math.max(0, Math.ceil(fields.length / pageSize) - 1);
+  const page = Math.min(turnedTo, lastPage);
+  const before = page * pageSize;
+  const shown = fields.slice(before, before + pageSize);
 
   return (
     <section class="card" aria-label="Field coverage">
-      <div class="card-head">
+      <div class="card-head" onInput={() => setPage(0)}>
         <h2>Which node records what</h2>
         <label class="option">
           <input type="checkbox" checked={onlyGaps} onChange={() => setOnlyGaps(!onlyGaps)} />
@@ -48,7 +55,7 @@ export function Coverage() {
             </tr>
           </thead>
           <tbody>
-            {fields.slice(0, limit).map((field) => (
+            {shown.map((field) => (
               <tr key={field.name}>
                 <th scope="row">
                   {catalogue.labelOf(field.name)} <code>{field.name}</code>
@@ -68,14 +75,13 @@ export function Coverage() {
         </table>
       </Scroller>
       {fields.length === 0 && <p class="empty">No such fields.</p>}
-      {fields.length > limit && (
+      {lastPage > 0 && (
         <div class="pager">
-          <span class="muted">
-            {limit} of {fields.length} fields
+          <span class="muted" role="status">
+            {before + 1} to {before + shown.length} of {fields.length} fields
           </span>
-          <button type="button" onClick={() => setLimit(limit + rowsAtATime)}>
-            Show more
-          </button>
+          <Turn label="Previous" isPossible={page > 0} onTurn={() => setPage(page - 1)} />
+          <Turn label="Next" isPossible={page < lastPage} onTurn={() => setPage(page + 1)} />
         </div>
       )}
     </section>

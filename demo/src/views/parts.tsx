@@ -88,6 +88,19 @@ export const SearchBox = ({ label, value, onInput }: SearchBoxProps) => (
   </span>
 );
 
+interface TurnProps {
+  label: string;
+  isPossible: boolean;
+  onTurn: () => void;
+}
+
+/** Turns a table's page. It is never `disabled`, which would drop the keyboard's focus. */
+export const Turn = ({ label, isPossible, onTurn }: TurnProps) => (
+  <button type="button" aria-disabled={!isPossible} onClick={() => isPossible && onTurn()}>
+    {label}
+  </button>
+);
+
 /** Holds a wide table, which the keyboard can then scroll. */
 export const Scroller = ({ label, children }: { label: string; children: ComponentChildren }) => (
   <div class="scroller" role="group" aria-label={label} tabIndex={0}>

@@ -8,7 +8,7 @@ import { useStore } from '../state/use-store.js';
 import { formatNumber, formatValue, hasFailed } from '../words/figures.js';
 import { boundLabel, toNumber, isInstant } from '../words/ranges.js';
 import { messageOf, nameSome } from '../words/text.js';
-import { Figure, Icon, Notice, Scroller, SearchBox } from './parts.js';
+import { Figure, Icon, Notice, Scroller, SearchBox, Turn } from './parts.js';
 
 const pageSize = 20;
 // Search servers refuse to skip further.
@@ -88,15 +88,8 @@ function Pager({ reading: { result, certainty } }: { reading: Reading<SearchResu
   const before = (page - 1) * pageSize;
   const shown = result?.hits.length ?? 0;
   const hasNext = !!result?.pageInfo.hasNextPage;
-  // A disabled button would drop the keyboard's focus.
   const turn = (label: string, to: number, isPossible: boolean) => (
-    <button
-      type="button"
-      aria-disabled={!isPossible}
-      onClick={() => isPossible && address.go({ page: to })}
-    >
-      {label}
-    </button>
+    <Turn label={label} isPossible={isPossible} onTurn={() => address.go({ page: to })} />
   );
   return (
     <div class="pager">
