@@ -39,12 +39,21 @@ function linesOf({ buckets = [], histogram, missing, notAvailable }: Aggregation
   ];
 }
 
-function tableOf(portal: Portal, result: QueryResult, search: Cell[][]): Cell[][] {
+function tableOf(
+  portal: Portal,
+  result: QueryResult,
+  search: Cell[][],
+  filtered: string[],
+): Cell[][] {
   const certainty = figures.certaintyOfTotal(result);
   const asked = result.nodes.filter((node) => !figures.isLeftOut(node));
   const hitsOf = (node: NodeStatus) => countCell(node.hits, figures.certaintyOfNode(node));
-  const statusOf = (node: NodeStatus) =>
-    [figures.statusLabel(node), node.errors].filter(Boolean).join(': ');
+  const statusOf = (node: NodeStatus) => {
+    const lacked = filtered.filter((field) => node.missingFields.includes(field));
+    const gaps = lacked.map((field) => `Does not record ${field}, which the filter names.`);
+    const remarks = [node.errors, ...gaps].filter(Boolean).join(' ');
+    return [figures.statusLabel(node), remarks].filter(Boolean).join(': ');
+  };
 
   const fieldRows = Object.entries(result.aggregations).flatMap(([name, aggregation]) => {
     const part = portal.partOf({ result, certainty, loading: false }, name);
@@ -79,13 +88,17 @@ function tableOf(portal: Portal, result: QueryResult, search: Cell[][]): Cell[][
 }
 
 /** Counts every value of the fields on show, not only the commonest, and saves the file. */
-export async function exportCounts(portal: Portal): Promise<void> {
+export async function exportCounts(portal: Portal): Promise<QueryResult> {
   const { federation, address, catalogue, settings, account, shown } = portal;
   const scope = address.scope.value;
   const time = new Date().toISOString();
   const { href } = location;
   const aggregations = Object.fromEntries(shown.value.map((f) => [f.name, optionsFor(f)]));
+  const filtered = portal.filtered.value;
+  const userId = account?.user.value?.id;
   const result = await federation.query({ ...scope, aggregations });
+  // Some nodes may have counted for one user, and the rest for another.
+  if (account?.user.value?.id !== userId) throw new Error('Your sign-in changed. Export again.');
   const search = [
     ['portal', settings.title],
     ['time', time],
@@ -96,7 +109,7 @@ export async function exportCounts(portal: Portal): Promise<void> {
     ...(account ? [['signed in', account.user.value ? 'yes' : 'no']] : []),
     ...(settings.credit ? [['credit', settings.credit.text]] : []),
   ];
-  const table = tableOf(portal, result, search);
+  const table = tableOf(portal, result, search, filtered);
   const rows = table.map((row) => (table[0] ?? []).map((_, i) => safe(row[i] ?? '')));
 
   const link = document.createElement('a');
@@ -106,4 +119,5 @@ export async function exportCounts(portal: Portal): Promise<void> {
   link.download = `counts-${time.slice(0, 19).replaceAll(':', '')}Z.csv`;
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+  return result;
 }

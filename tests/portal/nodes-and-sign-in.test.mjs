@@ -31,6 +31,7 @@ const open = (t, search = '', options) => openPortal(t, browser, showcase.url + 
 
 const large = among('wildlife.size', 'Large');
 const withoutWest = { nodesFilter: ['north', 'south'] };
+const withoutNorth = { nodesFilter: ['south', 'west'], sign: '≥ ' };
 // A node's own hits are whole even while the network's counts are not.
 const plainFigures = ({ page }) =>
   page.locator('.figure.exact:not(.node .figure)').allTextContents();
@@ -105,6 +106,83 @@ test('a node that is back is counted again unasked', async (t) => {
   await portal.box('Wildlife size', 'Large').check();
   await portal.agrees(records, { filters: large });
   assert.ok(west.requests.some(({ status }) => status === 403));
+});
+
+test('a node that fails once while another is down is counted again unasked', async (t) => {
+  north.inject(faults.respond({ status: 403 }));
+  const portal = await open(t);
+  await eventually(() => portal.values('Damage'), directRows(records, 'damage', withoutNorth));
+  west.inject(faults.respond({ status: 403 }), {
+    on: ({ body }) => body.includes('Large'),
+    times: 1,
+  });
+  await portal.box('Wildlife size', 'Large').check();
+  const { total } = directCount(records, { ...withoutNorth, filters: large });
+  await eventually(portal.total, `≥ ${total} strike reports`);
+});
+
+test('what a node that is down may record is not stated as known', async (t) => {
+  north.inject(faults.respond({ status: 403 }));
+  const portal = await open(t, '?view=coverage');
+  await eventually(() => portal.facet('Weekday').locator('small').textContent(), '≥ 1 of 3 nodes');
+  await portal.page.getByText('The fields of Northeast and Midwest are not known').waitFor();
+  await portal.page.goto(showcase.url + linkWith(among('damage', 'No such damage')));
+  await eventually(
+    () => portal.page.locator('.chart .empty').allTextContents(),
+    Array(4).fill('No values from the nodes that answered.'),
+  );
+});
+
+test('records that wait for a node say so, under a whole total', async (t) => {
+  const portal = await open(t, '?view=records');
+  const { page } = portal;
+  const pager = () => page.locator('.pager [role=status]').textContent();
+  const { total } = directCount(records);
+  await eventually(pager, `1 to 20 of ${written(total)}`);
+  await eventually(() => portal.values('Damage'), directRows(records, 'damage'));
+  const [others, last] = [faults.hold(), faults.hold()];
+  for (const proxy of [north, south]) proxy.inject(others);
+  west.inject(last);
+  await page.locator('thead').getByRole('button', { name: 'Total cost' }).click();
+  await eventually(pager, 'Searching…');
+  others.release();
+  const caveats = () => page.locator('.records .pill').allTextContents();
+  await eventually(caveats, ['Incomplete: waiting for West']);
+  last.release();
+  await eventually(pager, `1 to 20 of ${written(total)}`);
+  assert.deepEqual(await caveats(), []);
+});
+
+test('a node that fails only the records, or a search for a value, is asked again', async (t) => {
+  const portal = await open(t, '?view=records');
+  const { page } = portal;
+  const listed = () => page.locator('.pager [role=status]').textContent();
+  const total = written(directCount(records).total);
+  await eventually(listed, `1 to 20 of ${total}`);
+  await eventually(() => portal.values('Damage'), directRows(records, 'damage'));
+  west.inject(faults.respond({ status: 403 }), { times: 1 });
+  await portal.button('Next').click();
+  await eventually(listed, `21 to 40 of ${total}`);
+
+  west.inject(faults.respond({ status: 403 }));
+  await page.getByLabel('Search Species').fill('hawk');
+  await portal.facet('Species').getByText('Values of West are missing').waitFor();
+  west.clear();
+  await portal.facet('Species').getByRole('button', { name: 'Retry West' }).click();
+  const options = { top: 8, contains: 'hawk' };
+  await eventually(
+    () => portal.values('Species'),
+    directRows(records, 'wildlife.species', { options }),
+  );
+});
+
+test('an export that falls short of a whole page says so', async (t) => {
+  const portal = await open(t);
+  await eventually(() => portal.values('Damage'), directRows(records, 'damage'));
+  west.inject(faults.respond({ status: 403 }));
+  const rows = await portal.exported();
+  assert.equal(rows.find((row) => row.name === 'complete').value, 'no');
+  await eventually(portal.alert, 'The last export is incomplete: no full answer from West.');
 });
 
 test('with every node down there is no count, and each says why', async (t) => {
@@ -184,6 +262,16 @@ test('a refused token is renewed, and a session that cannot be says so', async (
   // The signed-in user's fields were taken down, and the public ones discovered afresh.
   assert.equal(await facet.evaluate((element) => element.isConnected), false);
   await portal.facet('Damage').waitFor();
+});
+
+test('an export during which the session ends is refused', async (t) => {
+  const portal = await open(t);
+  await signIn(portal);
+  await eventually(() => portal.values('Damage'), directRows(everyRecord, 'damage'));
+  south.inject(faults.respond({ status: 401 }), { on: (r) => !!r.headers.authorization });
+  await portal.page.route(/\/token$/, (route) => route.abort());
+  await portal.button('Export CSV').click();
+  await portal.page.getByText('The export failed: Your sign-in changed.').waitFor();
 });
 
 test('a sign-in answer that was never asked for is refused', async (t) => {

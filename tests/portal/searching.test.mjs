@@ -66,6 +66,10 @@ test('a facet finds rare values, and keeps a ticked one in view with its count',
   await eventually(species, [...directRows(records, 'wildlife.species'), rare]);
   await portal.facet('Species').getByRole('button', { name: 'Show more' }).click();
   await eventually(species, directRows(records, 'wildlife.species', { options: { top: 40 } }));
+
+  const twice = allOf(among('wildlife.species', rare[0]), among('wildlife.species', 'Coyote'));
+  await portal.page.goto(showcase.url + linkWith(twice));
+  await eventually(species, [...directRows(records, 'wildlife.species'), rare]);
 });
 
 test('dragging over a histogram, and typing dates, select just those records', async (t) => {
@@ -121,6 +125,11 @@ test('a field that one node has is put in words, in its facet and the coverage t
     ['On nodes without this field', written(elsewhere)],
   );
   assert.match(await portal.standing(), /Not every node records Weekday/);
+  const gap = 'Answered: Does not record weekday, which the filter names.';
+  assert.deepEqual(
+    (await portal.exported()).filter((row) => row.section === 'node').map((row) => row.note),
+    [gap, gap, 'Answered'],
+  );
 
   await portal.page.getByRole('link', { name: 'Field coverage' }).click();
   await portal.page.getByLabel('Only differences').check();

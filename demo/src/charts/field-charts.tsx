@@ -5,7 +5,7 @@ import { useEffect, useRef } from 'preact/hooks';
 import { isDark } from '../state/media.js';
 import { usePortal, type Portal } from '../state/portal.js';
 import { bucketLabel, isoInstant, tickLabel, toNumber } from '../words/ranges.js';
-import { isSentinel, valueLabel } from '../words/text.js';
+import { isSentinel, noneFromSome, valueLabel } from '../words/text.js';
 import { createChart, type Bar, type ChartModel } from './stacked-chart.js';
 
 export interface Plot {
@@ -95,6 +95,7 @@ export function PlotView({ field, plot, horizontal = false, small = false }: Plo
   }, []);
   const model = { bars: plot.bars, series: seriesOf(portal, plot), certainty, horizontal, small };
   const isBlank = certainty === 'unknown';
+  const nothing = certainty === 'exact' ? 'Nothing to plot.' : noneFromSome;
   // The last picture stays, greyed by CSS, through the moment that a count usually takes.
   useEffect(() => {
     const timer = setTimeout(() => chart.current?.show(model), isBlank ? 200 : 0);
@@ -105,7 +106,7 @@ export function PlotView({ field, plot, horizontal = false, small = false }: Plo
     <div class={small ? 'plot small' : 'plot'} data-certainty={certainty}>
       <canvas ref={canvas} role="img" aria-label={`Chart of ${catalogue.labelOf(field.name)}`} />
       {plot.bars.length === 0 && (
-        <p class="empty">{counts.value.loading ? 'Counting…' : 'Nothing to plot.'}</p>
+        <p class="empty">{counts.value.loading ? 'Counting…' : nothing}</p>
       )}
     </div>
   );

@@ -8,7 +8,7 @@ import {
   type QueryResult,
   type StoreState,
 } from 'crosstally';
-import { certaintyOfTotal, hasFailed, type Certainty } from '../words/figures.js';
+import { certaintyOfTotal, type Certainty } from '../words/figures.js';
 import type { Address } from './address.js';
 import { isNumeric } from './catalogue.js';
 
@@ -44,26 +44,6 @@ export function readingOf<Result extends Pick<QueryResult, 'complete' | 'nodes'>
 
 export const optionsFor = (field: FieldInfo, top?: number): AggregationOptions =>
   isNumeric(field) ? { stats: true, histogram: true, byNode: true } : { top, byNode: true };
-
-/** While a node is down, checks on it, and counts again when it is back. */
-function recoverFailedNodes(federation: Federation, reading: ReadonlySignal<Reading<QueryResult>>) {
-  let stop: (() => void) | undefined;
-  effect(() => {
-    const { nodes = [], loading } = reading.value;
-    if (loading) return;
-    if (!nodes.some(hasFailed)) {
-      stop?.();
-      stop = undefined;
-      return;
-    }
-    stop ??= federation.watchHealth((changed) => {
-      const failed = reading.peek().nodes?.filter(hasFailed) ?? [];
-      for (const { nodeId, status } of changed) {
-        if (status === 'OK' && failed.some((n) => n.nodeId === nodeId)) federation.retry(nodeId);
-      }
-    });
-  });
-}
 
 /** Returns a function that calls it off. */
 function afterPaint(task: () => void): () => void {
@@ -129,11 +109,9 @@ export function createCounts(
     return afterPaint(ask);
   });
 
-  const reading = computed((): Reading<QueryResult> => {
+  return computed((): Reading<QueryResult> => {
     if (!scope.value) return { certainty: 'unknown', loading: false };
     if (!state.value.loading || settled.value?.scope !== scope.value) return readingOf(state.value);
     return readingOf({ ...state.value, result: settled.value.result });
   });
-  recoverFailedNodes(federation, reading);
-  return reading;
 }

@@ -10,6 +10,7 @@ import { certaintyOfPart, hasAnswered, type Certainty } from '../words/figures.j
 import { createAddress } from './address.js';
 import { createCatalogue } from './catalogue.js';
 import { createCounts, type Reading } from './counts.js';
+import { createRecovery } from './recovery.js';
 
 export interface Additions {
   /** Shown in each row of the node panel. */
@@ -57,6 +58,10 @@ export function createPortal(parts: Parts) {
   );
   const shown = computed(() => [...new Set([...openFacets.value, ...catalogue.charts.value])]);
   const counts = createCounts(federation, address, shown);
+  const reportNodes = createRecovery(federation);
+  counts.subscribe(({ nodes, loading }) => {
+    if (!loading) reportNodes(counts, nodes);
+  });
   // A node that was down at first may bring fields of its own.
   counts.subscribe(({ nodes = [], loading }) => {
     if (loading || catalogue.loading.peek()) return;
@@ -78,6 +83,7 @@ export function createPortal(parts: Parts) {
     /** The fields that are counted: the open facets and the charts. */
     shown,
     counts,
+    reportNodes,
     setOpen: (name: string, isOpen: boolean) => {
       toggled.value = new Map(toggled.value).set(name, isOpen);
     },

@@ -1,5 +1,5 @@
 import type { Federation, QueryResult, Store, StoreState } from 'crosstally';
-import { useLayoutEffect, useMemo, useState } from 'preact/hooks';
+import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { readingOf, type Reading } from './counts.js';
 import { usePortal } from './portal.js';
 
@@ -9,7 +9,7 @@ export function useStore<Request, Result extends Pick<QueryResult, 'complete' | 
   request: Request | undefined,
   delayMs = 0,
 ): Reading<Result> | undefined {
-  const { federation } = usePortal();
+  const { federation, counts, reportNodes } = usePortal();
   const key = request && JSON.stringify(request);
   const isWanted = request !== undefined;
   const store = useMemo(() => (isWanted ? create(federation) : undefined), [isWanted]);
@@ -24,8 +24,21 @@ export function useStore<Request, Result extends Pick<QueryResult, 'complete' | 
     return () => clearTimeout(timer);
   }, [key]);
 
-  if (!store) return undefined;
-  const state = store.getSnapshot();
+  const reading = store && readingFor(key, store.getSnapshot());
+  const asker = useRef(null);
+  // A request that waits for the page's counts is only paused, and its failures stand.
+  const { loading } = reading ?? counts.value;
+  useLayoutEffect(() => {
+    if (!loading) reportNodes(asker, reading?.nodes);
+  }, [loading, reading?.nodes]);
+  useLayoutEffect(() => () => reportNodes(asker), []);
+  return reading;
+}
+
+function readingFor<Result extends Pick<QueryResult, 'complete' | 'nodes'>>(
+  key: string | undefined,
+  state: StoreState<unknown, Result>,
+): Reading<Result> {
   if (JSON.stringify(state.request) === key) return readingOf(state);
   return { result: state.result ?? state.previous, certainty: 'unknown', loading: true };
 }

@@ -1,8 +1,8 @@
 import type { FieldInfo } from 'crosstally';
 import { useState } from 'preact/hooks';
 import { usePortal } from '../state/portal.js';
-import { holds } from '../words/text.js';
-import { Scroller, SearchBox, Turn } from './parts.js';
+import { holds, namesOf } from '../words/text.js';
+import { Notice, Scroller, SearchBox, Turn } from './parts.js';
 
 // Laying out more at once holds the page up.
 const mostCells = 750;
@@ -25,6 +25,7 @@ export function Coverage() {
   const fields = catalogue.listed.value
     .filter(({ name }) => holds(catalogue.labelOf(name), text) || holds(name, text))
     .filter((field) => !onlyGaps || field.nodes.length < discovered.size || field.conflicts);
+  const unheard = nodes.filter(({ nodeId }) => !discovered.has(nodeId));
   const pageSize = Math.min(mostRows, Math.ceil(mostCells / nodes.length));
   const lastPage = Math.max(0, Math.ceil(fields.length / pageSize) - 1);
   const page = Math.min(turnedTo, lastPage);
@@ -41,6 +42,9 @@ export function Coverage() {
         </label>
         <SearchBox label="Find in the table" value={text} onInput={setText} />
       </div>
+      {unheard.length > 0 && (
+        <Notice>The fields of {namesOf(unheard)} are not known, so this list may be short.</Notice>
+      )}
       <Scroller label="Fields by node">
         <table class="coverage">
           <thead>

@@ -4,6 +4,7 @@ import { useRef, useState } from 'preact/hooks';
 import { isNumeric } from '../state/catalogue.js';
 import { usePortal } from '../state/portal.js';
 import { chipsOf } from '../words/clauses.js';
+import { figureText } from '../words/figures.js';
 import { holds } from '../words/text.js';
 import { Icon, SearchBox } from './parts.js';
 import { RangeFacet } from './range-facet.js';
@@ -22,6 +23,8 @@ function Facet({ field }: { field: FieldInfo }) {
     heading.current?.focus();
     address.go({ filters: clearField(filters.value, name) });
   };
+  const discovered = catalogue.discovered.value.size;
+  const nodeCount = federation.nodes.length;
   const Body = isNumeric(field) ? RangeFacet : ValueFacet;
   return (
     <div class="facet" role="group" aria-label={label}>
@@ -34,9 +37,10 @@ function Facet({ field }: { field: FieldInfo }) {
         >
           <Icon name="chevron" />
           <span>{label}</span>
-          {field.nodes.length < catalogue.discovered.value.size && (
+          {field.nodes.length < discovered && (
             <small>
-              {field.nodes.length} of {federation.nodes.length} nodes
+              {figureText(field.nodes.length, discovered < nodeCount ? 'atLeast' : 'exact')} of{' '}
+              {nodeCount} nodes
             </small>
           )}
         </button>

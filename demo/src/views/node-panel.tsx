@@ -2,7 +2,7 @@ import type { NodeInfo, NodeStatus } from 'crosstally';
 import { usePortal } from '../state/portal.js';
 import { certaintyOfNode, formatNumber, hasFailed, statusLabel } from '../words/figures.js';
 import { nameSome } from '../words/text.js';
-import { Figure, Icon, ShareBar } from './parts.js';
+import { Figure, Icon, Retry, ShareBar } from './parts.js';
 
 // More nodes than this get compact rows in a scrolling grid.
 const mostRoomyRows = 6;
@@ -70,9 +70,7 @@ function NodeRow({ node, status, hits, scale, chosen }: RowProps) {
       {failed && (
         <p class="diagnosis">
           <span>{status.errors}</span>
-          <button type="button" onClick={() => federation.retry(nodeId)}>
-            <Icon name="retry" /> Retry<span class="unseen"> {name}</span>
-          </button>
+          <Retry node={status} />
         </p>
       )}
       {lacked.length > 0 && (

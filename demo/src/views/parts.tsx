@@ -1,7 +1,8 @@
 // Small pieces that several views use.
+import type { NodeStatus } from 'crosstally';
 import type { ComponentChildren } from 'preact';
 import { usePortal } from '../state/portal.js';
-import { formatNumber, qualifiers, signs, type Certainty } from '../words/figures.js';
+import { formatNumber, hasFailed, qualifiers, signs, type Certainty } from '../words/figures.js';
 
 interface FigureProps {
   value: number;
@@ -67,6 +68,32 @@ export const Notice = ({ bad, children }: { bad?: boolean; children: ComponentCh
     <div>{children}</div>
   </div>
 );
+
+export function Retry({ node: { nodeId, name } }: { node: NodeStatus }) {
+  const { federation } = usePortal();
+  return (
+    <button type="button" onClick={() => federation.retry(nodeId)}>
+      <Icon name="retry" /> Retry<span class="unseen"> {name}</span>
+    </button>
+  );
+}
+
+/** The nodes that failed a view's own request, which the node panel may know nothing of. */
+export function Failures({ what, nodes = [] }: { what: string; nodes?: NodeStatus[] }) {
+  const inPanel = usePortal().counts.value.nodes?.filter(hasFailed) ?? [];
+  return (
+    <>
+      {nodes.filter(hasFailed).map((node) => (
+        <Notice key={node.nodeId}>
+          <p>
+            {what} of {node.name} are missing. {node.errors}
+          </p>
+          {!inPanel.some(({ nodeId }) => nodeId === node.nodeId) && <Retry node={node} />}
+        </Notice>
+      ))}
+    </>
+  );
+}
 
 interface SearchBoxProps {
   label: string;

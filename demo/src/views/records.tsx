@@ -5,10 +5,10 @@ import { useLayoutEffect, useState } from 'preact/hooks';
 import type { Reading } from '../state/counts.js';
 import { usePortal, type Portal } from '../state/portal.js';
 import { useStore } from '../state/use-store.js';
-import { formatNumber, formatValue, hasFailed } from '../words/figures.js';
+import { formatNumber, formatValue, isWaiting } from '../words/figures.js';
 import { boundLabel, toNumber, isInstant } from '../words/ranges.js';
-import { messageOf, nameSome } from '../words/text.js';
-import { Figure, Icon, Notice, Scroller, SearchBox, Turn } from './parts.js';
+import { messageOf, namesOf } from '../words/text.js';
+import { Failures, Figure, Icon, Notice, Scroller, SearchBox, Turn } from './parts.js';
 
 const pageSize = 20;
 // Search servers refuse to skip further.
@@ -94,9 +94,15 @@ function Pager({ reading: { result, certainty } }: { reading: Reading<SearchResu
   return (
     <div class="pager">
       <span class="muted" role="status">
-        {shown > 0 ? `${formatNumber(before + 1)} to ${formatNumber(before + shown)}` : 'None'} of{' '}
-        <Figure value={result?.totalCount ?? 0} certainty={certainty} />
-        {hasNext && page === lastPage && '. Filter or sort to reach the rest.'}
+        {certainty === 'unknown' ? (
+          'Searching…'
+        ) : (
+          <>
+            {shown > 0 ? `${formatNumber(before + 1)} to ${formatNumber(before + shown)}` : 'None'}{' '}
+            of <Figure value={result?.totalCount ?? 0} certainty={certainty} />
+            {hasNext && page === lastPage && '. Filter or sort to reach the rest.'}
+          </>
+        )}
       </span>
       {turn('Previous', shown > 0 ? page - 1 : 1, page > 1)}
       {turn('Next', page + 1, hasNext && page < lastPage)}
@@ -135,16 +141,18 @@ export function Records() {
     address.choices.value.text !== '' ||
     [...catalogue.byName.value.values()].some(({ type }) => type === 'text');
   const countOnly = federation.nodes.filter((n) => !n.records && address.includes(n.nodeId));
+  const awaited = reading?.nodes?.filter(isWaiting) ?? [];
   return (
     <section class="card records" aria-label="Records" aria-busy={reading?.loading}>
       <div class="card-head">
         <h2>Matching {recordsWord()}</h2>
+        {awaited.length > 0 && (
+          <span class="pill caution">Incomplete: waiting for {namesOf(awaited)}</span>
+        )}
         {hasText && <TextSearch />}
       </div>
       {countOnly.length > 0 && (
-        <p class="muted">
-          Not listed, as they share only counts: {nameSome(countOnly.map(({ name }) => name))}.
-        </p>
+        <p class="muted">Not listed, as they share only counts: {namesOf(countOnly)}.</p>
       )}
       {reading?.error !== undefined && (
         <Notice bad>
@@ -154,11 +162,7 @@ export function Records() {
           </button>
         </Notice>
       )}
-      {reading?.nodes?.filter(hasFailed).map(({ nodeId, name, errors }) => (
-        <Notice key={nodeId}>
-          Records of {name} are missing. {errors}
-        </Notice>
-      ))}
+      <Failures what="Records" nodes={reading?.nodes} />
       {reading && reading.error === undefined && (
         <>
           <Scroller label="Table of records">

@@ -1,12 +1,9 @@
-import type { NodeStatus } from 'crosstally';
 import { useState } from 'preact/hooks';
 import { exportCounts } from '../export.js';
 import { usePortal } from '../state/portal.js';
-import { hasAnswered, hasFailed, isLeftOut } from '../words/figures.js';
-import { countOf, messageOf, nameSome } from '../words/text.js';
+import { hasAnswered, hasFailed, isLeftOut, isWaiting } from '../words/figures.js';
+import { countOf, messageOf, nameSome, namesOf } from '../words/text.js';
 import { Figure, Icon, Notice } from './parts.js';
-
-const names = (nodes: NodeStatus[]) => nameSome(nodes.map((node) => node.name));
 
 export function Total() {
   const { counts, recordsWord } = usePortal();
@@ -26,7 +23,7 @@ function Standing() {
   const { nodes = [], loading, certainty } = counts.value;
   const leftOut = nodes.filter(isLeftOut);
   const failed = nodes.filter(hasFailed);
-  const waiting = nodes.filter(({ status }) => status === 'PENDING');
+  const waiting = nodes.filter(isWaiting);
   const asked = nodes.length - leftOut.length;
   const lacked = filtered.value.filter((name) => nodes.some((n) => n.missingFields.includes(name)));
 
@@ -43,9 +40,9 @@ function Standing() {
           {countOf(asked, 'node')} answered.
         </strong>
       )}
-      {waiting.length > 0 && ` Waiting for ${names(waiting)}.`}
-      {failed.length > 0 && ` No full answer from ${names(failed)}.`}
-      {leftOut.length > 0 && ` You left out ${names(leftOut)}.`}
+      {waiting.length > 0 && ` Waiting for ${namesOf(waiting)}.`}
+      {failed.length > 0 && ` No full answer from ${namesOf(failed)}.`}
+      {leftOut.length > 0 && ` You left out ${namesOf(leftOut)}.`}
       {lacked.length > 0 &&
         ` Not every node records ${nameSome(lacked.map(catalogue.labelOf))}, which you filter on.`}
     </p>
@@ -56,16 +53,22 @@ export function Summary() {
   const portal = usePortal();
   const { counts, address } = portal;
   const [isExporting, setExporting] = useState(false);
-  const [exportError, setExportError] = useState<string>();
+  const [exportProblem, setExportProblem] = useState<string>();
   const { error, loading } = counts.value;
   const problem = address.choices.value.problem ?? (error ? messageOf(error) : undefined);
 
   const save = () => {
     if (isExporting) return;
     setExporting(true);
-    setExportError(undefined);
+    setExportProblem(undefined);
     exportCounts(portal)
-      .catch((cause: unknown) => setExportError(messageOf(cause)))
+      .then(({ complete, nodes }) => {
+        // The export asks for more than the page did, so it can fall short under a whole total.
+        if (complete) return;
+        const failed = namesOf(nodes.filter(hasFailed));
+        setExportProblem(`The last export is incomplete: no full answer from ${failed}.`);
+      })
+      .catch((cause: unknown) => setExportProblem(`The export failed: ${messageOf(cause)}`))
       .finally(() => setExporting(false));
   };
 
@@ -88,7 +91,7 @@ export function Summary() {
           </button>
         </Notice>
       )}
-      {exportError && <Notice bad>The export failed: {exportError}</Notice>}
+      {exportProblem && <Notice bad>{exportProblem}</Notice>}
     </section>
   );
 }

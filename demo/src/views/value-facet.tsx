@@ -1,12 +1,12 @@
-import { createQueryStore, selectedKeys, toggleBucket } from 'crosstally';
-import type { Bucket, FieldInfo } from 'crosstally';
+import { clearField, createQueryStore, selectedKeys, toggleBucket } from 'crosstally';
+import type { Bucket, FieldInfo, Sqon } from 'crosstally';
 import { useState } from 'preact/hooks';
 import { topValues } from '../state/counts.js';
 import { usePortal, type Part } from '../state/portal.js';
 import { useStore } from '../state/use-store.js';
 import { formatNumber, type Certainty } from '../words/figures.js';
-import { isSentinel, messageOf, valueLabel } from '../words/text.js';
-import { Figure, Notice, SearchBox, ShareBar } from './parts.js';
+import { isSentinel, messageOf, noneFromSome, valueLabel } from '../words/text.js';
+import { Failures, Figure, Notice, SearchBox, ShareBar } from './parts.js';
 
 const typingPauseMs = 120;
 const mostValues = 1000;
@@ -18,9 +18,13 @@ const rowsOf = ({ aggregation, certainty }: Part): Row[] =>
 
 /** Ticked values that are not among those listed, with counts asked for apart. */
 function useUnlisted(name: string, keys: string[], isSettled: boolean): Row[] {
-  const { address, partOf } = usePortal();
+  const { address, filters, partOf } = usePortal();
+  // As for the listed values, a link's further clauses on this field are left out.
+  const others = clearField(filters.value, name);
+  const these: Sqon = { op: 'in', content: { fieldName: name, value: keys, literal: true } };
   const request = {
     ...address.scope.value,
+    filters: { op: 'and', content: others ? [others, these] : [these] } satisfies Sqon,
     aggregations: { [name]: { byNode: true } },
     aggregations_filter_themselves: true,
   };
@@ -60,8 +64,7 @@ export function ValueFacet({ field: { name } }: { field: FieldInfo }) {
     certainty === 'exact'
       ? Object.entries(byNode).map(([nodeId, count]) => `${nameOf(nodeId)}: ${formatNumber(count)}`)
       : [];
-  const none =
-    part.certainty === 'exact' ? 'No values.' : 'No values from the nodes that answered.';
+  const none = part.certainty === 'exact' ? 'No values.' : noneFromSome;
 
   return (
     <div class="facet-body" aria-busy={reading.loading}>
@@ -69,6 +72,7 @@ export function ValueFacet({ field: { name } }: { field: FieldInfo }) {
         <SearchBox label={`Search ${catalogue.labelOf(name)}`} value={text} onInput={setText} />
       )}
       {own?.error !== undefined && <Notice bad>{messageOf(own.error)}</Notice>}
+      <Failures what="Values" nodes={own?.nodes} />
       <ul>
         {rows.map((row) => (
           <li key={row.key}>

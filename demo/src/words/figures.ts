@@ -23,11 +23,13 @@ export const figureText = (count: number, certainty: Certainty): string =>
 
 export const hasAnswered = ({ status }: NodeStatus): boolean => status === 'OK';
 
+export const isWaiting = ({ status }: NodeStatus): boolean => status === 'PENDING';
+
 export const isLeftOut = ({ reason }: NodeStatus): boolean => reason === 'excluded';
 
 /** It was wanted, and has no full answer to give. */
 export const hasFailed = (node: NodeStatus): boolean =>
-  !isLeftOut(node) && node.status !== 'PENDING' && (node.status !== 'OK' || !!node.reason);
+  !isLeftOut(node) && !isWaiting(node) && (node.status !== 'OK' || !!node.reason);
 
 export function certaintyOfNode(node: NodeStatus): Certainty {
   if (!hasAnswered(node)) return 'unknown';

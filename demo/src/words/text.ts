@@ -24,6 +24,8 @@ export function valueLabel(key: string): string {
   return key.trim() === '' ? `“${key}” (blank)` : key;
 }
 
+export const noneFromSome = 'No values from the nodes that answered.';
+
 const conjunction = new Intl.ListFormat('en-GB');
 
 /** The first few by name, and the rest by number. */
@@ -32,6 +34,9 @@ export function nameSome(names: readonly string[]): string {
   if (names.length <= most + 1) return conjunction.format(names);
   return conjunction.format([...names.slice(0, most), `${names.length - most} more`]);
 }
+
+export const namesOf = (nodes: readonly { name: string }[]): string =>
+  nameSome(nodes.map(({ name }) => name));
 
 export const countOf = (count: number, noun: string): string =>
   `${count} ${noun}${count === 1 ? '' : 's'}`;
