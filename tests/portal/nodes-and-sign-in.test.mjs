@@ -113,12 +113,13 @@ test('a node that fails once while another is down is counted again unasked', as
   const portal = await open(t);
   await eventually(() => portal.values('Damage'), directRows(records, 'damage', withoutNorth));
   west.inject(faults.respond({ status: 403 }), {
-    on: ({ body }) => body.includes('Large'),
+    on: ({ query, variables }) => JSON.stringify([query, variables]).includes('Large'),
     times: 1,
   });
   await portal.box('Wildlife size', 'Large').check();
   const { total } = directCount(records, { ...withoutNorth, filters: large });
   await eventually(portal.total, `≥ ${total} strike reports`);
+  assert.ok(west.requests.some(({ status }) => status === 403));
 });
 
 test('what a node that is down may record is not stated as known', async (t) => {

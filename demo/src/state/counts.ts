@@ -98,12 +98,12 @@ export function createCounts(
       store.set(request);
     };
     clearTimeout(gathering);
-    // The cache answers before the next frame, and a hidden page has no frames.
-    if (askedBefore.has(key) || document.hidden) return untracked(ask);
+    const last = state.peek();
+    // A cached answer or a refusal comes before the next frame, and a hidden page has no frames.
+    if (askedBefore.has(key) || last.error !== undefined || document.hidden) return untracked(ask);
 
     // Sending to many nodes holds the page up, so the click is shown first.
     isOutdated = true;
-    const last = state.peek();
     const previous = last.result ?? last.previous;
     state.value = { request, result: undefined, previous, error: undefined, loading: true };
     return afterPaint(ask);

@@ -1,4 +1,4 @@
-import { useState } from 'preact/hooks';
+import { useEffect, useState } from 'preact/hooks';
 import { exportCounts } from '../export.js';
 import { usePortal } from '../state/portal.js';
 import { hasAnswered, hasFailed, isLeftOut, isWaiting } from '../words/figures.js';
@@ -56,6 +56,7 @@ export function Summary() {
   const [exportProblem, setExportProblem] = useState<string>();
   const { error, loading } = counts.value;
   const problem = address.choices.value.problem ?? (error ? messageOf(error) : undefined);
+  useEffect(() => setExportProblem(undefined), [address.scope.value]);
 
   const save = () => {
     if (isExporting) return;

@@ -72,7 +72,7 @@ export function ValueFacet({ field: { name } }: { field: FieldInfo }) {
         <SearchBox label={`Search ${catalogue.labelOf(name)}`} value={text} onInput={setText} />
       )}
       {own?.error !== undefined && <Notice bad>{messageOf(own.error)}</Notice>}
-      <Failures what="Values" nodes={own?.nodes} />
+      {counts.value.certainty === 'exact' && <Failures what="Values" nodes={own?.nodes} />}
       <ul>
         {rows.map((row) => (
           <li key={row.key}>
