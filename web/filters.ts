@@ -5,10 +5,12 @@ import type { Sqon, SqonComparison, SqonValues } from './sqon.js';
 
 type Filters = Sqon | null | undefined;
 
-/** Both ends included, as on a slider. */
+/** `min` and `max` are included, as on a slider. */
 export interface Limits {
   min?: number | string;
   max?: number | string;
+  /** A start that is not included. */
+  above?: number | string;
 }
 
 const needsLiteral = (key: string) => key.includes('*') || key.startsWith('set_id:');
@@ -67,6 +69,8 @@ function toggleKey(filters: Filters, fieldName: string, key: string): Sqon | nul
 }
 
 const boundNames: Partial<Record<string, keyof (Range & Limits)>> = {
+  gt: 'above',
+  '>': 'above',
   gte: 'from',
   '>=': 'from',
   lt: 'to',
@@ -78,11 +82,11 @@ const boundNames: Partial<Record<string, keyof (Range & Limits)>> = {
 const isComparisonOn = (clause: Sqon, field: string): clause is SqonComparison =>
   /^(between|[gl]te?|[<>]=?)$/.test(clause.op) && isOn(clause, field);
 
-/** The range that is set for a field: `from` is its start, and `to` or `max` its end. */
+/** The range that is set for a field: `from` or `above` is its start, and `to` or `max` its end. */
 export function selectedRange(
   filters: Filters,
   field: string,
-): (Range & Pick<Limits, 'max'>) | null {
+): (Range & Omit<Limits, 'min'>) | null {
   const range: Range & Limits = {};
   for (const clause of clausesOf(filters)) {
     if (!isComparisonOn(clause, field)) continue;
@@ -97,8 +101,8 @@ export function selectedRange(
 }
 
 /**
- * Replaces a field's range; null removes it. `from` and `min` are included, as is `max`. `to` is
- * not, so a histogram's or a range's bucket can be passed as it is.
+ * Replaces a field's range; null removes it. `from` and `min` are included, as is `max`. `above`
+ * and `to` are not, so a histogram's or a range's bucket can be passed as it is.
  */
 export function setRange(
   filters: Filters,
@@ -108,6 +112,8 @@ export function setRange(
   const clauses: Sqon[] = clausesOf(filters).filter(
     (clause) => !isComparisonOn(clause, fieldName) && !isAnyValue(clause, fieldName),
   );
+  if (range?.above !== undefined)
+    clauses.push({ op: 'gt', content: { fieldName, value: range.above } });
   const start = range?.from ?? range?.min;
   const end = range?.to ?? range?.max;
   const isOpen = range?.to !== undefined;
@@ -147,7 +153,11 @@ export function toggleBucket(
   if (unbounded) return toggleAnyValue(filters, field);
   if (from === undefined && to === undefined) return toggleKey(filters, field, key);
   const selected = selectedRange(filters, field);
-  const isTicked = selected !== null && selected.from === from && selected.to === to;
+  const isTicked =
+    selected !== null &&
+    selected.from === from &&
+    selected.to === to &&
+    (selected.above ?? selected.max) === undefined;
   return setRange(filters, field, isTicked ? null : { from, to });
 }
 

@@ -41,6 +41,15 @@ test('a range replaces the one before, and null removes it', () => {
   assert.deepEqual(toggleBucket(anyAge, 'age', bucket), toggleBucket(null, 'age', bucket));
 });
 
+test('a range that is read back and set again keeps each bound, included or not', () => {
+  for (const [start, end] of [['gt', 'lt'], ['gt', 'lte'], ['gt'], ['gte'], ['lt'], ['lte']]) {
+    const filters = and(other, leaf(start, 'age', 3), ...(end ? [leaf(end, 'age', 9)] : []));
+    assert.deepEqual(setRange(filters, 'age', selectedRange(filters, 'age')), filters);
+  }
+  const narrower = and(leaf('gt', 'age', 3), leaf('lt', 'age', 9));
+  assert.deepEqual(toggleBucket(narrower, 'age', { key: '*-9', to: 9 }), and(leaf('lt', 'age', 9)));
+});
+
 test('clearField removes ticks and ranges of that field alone', () => {
   const filters = setRange(toggleBucket(other, 'age', '__missing__'), 'age', { min: 1 });
   assert.deepEqual(clearField(filters, 'age'), and(other));

@@ -116,6 +116,16 @@ test('dragging over a histogram, and typing dates, select just those records', a
   );
 });
 
+test("the range form keeps a link's bound that is not included", async (t) => {
+  const speed = (op, value) => ({ op, content: { fieldName: 'speed_knots', value } });
+  const portal = await open(t, linkWith(speed('gt', 140)));
+  const form = portal.facet('Speed (knots)');
+  assert.equal(await form.getByLabel('Above').inputValue(), '140');
+  await form.getByLabel('To', { exact: true }).fill('200');
+  await form.getByRole('button', { name: 'Apply' }).click();
+  await portal.agrees(records, { filters: allOf(speed('gt', 140), speed('lte', 200)) });
+});
+
 test('a field that one node has is put in words, in its facet and the coverage table', async (t) => {
   const portal = await open(t, linkWith(among('weekday', 'Monday')));
   await portal.agrees(records, { filters: among('weekday', 'Monday') });

@@ -20,7 +20,7 @@ export function histogramPlot(portal: Portal, { name, type }: FieldInfo): Plot {
   const { buckets = [], interval = 1 } = histogram ?? {};
   const isDate = type === 'date';
   const range = selectedRange(filters.value, name);
-  const from = toNumber(range?.from ?? -Infinity, isDate);
+  const from = toNumber(range?.from ?? range?.above ?? -Infinity, isDate);
   const to = toNumber(range?.to ?? Infinity, isDate);
   const max = toNumber(range?.max ?? Infinity, isDate);
   const bound = (edge: number) => (isDate ? isoInstant(edge) : edge);

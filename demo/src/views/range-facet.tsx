@@ -41,7 +41,8 @@ function RangeForm({ field: { name, type } }: { field: FieldInfo }) {
   // A histogram's bar ends before its upper edge, and the form says so.
   const isBelow = !isDate && range.to !== undefined;
   const lastDay = isDate && range.to !== undefined ? lastDayBefore(range.to) : undefined;
-  const start = inputText(range.from, isDate);
+  const isAbove = range.above !== undefined;
+  const start = inputText(range.above ?? range.from, isDate);
   const end = lastDay ?? inputText(range.to ?? range.max, isDate);
 
   const apply = (form: HTMLFormElement) => {
@@ -55,9 +56,11 @@ function RangeForm({ field: { name, type } }: { field: FieldInfo }) {
       last.reportValidity();
       return;
     }
-    const next = isDate
-      ? { from: first.value || undefined, to: until === undefined ? until : isoDay(until + dayMs) }
-      : { from, [isBelow ? 'to' : 'max']: until };
+    const next = {
+      [isAbove ? 'above' : 'from']: isDate ? first.value || undefined : from,
+      [isDate || isBelow ? 'to' : 'max']:
+        isDate && until !== undefined ? isoDay(until + dayMs) : until,
+    };
     address.go({ filters: setRange(filters.value, name, next) });
   };
 
@@ -84,7 +87,7 @@ function RangeForm({ field: { name, type } }: { field: FieldInfo }) {
         apply(event.currentTarget);
       }}
     >
-      {input('From', start)}
+      {input(isAbove ? (isDate ? 'After' : 'Above') : 'From', start)}
       {input(isBelow ? 'Below' : 'To', end)}
       <button>Apply</button>
     </form>
