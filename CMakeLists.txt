@@ -18,7 +18,7 @@ include_directories(SYSTEM ${CMAKE_BINARY_DIR}/libraries)
 add_compile_definitions(JSON_NO_IO BOOST_JSON_NO_LIB BOOST_CONTAINER_NO_LIB
                         BOOST_DISABLE_CURRENT_LOCATION)
 add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Werror
-                    -Wno-missing-field-initializers)
+                    -Wreserved-identifier -Wno-missing-field-initializers)
 
 if(EMSCRIPTEN)
   add_compile_definitions(NDEBUG EMSCRIPTEN_HAS_UNBOUND_TYPE_NAMES=0)
