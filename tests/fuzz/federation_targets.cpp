@@ -15,10 +15,15 @@ using Script = std::function<std::string(const Sent&)>;
 // A node that always promises more is then left to time out, as it would be in a page.
 constexpr std::size_t most_replies = 40;
 
+// A sum over nodes may pass the limit, if the result says that it is not to be relied on.
 void check_counts(const Json& value) {
   if (!value.is_structured()) return;
+  const auto denies = [&](const char* claim) {
+    return value.contains(claim) && value[claim] == false;
+  };
+  const bool is_disowned = denies("complete") || denies("exact");
   for (const auto& [name, child] : value.items()) {
-    if (name == "fields" || name == "hits") continue;
+    if (name == "fields" || name == "hits" || (is_disowned && name != "status")) continue;
     if (child.is_number() && (name == "total" || name == "doc_count" || name == "totalCount")) {
       require(child >= 0 && child <= limits::count, "a count is one that JavaScript can hold");
     }

@@ -91,7 +91,8 @@ std::optional<std::map<double, Count>> NodeNumbers::histogram(const Interval& in
     ++index;
     for (const Bucket bucket : question->answer()->buckets) {
       if (bucket.count == 0) continue;
-      counts[index_of_start(interval, parse_number(bucket.key).value_or(0))] += bucket.count;
+      Count& count = counts[index_of_start(interval, parse_number(bucket.key).value_or(0))];
+      count = sum_of(count, bucket.count);
     }
   }
   return counts;

@@ -85,8 +85,10 @@ class NumbersTally final : public Tally {
     result["missing"] = missing;
     result["notAvailable"] = not_available;
     if (spec_.stats || !spec_.wants_numbers()) result["stats"] = stats_json(merged_stats(parts));
-    if (spec_.ranges) write_ranges(*spec_.ranges, parts, result["ranges"]["buckets"]);
-    return !spec_.histogram || write_histogram(parts, result["histogram"]);
+    bool exact = std::max(missing, not_available) <= limits::count;
+    if (spec_.ranges) exact &= write_ranges(*spec_.ranges, parts, result["ranges"]["buckets"]);
+    if (spec_.histogram) exact &= write_histogram(parts, result["histogram"]);
+    return exact;
   }
 
  private:
@@ -108,8 +110,9 @@ class NumbersTally final : public Tally {
     return round_interval(merged_stats(parts), buckets, type_, is_integral(parts));
   }
 
+  // False if the sum is too large to be exact.
   template <class CountOf>
-  void add_counts(const Parts& parts, Json& bucket, CountOf count_of) const {
+  bool add_counts(const Parts& parts, Json& bucket, CountOf count_of) const {
     Count total = 0;
     if (spec_.by_node) bucket["byNode"] = Json::object();
     for (std::size_t i = 0; i < parts.size(); ++i) {
@@ -118,14 +121,17 @@ class NumbersTally final : public Tally {
       if (spec_.by_node && count > 0) bucket["byNode"][parts[i]->node_id()] = count;
     }
     bucket["doc_count"] = total;
+    return total <= limits::count;
   }
 
-  void write_ranges(const std::vector<RangeSpec>& ranges, const Parts& parts, Json& buckets) const {
+  bool write_ranges(const std::vector<RangeSpec>& ranges, const Parts& parts, Json& buckets) const {
     buckets = Json::array();
+    bool exact = true;
     for (std::size_t range = 0; range < ranges.size(); ++range) {
-      add_counts(parts, buckets.emplace_back(ranges[range].label),
-                 [&](std::size_t i) { return parts[i]->in_range(range); });
+      exact &= add_counts(parts, buckets.emplace_back(ranges[range].label),
+                          [&](std::size_t i) { return parts[i]->in_range(range); });
     }
+    return exact;
   }
 
   bool write_histogram(const Parts& parts, Json& histogram) const {
@@ -156,7 +162,7 @@ class NumbersTally final : public Tally {
       bucket["from"] = json_number(from);
       bucket["to"] = json_number(bucket_start(interval, index + 1));
       if (type_ == FieldType::date) bucket["key_as_string"] = format_iso(from);
-      add_counts(parts, bucket, [&](std::size_t i) {
+      exact &= add_counts(parts, bucket, [&](std::size_t i) {
         const auto found = counts[i].find(index);
         return found == counts[i].end() ? 0 : found->second;
       });

@@ -3,7 +3,6 @@
 #include <bit>
 #include <boost/sort/pdqsort/pdqsort.hpp>
 
-#include "crosstally/base/limits.hpp"
 #include "crosstally/reply/blocks.hpp"
 
 namespace crosstally {
@@ -95,7 +94,7 @@ BucketTable::BucketTable(std::span<const BucketList* const> lists, bool keep_sha
     for (const Bucket bucket : *lists[list]) {
       if (bucket.count == 0) continue;
       const auto entry = counts_.try_emplace(bucket.key, 0).first;
-      entry->second = std::min(entry->second + bucket.count, limits::count + 1);
+      entry->second = sum_of(entry->second, bucket.count);
       if (keep_shares) note_share(static_cast<Row>(entry - counts_.begin()), list, bucket.count);
     }
   }

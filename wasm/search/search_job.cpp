@@ -85,6 +85,8 @@ std::vector<std::size_t> nodes_by_id(const Config& config, const std::vector<boo
 
 Json partition_status(const std::vector<NodeStatus>& nodes, Sources sources,
                       std::span<const Question* const> totals) {
+  // Whatever the nodes claim, the sums stay counts.
+  constexpr Count most_partitions = limits::count / limits::nodes;
   std::vector<const Question*> answered(nodes.size());
   for (const Source* source : sources) answered[source->index()] = totals[source->index()];
   Count total = 0;
@@ -98,8 +100,8 @@ Json partition_status(const std::vector<NodeStatus>& nodes, Sources sources,
     if (has_problem) errors[nodes[i].node->id] = problem.message;
     const Partitions parts = answered[i] ? answered[i]->answer()->partitions : Partitions{};
     // A node that says it is partial, but not where, has failed in at least one.
-    const Count lost = std::max<Count>(parts.failed, has_problem ? 1 : 0);
-    const Count all = std::max(parts.total, lost);
+    const Count lost = std::clamp<Count>(parts.failed, has_problem ? 1 : 0, most_partitions);
+    const Count all = std::clamp(parts.total, lost, most_partitions);
     total += all;
     failed += lost;
     if (answered[i]) successful += all - lost;

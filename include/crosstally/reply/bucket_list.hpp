@@ -8,9 +8,14 @@
 #include <utility>
 #include <vector>
 
+#include "crosstally/base/limits.hpp"
+
 namespace crosstally {
 
 using Count = std::uint64_t;
+
+// Stops just past the limit, so that a sum that passed it shows, and never wraps around.
+inline Count sum_of(Count left, Count right) { return std::min(left + right, limits::count + 1); }
 
 inline constexpr std::string_view missing_key = "__missing__";
 inline constexpr std::string_view not_available_key = "___aggregation_not_available___";

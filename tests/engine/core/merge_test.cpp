@@ -134,6 +134,33 @@ TEST_CASE("Counts past 2^31 stay exact, and past 2^53 are not called so") {
   CHECK(merged(Count{1} << 52)["aggregations"]["sex"]["exact"] == false);
 }
 
+TEST_CASE("Nor is a range, a histogram or the missing whose sum alone passes 2^53") {
+  const auto is_exact = [](std::string_view options, std::string_view inflated) {
+    TestEngine test(json(R"({"host":{"kinds":{"k":{"numbers":true}}},"network":[
+        {"displayName":"a","kind":"k","fields":{"n":"long"}},
+        {"displayName":"b","kind":"k","fields":{"n":"long"}}]})"));
+    const Outcome& outcome =
+        test.start("query", json(concat({R"({"aggregations":{"n":)", options, "}}"})));
+    test.serve([&](const Sent& sent) {
+      const Json plan = json(sent.body);
+      Json answers;
+      for (const Json& probe : plan["probes"]) {
+        Json& answer =
+            answers.emplace_back(json(R"({"min":1,"max":1,"sum":1,"buckets":[{"key":1}]})"));
+        answer["count"] = answer["buckets"][0]["count"] =
+            has(dump(probe), inflated) ? Count{1} << 52 : 1;
+      }
+      return dump(json_object("answers", answers));
+    });
+    CHECK(outcome.result["complete"] == true);
+    return outcome.result["aggregations"]["n"]["exact"] == true;
+  };
+  CHECK(is_exact(R"({"ranges":[{"from":0}],"histogram":true})", "no probe"));
+  CHECK_FALSE(is_exact(R"({"ranges":[{"from":0}]})", "range"));
+  CHECK_FALSE(is_exact(R"({"histogram":true})", "histogram"));
+  CHECK_FALSE(is_exact(R"({"stats":true})", "missing"));
+}
+
 TEST_CASE("A list that Arranger cut at its cap is not exact") {
   std::string buckets = "[";
   for (int i = 0; i < 300'000; ++i) {

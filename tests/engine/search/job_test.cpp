@@ -50,6 +50,17 @@ TEST_CASE("a page does not depend on the order of replies") {
   }
 }
 
+TEST_CASE("the sum of the partitions that nodes claim stays a count") {
+  TestEngine engine(network_of("opensearch"));
+  const Outcome& outcome = engine.start("search", json(by_number));
+  engine.serve([](const Sent& sent) {
+    return R"({"_shards":{"total":9007199254740991,"successful":2},)" + two_hits(sent).substr(1);
+  });
+  CHECK(outcome.result["complete"] == false);
+  CHECK(outcome.result["status"]["failed"] > 0);
+  CHECK(outcome.result["status"]["total"] <= limits::count);
+}
+
 TEST_CASE("a snapshot shows the hits so far, and is not complete") {
   TestEngine engine(network_of("opensearch"));
   const Outcome& outcome = engine.start("search", json(by_number), json(R"({"updates":true})"));
