@@ -16,18 +16,19 @@ using Script = std::function<std::string(const Sent&)>;
 constexpr std::size_t most_replies = 40;
 
 // A sum over nodes may pass the limit, if the result says that it is not to be relied on.
-void check_counts(const Json& value) {
+void check_counts(const Json& value, bool is_disowned = false) {
   if (!value.is_structured()) return;
   const auto denies = [&](const char* claim) {
     return value.contains(claim) && value[claim] == false;
   };
-  const bool is_disowned = denies("complete") || denies("exact");
+  is_disowned = is_disowned || denies("complete") || denies("exact");
+  const Count most = is_disowned ? limits::nodes * (limits::count + 1) : limits::count;
   for (const auto& [name, child] : value.items()) {
-    if (name == "fields" || name == "hits" || (is_disowned && name != "status")) continue;
+    if (name == "fields" || name == "hits") continue;
     if (child.is_number() && (name == "total" || name == "doc_count" || name == "totalCount")) {
-      require(child >= 0 && child <= limits::count, "a count is one that JavaScript can hold");
+      require(child >= 0 && child <= most, "a count is one that JavaScript can hold");
     }
-    check_counts(child);
+    check_counts(child, is_disowned && name != "status");
   }
 }
 
