@@ -56,11 +56,13 @@ function RangeForm({ field: { name, type } }: { field: FieldInfo }) {
       last.reportValidity();
       return;
     }
-    const next = {
-      [isAbove ? 'above' : 'from']: isDate ? first.value || undefined : from,
-      [isDate || isBelow ? 'to' : 'max']:
-        isDate && until !== undefined ? isoDay(until + dayMs) : until,
-    };
+    const lower = isAbove ? 'above' : 'from';
+    const next = isDate
+      ? {
+          [lower]: first.value || undefined,
+          to: until === undefined ? until : isoDay(until + dayMs),
+        }
+      : { [lower]: from, [isBelow ? 'to' : 'max']: until };
     address.go({ filters: setRange(filters.value, name, next) });
   };
 
