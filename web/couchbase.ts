@@ -1,8 +1,8 @@
 // Couchbase's own search request and reply, across a federation's Couchbase nodes.
-import { engines } from './engine-of.js';
-import { CrosstallyError } from './errors.js';
-import type { Federation } from './federation.js';
-import type { Report } from './unpack.js';
+import { engines } from './engine/engine-of.js';
+import { CrosstallyError } from './client/errors.js';
+import type { Federation } from './client/federation.js';
+import type { Report } from './engine/unpack.js';
 
 export interface FtsNumericRange {
   name: string;

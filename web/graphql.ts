@@ -3,6 +3,6 @@ export {
   type ArrangerFetcher,
   type FetcherOptions,
   type GraphqlReply,
-} from './graphql/fetcher.js';
-export { createSchema, type SchemaOptions } from './graphql/schema.js';
-export type { NetworkStatus } from './shortfall.js';
+} from './integrations/graphql/fetcher.js';
+export { createSchema, type SchemaOptions } from './integrations/graphql/schema.js';
+export type { NetworkStatus } from './integrations/shortfall.js';

@@ -2,6 +2,6 @@ export {
   createSearchClient,
   type SearchClient,
   type SearchClientOptions,
-} from './instantsearch/client.js';
-export type { SearchParameters } from './instantsearch/request.js';
-export type { NetworkStatus } from './shortfall.js';
+} from './integrations/instantsearch/client.js';
+export type { SearchParameters } from './integrations/instantsearch/request.js';
+export type { NetworkStatus } from './integrations/shortfall.js';

@@ -1,4 +1,4 @@
-export { CrosstallyError } from './errors.js';
+export { CrosstallyError } from './client/errors.js';
 export { applyEvents } from './local/events.js';
 export { createLocalIndex, type LocalIndex } from './local/local-index.js';
 export {

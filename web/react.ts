@@ -1,9 +1,9 @@
 'use client';
 
-export { useFields, useQuery, useSearch, type HookState } from './react/hooks.js';
+export { useFields, useQuery, useSearch, type HookState } from './integrations/react/hooks.js';
 export {
   FederationProvider,
   useFederation,
   type FederationProviderProps,
   type FederationState,
-} from './react/provider.js';
+} from './integrations/react/provider.js';

@@ -29,7 +29,7 @@ struct LocalIndex {
   explicit LocalIndex(local::Domain domain) : catalog(std::move(domain)) {}
 
   Result<std::string> load(std::string_view options, std::string_view text, std::size_t piece_size);
-  // The probes are those of web/plan.ts.
+  // The probes are those of web/types/plan.ts.
   Result<std::string> answer(const Json& probes);
 
   local::Catalog catalog;

@@ -1,4 +1,4 @@
-// The Embind surface: it converts types and holds no logic. web/bridge.ts has its types.
+// The Embind surface: it converts types and holds no logic. web/engine/bridge.ts has its types.
 // An instance of the module is one federation. Functions need a third of the glue that a class
 // does.
 #include <emscripten/bind.h>

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-// What the engine calls in JavaScript: `Page` in web/bridge.ts, by way of page.js. Text crosses as
+// What the engine calls in JavaScript: `Page` in web/engine/bridge.ts, by way of page.js. Text crosses as
 // a pointer and a size. These are plain imports, as a call through emscripten::val costs a
 // microsecond.
 extern "C" {

@@ -1,8 +1,8 @@
 // The other half of wasm/local/binding/binding.cpp.
 import embedded from 'crosstally-modules/local.js';
-import { CrosstallyError, type ErrorCode } from '../errors.js';
-import { decode } from '../text.js';
-import { instantiate } from '../wasm-module.js';
+import { CrosstallyError, type ErrorCode } from '../client/errors.js';
+import { decode } from '../engine/text.js';
+import { instantiate } from '../engine/wasm-module.js';
 import { Listeners } from './listeners.js';
 
 type Call =

@@ -1,5 +1,5 @@
 // Turns every source of events into groups that are written together.
-import { CrosstallyError } from '../errors.js';
+import { CrosstallyError } from '../client/errors.js';
 
 const groupSize = 1000;
 

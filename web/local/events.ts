@@ -1,4 +1,4 @@
-import { CrosstallyError } from '../errors.js';
+import { CrosstallyError } from '../client/errors.js';
 import { createQueue, type Destination, type Engine } from './engine.js';
 import { groupsOf } from './event-groups.js';
 import { load } from './load.js';

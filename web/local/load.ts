@@ -1,4 +1,4 @@
-import { CrosstallyError } from '../errors.js';
+import { CrosstallyError } from '../client/errors.js';
 import type { Destination, Engine } from './engine.js';
 import { piecesOfBlob, piecesOfText, type Piece } from './pieces.js';
 import { createSheetSplitter, findDelimiter } from './sheet.js';

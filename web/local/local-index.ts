@@ -1,5 +1,5 @@
-import { textAnswerers } from '../plan-text.js';
-import type { Answers, Plan } from '../plan.js';
+import { textAnswerers } from '../transport/plan-text.js';
+import type { Answers, Plan } from '../types/plan.js';
 import { Engine } from './engine.js';
 import { feedable } from './events.js';
 import { Listeners } from './listeners.js';

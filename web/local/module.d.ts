@@ -1,4 +1,4 @@
 declare module 'crosstally-modules/local.js' {
-  const embedded: import('../wasm-module.js').EmbeddedModule<import('./engine.js').Binding>;
+  const embedded: import('../engine/wasm-module.js').EmbeddedModule<import('./engine.js').Binding>;
   export default embedded;
 }

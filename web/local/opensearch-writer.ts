@@ -1,4 +1,4 @@
-import { CrosstallyError } from '../errors.js';
+import { CrosstallyError } from '../client/errors.js';
 import { createQueue, Engine } from './engine.js';
 import { feedable } from './events.js';
 import type { Domain, Feedable } from './types.js';

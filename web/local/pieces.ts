@@ -1,5 +1,5 @@
 // Cuts a file into pieces of text, so that no step holds all of it or the page.
-import { CrosstallyError } from '../errors.js';
+import { CrosstallyError } from '../client/errors.js';
 
 export interface Piece {
   text: string;

@@ -1,6 +1,6 @@
 // Splits CSV and TSV with Papa Parse, into the form that the engine's SheetReader takes.
 import Papa from 'papaparse';
-import { CrosstallyError } from '../errors.js';
+import { CrosstallyError } from '../client/errors.js';
 
 const cellEnd = '\0';
 const rowEnd = '\x01';

@@ -1,6 +1,6 @@
 // Hands objects to the engine's TapeReader, whose header describes the words. Each name, and each
 // value that repeats, crosses as text only once.
-import { CrosstallyError } from '../errors.js';
+import { CrosstallyError } from '../client/errors.js';
 
 const knownValue = 0;
 const keptValue = 1;

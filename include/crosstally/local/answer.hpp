@@ -2,7 +2,7 @@
 
 #include "crosstally/local/text_search.hpp"
 
-// Answers the probes of web/plan.ts.
+// Answers the probes of web/types/plan.ts.
 namespace crosstally::local {
 
 // A probe may name an earlier one in `like`, in place of its filter and text. Gives `{ answers }`.

@@ -4,7 +4,7 @@
 #include "crosstally/filter/filter.hpp"
 #include "crosstally/reply/document.hpp"
 
-// The form in which a node's filter leaves the module: `PlanFilter` in web/plan.ts.
+// The form in which a node's filter leaves the module: `PlanFilter` in web/types/plan.ts.
 namespace crosstally {
 
 void write_filter(const Filter& filter, JsonText& out);

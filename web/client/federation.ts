@@ -1,0 +1,158 @@
+import type { CallOptions, FieldInfo, NodeStatus, QueryRequest, QueryResult } from '../types/counts.js';
+import { engines } from '../engine/engine-of.js';
+import { Engine } from '../engine/engine.js';
+import { CrosstallyError } from './errors.js';
+import { watchHealth, type HealthListener } from './health.js';
+import type { FederationOptions, NodeInfo } from '../types/network.js';
+import type { SearchRequest, SearchResult } from '../types/search.js';
+import { withMember, type Report } from '../engine/unpack.js';
+
+export interface Usage {
+  /** The size of the engine's memory, which never shrinks. */
+  memoryBytes: number;
+  cacheBytes: number;
+  /** Calls that have not settled. */
+  queries: number;
+  /** Requests in flight, or waiting to be retried. */
+  requests: number;
+}
+
+export interface Federation {
+  /** Sorted by name. */
+  readonly nodes: readonly NodeInfo[];
+
+  /** The union of the fields of the nodes that answer. Rejects, saying why, if none does. */
+  fields(options?: CallOptions<FieldInfo[]>): Promise<FieldInfo[]>;
+  query(request?: QueryRequest, options?: CallOptions<QueryResult>): Promise<QueryResult>;
+  /** A page of hits from the nodes that have `records: true`, with counts from all. */
+  search(request?: SearchRequest, options?: CallOptions<SearchResult>): Promise<SearchResult>;
+
+  /** Asks every node for its total, whatever is cached or backed off. */
+  health(options?: { signal?: AbortSignal }): Promise<NodeStatus[]>;
+  /** Checks health every `intervalMs`, 30,000 by default. Returns a function that stops it. */
+  watchHealth(listener: HealthListener, options?: { intervalMs?: number }): () => void;
+  /** Ends the back-off of one node or all, so that the next query asks them. */
+  retry(nodeId?: string): void;
+
+  /**
+   * Tells when earlier results may be out of date: a local index changed, `retry` was called, or
+   * the cache was cleared, by `clearCache` or for a new `identity`. Returns a function that stops it.
+   */
+  subscribe(listener: (cause: 'data' | 'retry' | 'cleared') => void): () => void;
+  usage(): Usage;
+  /** Forgets all counts and discovered fields. */
+  clearCache(): void;
+  /** Aborts all requests, rejects pending calls and frees the engine. */
+  close(): void;
+}
+
+type Listener = Parameters<Federation['subscribe']>[0];
+
+/** The engine sorts names; callers expect their own order. */
+function inRequestOrder<Result extends Pick<QueryResult, 'aggregations'>>(request?: QueryRequest) {
+  const asked = request?.aggregations ?? [];
+  const names = Array.isArray(asked) ? [...asked] : Object.keys(asked);
+  return ([result, aggregations]: Report<Result>): Result => {
+    let ordered: Record<string, object> = {};
+    for (const name of names) {
+      const aggregation = aggregations.get(name);
+      if (aggregation) ordered = withMember(ordered, name, aggregation);
+    }
+    result.aggregations = ordered as Result['aggregations'];
+    return result;
+  };
+}
+
+/** Loads the engine and checks the configuration. No node is contacted until the first call. */
+export async function createFederation(options: FederationOptions): Promise<Federation> {
+  const engine = await Engine.create({ ...options });
+  const { nodes } = engine;
+  const listeners = new Set<Listener>();
+  const cleanups = new Set<() => void>();
+  const announce = (cause: Parameters<Listener>[0]) => {
+    for (const listener of [...listeners]) listener(cause);
+  };
+  engine.onNewUser = () => {
+    announce('cleared');
+  };
+  const tell = (method: 'forget' | 'forgive', node: number) =>
+    engine.enter((bridge) => {
+      bridge[method](node);
+    });
+
+  nodes.forEach(({ kind }, node) => {
+    const unsubscribe = engine.externals.indexFor(kind, engine.settings[node])?.subscribe(() => {
+      tell('forget', node);
+      announce('data');
+    });
+    if (unsubscribe) cleanups.add(unsubscribe);
+  });
+
+  const federation: Federation = {
+    nodes,
+
+    fields: (call) =>
+      engine.run('fields', {}, call, ([{ fields }]: Report<{ fields: FieldInfo[] }>) => fields),
+    query: (request, call) =>
+      engine.run('query', request, call, inRequestOrder<QueryResult>(request)),
+    search: (request, call) =>
+      engine.run('search', request, call, inRequestOrder<SearchResult>(request)),
+    health: (call) =>
+      engine.run(
+        'health',
+        {},
+        { signal: call?.signal },
+        ([result]: Report<QueryResult>) => result.nodes,
+      ),
+
+    watchHealth(listener, { intervalMs = 30_000 } = {}) {
+      if (!(intervalMs > 0))
+        throw new CrosstallyError('invalid_request', 'intervalMs must be above 0.');
+      const controller = new AbortController();
+      const { signal } = controller;
+      const stop = () => {
+        cleanups.delete(stop);
+        controller.abort();
+      };
+      cleanups.add(stop);
+      watchHealth(() => federation.health({ signal }), listener, intervalMs, signal);
+      return stop;
+    },
+
+    retry(nodeId) {
+      if (nodeId !== undefined && !nodes.some((node) => node.nodeId === nodeId)) {
+        throw new CrosstallyError('invalid_request', `No node has the id "${nodeId}".`);
+      }
+      nodes.forEach((node, i) => {
+        if (nodeId === undefined || node.nodeId === nodeId) tell('forgive', i);
+      });
+      announce('retry');
+    },
+
+    subscribe(listener) {
+      listeners.add(listener);
+      return () => listeners.delete(listener);
+    },
+
+    usage: () =>
+      JSON.parse(
+        engine.enter((bridge) => bridge.usage()) ??
+          '{"memoryBytes":0,"cacheBytes":0,"queries":0,"requests":0}',
+      ) as Usage,
+
+    clearCache() {
+      nodes.forEach((_, node) => {
+        tell('forget', node);
+      });
+      announce('cleared');
+    },
+
+    close() {
+      for (const cleanup of [...cleanups]) cleanup();
+      listeners.clear();
+      engine.close();
+    },
+  };
+  engines.set(federation, engine);
+  return federation;
+}

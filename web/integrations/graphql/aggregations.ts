@@ -1,0 +1,107 @@
+// Aggregations in Arranger's shapes.
+import type { Aggregation, Bucket } from '../../types/counts.js';
+import type { Batch } from './batch.js';
+import { isNumeric, type Field } from './catalogue.js';
+
+// Counts are Floats, since an Int ends at 2^31. A failure below a non-null field nulls the whole
+// `aggregations`, which is what Arranger's clients expect.
+export const aggregationTypes = `
+  type Bucket { doc_count: Float!, key: String!, key_as_string: String }
+  type Stats { avg: Float, count: Float!, max: Float, min: Float, sum: Float! }
+  input RangesArg { from: Float, key: String, to: Float }
+  type Aggregations {
+    bucket_count: Int
+    buckets(max: Int): [Bucket!]!
+    cardinality(precision_threshold: Int): Int
+  }
+  type NumericAggregations {
+    "Arranger's charts ask for these two until they have learnt that the field is numeric."
+    bucket_count: Int
+    buckets(max: Int): [Bucket!]!
+    histogram(interval: Float): Aggregations!
+    range(ranges: [RangesArg!]!): Aggregations!
+    stats: Stats!
+    "Records without a value."
+    missing: Float!
+    "Records on nodes that cannot count the field."
+    not_available: Float!
+  }`;
+
+export const aggregationFields = (fields: Field[]): string =>
+  fields
+    .map((field) => `${field.graphqlName}: ${isNumeric(field) ? 'Numeric' : ''}Aggregations!`)
+    .join('\n');
+
+const defaultInterval = 1000;
+const booleanKeys = new Map([
+  ['true', '1'],
+  ['false', '0'],
+]);
+
+function booleanBucket(bucket: Bucket) {
+  const key = booleanKeys.get(bucket.key);
+  return key ? { ...bucket, key, key_as_string: bucket.key } : bucket;
+}
+
+function termsOf(field: Field, batch: Batch): object {
+  const { name, type } = field;
+  // A number's values are listed only when an option says so.
+  const list = (top?: number) =>
+    batch.ask(name, isNumeric(field) && top === undefined ? { top, cardinality: true } : { top });
+  let listed: Promise<Aggregation | undefined> | undefined;
+  return {
+    async buckets({ max }: { max?: number | null }) {
+      const asked = list(max ?? undefined);
+      listed ??= asked;
+      const buckets = (await asked)?.buckets;
+      return type === 'boolean' ? buckets?.map(booleanBucket) : buckets;
+    },
+    // As in Arranger, it counts the buckets that are listed beside it.
+    bucket_count: async () => (await batch.last(() => listed ?? list()))?.bucket_count,
+    cardinality: async () => (await batch.ask(name, { cardinality: true }))?.cardinality,
+  };
+}
+
+interface RangeArgument {
+  from?: number | null;
+  to?: number | null;
+  key?: string | null;
+}
+
+/** Sorted by bound and keyed like `*-10.0`, as OpenSearch gives them. */
+function rangesOf(ranges: RangeArgument[]) {
+  const label = (bound?: number) =>
+    bound === undefined ? '*' : Number.isInteger(bound) ? bound.toFixed(1) : String(bound);
+  return ranges
+    .map(({ from, to, key }) => ({ from: from ?? undefined, to: to ?? undefined, key }))
+    .map(({ from, to, key }) => ({ from, to, key: key ?? `${label(from)}-${label(to)}` }))
+    .sort(
+      (a, b) =>
+        (a.from ?? -Infinity) - (b.from ?? -Infinity) || (a.to ?? Infinity) - (b.to ?? Infinity),
+    );
+}
+
+function numbersOf({ name }: Field, batch: Batch): object {
+  const measured = () => batch.ask(name, { stats: true });
+  return {
+    stats: async () => (await measured())?.stats,
+    missing: async () => (await measured())?.missing,
+    not_available: async () => (await measured())?.notAvailable,
+    async histogram({ interval }: { interval?: number | null }) {
+      const histogram = {
+        interval: interval === 0 ? defaultInterval : (interval ?? defaultInterval),
+      };
+      return (await batch.ask(name, { histogram }))?.histogram;
+    },
+    range: async ({ ranges }: { ranges: RangeArgument[] }) =>
+      (await batch.ask(name, { ranges: rangesOf(ranges) }))?.ranges,
+  };
+}
+
+export const aggregationsOf = (fields: Field[], batch: Batch): object =>
+  Object.fromEntries(
+    fields.map((field) => [
+      field.graphqlName,
+      () => ({ ...termsOf(field, batch), ...(isNumeric(field) && numbersOf(field, batch)) }),
+    ]),
+  );

@@ -1,0 +1,123 @@
+// The root fields. Each returns an object whose methods resolve the fields below it.
+import type { GraphQLResolveInfo } from 'graphql';
+import type { QueryRequest } from '../../types/counts.js';
+import { CrosstallyError } from '../../client/errors.js';
+import type { Federation } from '../../client/federation.js';
+import type { SearchRequest } from '../../types/search.js';
+import { worstStatuses } from '../shortfall.js';
+import { aggregationsOf } from './aggregations.js';
+import { Batch } from './batch.js';
+import type { Field } from './catalogue.js';
+import { connectionOf, withClauses, type SearchArguments } from './connection.js';
+import { arrangerNode, type Execution } from './execution.js';
+import { filterReader, type FilterReader } from './filters.js';
+import { hitsOf, type HitsArguments } from './hits.js';
+import { Selection } from './selection.js';
+
+interface CountArguments {
+  filters?: unknown;
+  nodesFilter?: string[] | null;
+  include_missing?: boolean | null;
+  aggregations_filter_themselves?: boolean | null;
+}
+
+export class Resolvers {
+  readonly #readFilters: FilterReader;
+
+  constructor(
+    private readonly federation: Federation,
+    private readonly fields: Field[],
+    private readonly configs: object,
+    private readonly documentType: string,
+  ) {
+    this.#readFilters = filterReader(fields);
+  }
+
+  document(execution: Execution): object {
+    return {
+      configs: this.configs,
+      aggregations: (given: CountArguments) =>
+        aggregationsOf(this.fields, this.#counts(given, execution)),
+      hits: (given: CountArguments & HitsArguments, _: unknown, info: GraphQLResolveInfo) => {
+        const selection = new Selection(info);
+        if (!selection.has('edges')) {
+          const batch = this.#counts(given, execution);
+          return { total: () => batch.total() };
+        }
+        const filters = this.#readFilters(given.filters);
+        return hitsOf(given, selection.under('edges'), this.fields, (request) =>
+          this.#page({ ...request, filters }, execution, false),
+        );
+      },
+    };
+  }
+
+  network(given: CountArguments, execution: Execution): object {
+    const batch = this.#counts(given, execution);
+    const disclosed = () => {
+      batch.selectsStatus = true;
+      return batch.results();
+    };
+    return {
+      aggregations: () => aggregationsOf(this.fields, batch),
+      complete: async () => (await disclosed()).every(({ complete }) => complete),
+      nodes: async () => worstStatuses(await disclosed()).map(arrangerNode),
+    };
+  }
+
+  async search(
+    given: SearchArguments,
+    execution: Execution,
+    selection: Selection,
+  ): Promise<object> {
+    const { index, text, nodesFilter, orderBy, fields, first, after, last, before } = given;
+    if ((index ?? this.documentType) !== this.documentType) {
+      throw new CrosstallyError('invalid_request', `The only index is "${this.documentType}".`);
+    }
+    const scope = {
+      text,
+      nodesFilter,
+      filters: withClauses(this.#readFilters(given.filters), given),
+    };
+    const page = await this.#page(
+      { ...scope, orderBy, fields, first, after, last, before },
+      execution,
+      selection.has('complete') || selection.has('sources'),
+    );
+    const aggregations = (options: CountArguments) => {
+      const batch = new Batch(execution, (wanted, call) =>
+        this.federation.search(
+          { ...scope, ...facetOptions(options), first: 0, aggregations: wanted },
+          call,
+        ),
+      );
+      // The page's status speaks for these counts only if it already shows a failure.
+      batch.selectsStatus = !page.complete;
+      return aggregationsOf(this.fields, batch);
+    };
+    return { ...connectionOf(page), aggregations };
+  }
+
+  #counts(given: CountArguments, execution: Execution): Batch {
+    const { nodesFilter } = given;
+    const request = {
+      filters: this.#readFilters(given.filters),
+      nodesFilter,
+      ...facetOptions(given),
+    };
+    return new Batch(execution, (aggregations, call) =>
+      this.federation.query({ ...request, aggregations }, call),
+    );
+  }
+
+  async #page(request: SearchRequest, execution: Execution, selectsStatus: boolean) {
+    const page = await this.federation.search(request, { signal: execution.signal });
+    execution.admit(page, selectsStatus);
+    return page;
+  }
+}
+
+const facetOptions = (given: CountArguments): QueryRequest => ({
+  include_missing: given.include_missing ?? undefined,
+  aggregations_filter_themselves: given.aggregations_filter_themselves ?? undefined,
+});

@@ -1,0 +1,87 @@
+// The schema: Arranger's `network` and document type, and `search`, over one federation.
+import { buildSchema, type GraphQLFieldResolver, type GraphQLSchema } from 'graphql';
+import type { FieldInfo } from '../../types/counts.js';
+import { CrosstallyError } from '../../client/errors.js';
+import type { Federation } from '../../client/federation.js';
+import { aggregationFields, aggregationTypes } from './aggregations.js';
+import { nameFields, type Field } from './catalogue.js';
+import { configsOf, configsTypes, type Layout } from './configs.js';
+import { searchArguments, searchTypes } from './connection.js';
+import { Execution } from './execution.js';
+import { hitsArguments, hitsTypes } from './hits.js';
+import { Resolvers } from './resolvers.js';
+import { Selection } from './selection.js';
+
+export interface SchemaOptions extends Layout {
+  /** The name of the root field that stands for one Arranger server. `file` by default. */
+  documentType?: string;
+}
+
+const countArguments =
+  'filters: JSON, include_missing: Boolean, aggregations_filter_themselves: Boolean';
+
+const typesOf = (fields: Field[], type: string) => `
+  scalar JSON
+  schema { query: Root }
+  type Root {
+    ${type}: ${type}
+    network(${countArguments}, nodesFilter: [String]): Network
+    search(${searchArguments}): SearchConnection!
+  }
+  type ${type} {
+    aggregations(${countArguments}): ${type}Aggregations
+    configs: Configs
+    hits(${hitsArguments}): ${type}Connection
+  }
+  type ${type}Aggregations { ${aggregationFields(fields)} }
+  type Network { aggregations: ${type}Aggregations, complete: Boolean!, nodes: [NetworkNode!]! }
+  type NetworkNode {
+    errors: String!, hits: Float!, missingFields: [String!]!, name: String!, nodeId: String!
+    reason: String, status: String!
+  }
+  ${aggregationTypes}
+  ${configsTypes}
+  ${hitsTypes(fields, type)}
+  ${searchTypes(type)}`;
+
+export function documentTypeOf({ documentType = 'file' }: SchemaOptions): string {
+  if (/^(?!__|network$|search$)[A-Za-z_]\w*$/.test(documentType)) return documentType;
+  throw new CrosstallyError(
+    'invalid_config',
+    'documentType must be a GraphQL name other than "network" and "search", such as "file".',
+  );
+}
+
+/** `unseen` fields can be asked for too, but are no part of `configs`. */
+export function schemaFor(
+  federation: Federation,
+  discovered: readonly FieldInfo[],
+  options: SchemaOptions,
+  unseen: readonly FieldInfo[] = [],
+): GraphQLSchema {
+  const documentType = documentTypeOf(options);
+  const fields = nameFields([...discovered, ...unseen]);
+  const configs = configsOf(nameFields(discovered), options);
+  const resolvers = new Resolvers(federation, fields, configs, documentType);
+  const resolve: GraphQLFieldResolver<unknown, unknown, object> = (_, given, context, info) => {
+    const execution = Execution.of(context);
+    if (info.fieldName === documentType) return resolvers.document(execution);
+    if (info.fieldName === 'network') return resolvers.network(given, execution);
+    return resolvers.search(given, execution, new Selection(info));
+  };
+  const schema = buildSchema(typesOf(fields, documentType));
+  for (const field of Object.values(schema.getQueryType()?.getFields() ?? {}))
+    field.resolve = resolve;
+  return schema;
+}
+
+/**
+ * An executable schema of the fields that the network has now. Counts that miss a node are an
+ * error, unless the operation selects the nodes' status beside them.
+ */
+export async function createSchema(
+  federation: Federation,
+  options: SchemaOptions = {},
+): Promise<GraphQLSchema> {
+  return schemaFor(federation, await federation.fields(), options);
+}

@@ -1,0 +1,128 @@
+// A search client for InstantSearch.
+import { NOT_AVAILABLE } from '../../types/counts.js';
+import { CrosstallyError, messageOf } from '../../client/errors.js';
+import type { Federation } from '../../client/federation.js';
+import type { OrderBy, SearchResult } from '../../types/search.js';
+import { statusOf, type NetworkStatus } from '../shortfall.js';
+import { aggregationsOf, pageOf, scopeOf, type SearchParameters } from './request.js';
+import { facetResponseOf, responseOf } from './response.js';
+
+export interface SearchClientOptions {
+  /** By index name, as the `sortBy` widget chooses. Any other name goes by relevance. */
+  sorts?: Record<string, OrderBy[]>;
+  /** Adds the value `__missing__` to facets. False by default, as in Algolia. */
+  includeMissing?: boolean;
+  /** Told after each search. The widgets show no failures, so you must. */
+  onStatus?: (status: NetworkStatus) => void;
+  /**
+   * Whether counts that miss a node are given, marked as not exhaustive. By default they are,
+   * except to InstantSearch when there is no `onStatus`.
+   */
+  allowPartial?: boolean;
+}
+
+interface Request {
+  indexName: string;
+  params?: object;
+}
+
+/** Loosely typed, so that the client fits whichever Algolia types a project has. */
+/* eslint-disable @typescript-eslint/no-explicit-any */
+export interface SearchClient {
+  search: (requests: readonly Request[]) => Promise<{ results: any[] }>;
+  searchForFacetValues: (requests: any) => Promise<any>;
+  /** InstantSearch and Algolia's other libraries call this when they take the client on. */
+  addAlgoliaAgent: (agent: string) => void;
+}
+/* eslint-enable @typescript-eslint/no-explicit-any */
+
+const defaultFacetHits = 10;
+
+/**
+ * A range needs only a number's stats, so a node that cannot list the values is no cause for a
+ * warning. A list shows that node's records as not available.
+ */
+function withoutUnlistedNumbers(result: SearchResult): SearchResult {
+  const others = Object.entries(result.aggregations).filter(
+    ([, { stats, buckets }]) => !stats || buckets?.at(-1)?.key !== NOT_AVAILABLE,
+  );
+  return { ...result, aggregations: Object.fromEntries(others) };
+}
+
+export function createSearchClient(
+  federation: Federation,
+  { sorts = {}, includeMissing = false, onStatus, allowPartial }: SearchClientOptions = {},
+): SearchClient {
+  const orders = new Map(Object.entries(sorts));
+  let started = 0;
+  let reported = 0;
+  let feedsWidgets = false;
+
+  /** Widgets ignore the `exhaustive` flags, so to them a partial count is a wrong one. */
+  function refuseIfUnseen({ complete, warnings }: NetworkStatus): void {
+    const allowsPartial = allowPartial ?? (!feedsWidgets || !!onStatus);
+    if (complete || allowsPartial) return;
+    const advice = allowPartial === false ? [] : ['Pass onStatus to get partial counts.'];
+    throw new CrosstallyError('incomplete', [...warnings, ...advice].join(' '));
+  }
+
+  async function search(indexName: string, parameters: SearchParameters): Promise<SearchResult> {
+    const fields = parameters.facets?.length ? await federation.fields() : [];
+    return federation.search({
+      ...scopeOf(parameters),
+      ...pageOf(parameters),
+      orderBy: orders.get(indexName),
+      aggregations: aggregationsOf(parameters, fields),
+      include_missing: includeMissing,
+    });
+  }
+
+  async function searchFacet(parameters: SearchParameters): Promise<object> {
+    const { facetName = '', facetQuery, maxFacetHits = defaultFacetHits } = parameters;
+    const result = await federation.search({
+      ...scopeOf(parameters),
+      first: 0,
+      aggregations: {
+        [facetName]: { top: maxFacetHits, contains: facetQuery === '' ? undefined : facetQuery },
+      },
+      include_missing: includeMissing,
+    });
+    // A success here says nothing of the results that are on the page.
+    const status = statusOf([result]);
+    if (!status.complete) onStatus?.(status);
+    refuseIfUnseen(status);
+    return facetResponseOf(result, parameters);
+  }
+
+  return {
+    async search(requests) {
+      const turn = ++started;
+      // InstantSearch drops a reply that a later one has overtaken, and its status must go too.
+      const report = (status: NetworkStatus) => {
+        if (turn < reported) return;
+        reported = turn;
+        onStatus?.(status);
+      };
+      const answers = await Promise.all(
+        requests.map(async ({ indexName, params = {} }) => {
+          const result = await search(indexName, params);
+          return { result, response: responseOf(result, indexName, params) };
+        }),
+      ).catch((error: unknown) => {
+        report(statusOf([], [messageOf(error)]));
+        throw error;
+      });
+      const crosstally = statusOf(answers.map(({ result }) => withoutUnlistedNumbers(result)));
+      report(crosstally);
+      refuseIfUnseen(crosstally);
+      return { results: answers.map(({ response }) => ({ ...response, crosstally })) };
+    },
+
+    searchForFacetValues: (requests: readonly Request[]) =>
+      Promise.all(requests.map(({ params = {} }) => searchFacet(params))),
+
+    addAlgoliaAgent() {
+      feedsWidgets = true;
+    },
+  };
+}

@@ -1,0 +1,85 @@
+// Local nodes whose records come from the `dataUrl` in network.json.
+import type { Domain, LocalIndex } from '../local.js';
+import type { LocalNode, NodeSettings } from '../types/network.js';
+import type { Answer } from '../types/plan.js';
+import {
+  Fault,
+  initFor,
+  isRefusedRedirect,
+  Undelivered,
+  type Fetch,
+  type Outgoing,
+} from './transport.js';
+
+const mostDoubtsNamed = 3;
+
+/** Nobody sees this load's report, so what may make its counts wrong goes with every answer. */
+function withDoubts(index: LocalIndex, doubts: string[]): LocalIndex {
+  const partial = [
+    'The data file may have been misread.',
+    ...doubts.slice(0, mostDoubtsNamed),
+    'Correct the file, or set acceptDoubts on the node.',
+  ].join(' ');
+  return {
+    ...index,
+    answer(plan) {
+      const json = new TextDecoder().decode(index.answer(plan) as Uint8Array);
+      const { answers } = JSON.parse(json) as { answers: Answer[] };
+      return { answers: answers.map((answer) => ({ ...answer, partial })) };
+    },
+  };
+}
+
+export class DataFiles {
+  /** By node. A file belongs to the session, and so to the user, that it was fetched for. */
+  readonly #loaded = new Map<number, { session: number; index: LocalIndex }>();
+
+  constructor(private readonly fetch: Fetch) {}
+
+  async indexFor(node: NodeSettings, request: Outgoing): Promise<LocalNode> {
+    const held = this.#loaded.get(request.node);
+    if (held?.session === request.session) return held.index;
+
+    const [file, { createLocalIndex }] = await Promise.all([
+      this.#download(String(node.dataUrl), request),
+      import('../local.js'),
+    ]);
+    let index = await createLocalIndex({ domain: node.domain as Domain | undefined });
+    const { signal } = request.controller;
+    try {
+      const { doubts } = await index.load(file, { signal });
+      signal.throwIfAborted();
+      if (doubts && node.acceptDoubts !== true) index = withDoubts(index, doubts);
+    } catch (cause) {
+      index.close();
+      throw cause;
+    }
+    this.#loaded.get(request.node)?.index.close();
+    this.#loaded.set(request.node, { session: request.session, index });
+    return index;
+  }
+
+  close(): void {
+    for (const { index } of this.#loaded.values()) index.close();
+    this.#loaded.clear();
+  }
+
+  async #download(url: string, request: Outgoing): Promise<Blob> {
+    const response = await this.fetch(url, {
+      ...initFor({ ...request, body: '' }),
+      credentials: request.cookies ? 'include' : 'omit',
+      cache: request.secrets ? 'no-store' : 'no-cache',
+    }).catch(() => {
+      throw new Undelivered({ fault: Fault.noReply });
+    });
+    if (isRefusedRedirect(response, request)) throw new Undelivered({ fault: Fault.redirect });
+    if (!response.ok) throw new Undelivered({ status: response.status });
+    // A static host answers an unknown path with its front page, which would load as one column.
+    if (response.headers.get('Content-Type')?.startsWith('text/html')) {
+      throw new Error('dataUrl leads to an HTML page, not to a data file.');
+    }
+    return response.blob().catch(() => {
+      throw new Undelivered({ fault: Fault.cut });
+    });
+  }
+}

@@ -1,0 +1,91 @@
+// Nodes that answer in JavaScript: the caller's own kinds, local indexes and data files.
+import { DataFiles } from './data-files.js';
+import { messageOf } from '../client/errors.js';
+import type { FederationOptions, LocalNode, NodeKind, NodeSettings } from '../types/network.js';
+import { parsePlan, textAnswerers } from './plan-text.js';
+import type { Answers } from '../types/plan.js';
+import {
+  Fault,
+  Undelivered,
+  type Fetch,
+  type Incoming,
+  type Land,
+  type Outgoing,
+} from './transport.js';
+
+const localCapabilities: NodeKind['capabilities'] = {
+  terms: true,
+  numericTerms: true,
+  numbers: true,
+  calendar: true,
+  text: true,
+  hits: true,
+  seek: true,
+};
+
+const encode = (value: Answers | object): Uint8Array[] => [
+  value instanceof Uint8Array
+    ? value
+    : new TextEncoder().encode(typeof value === 'string' ? value : JSON.stringify(value)),
+];
+
+function incomingFor(cause: unknown): Incoming {
+  if (cause instanceof Undelivered) return cause.incoming;
+  const chunks = encode(messageOf(cause));
+  const status: unknown = (cause as { status?: unknown } | undefined)?.status;
+  return typeof status === 'number' && status >= 400
+    ? { status, chunks }
+    : { fault: Fault.thrown, chunks };
+}
+
+export class ExternalNodes {
+  readonly indexes: LocalNode[];
+  readonly #kinds: Record<string, NodeKind>;
+  readonly #files: DataFiles;
+
+  constructor({ local, kinds }: FederationOptions, fetch: Fetch) {
+    this.indexes = local ? [local].flat() : [];
+    this.#kinds = kinds ?? {};
+    this.#files = new DataFiles(fetch);
+  }
+
+  /** What the engine must know of them to read the network. */
+  describe(): { kinds: object; local: object[] } {
+    const kinds = Object.entries(this.#kinds).map(
+      ([name, kind]) => [name, kind.capabilities ?? {}] as const,
+    );
+    return {
+      kinds: { ...Object.fromEntries(kinds), local: localCapabilities },
+      local: this.indexes.map(({ name, permissions }) => ({ name, permissions })),
+    };
+  }
+
+  indexFor(kind: string, node: NodeSettings | undefined): LocalNode | undefined {
+    if (kind !== 'local' || node?.dataUrl) return undefined;
+    return this.indexes.find(({ name }) => name === node?.index);
+  }
+
+  async call(kindName: string, node: NodeSettings, request: Outgoing, land: Land): Promise<void> {
+    const { body, secrets, controller } = request;
+    let incoming: Incoming;
+    try {
+      const kind: NodeKind =
+        this.#kinds[kindName] ??
+        this.indexFor(kindName, node) ??
+        (await this.#files.indexFor(node, request));
+      const context = { node, headers: secrets ?? {}, signal: controller.signal };
+      const answerText = textAnswerers.get(Reflect.get(kind, 'answer'));
+      const reply = body
+        ? (answerText?.(body) ?? (await kind.answer(parsePlan(body), context)))
+        : await kind.discover(context);
+      incoming = { status: 200, chunks: encode(reply) };
+    } catch (cause) {
+      incoming = incomingFor(cause);
+    }
+    land(incoming);
+  }
+
+  close(): void {
+    this.#files.close();
+  }
+}
