@@ -1,6 +1,11 @@
 export { createFederation, type Federation, type Usage } from './client/federation.js';
 export { CrosstallyError, type ErrorCode } from './client/errors.js';
-export { createQueryStore, createSearchStore, type Store, type StoreState } from './client/store.js';
+export {
+  createQueryStore,
+  createSearchStore,
+  type Store,
+  type StoreState,
+} from './client/store.js';
 export * from './types/counts.js';
 export * from './filters/filter-url.js';
 export * from './filters/filters.js';

@@ -35,9 +35,9 @@ std::string examine(LocalIndex& records) {
 
 Result<std::string> LocalIndex::load(std::string_view options, std::string_view text,
                                      std::size_t piece_size) {
-  if (Check fault = intake.begin_load(options)) return *fault;
+  if (MaybeProblem fault = intake.begin_load(options)) return *fault;
   for (std::size_t at = 0; at < text.size(); at += piece_size) {
-    if (Check fault = intake.read(text.substr(at, piece_size))) return *fault;
+    if (MaybeProblem fault = intake.read(text.substr(at, piece_size))) return *fault;
   }
   return intake.finish_load();
 }
@@ -100,7 +100,7 @@ void fuzz_writer(Lines lines) {
   const auto drain = [&] {
     for (const auto* request = writer.next(); request && turn < 40; request = writer.next()) {
       show(request->path);
-      if (const Check fault = writer.receive(200, lines[2 + turn++ % (lines.size() - 2)])) {
+      if (const MaybeProblem fault = writer.receive(200, lines[2 + turn++ % (lines.size() - 2)])) {
         return show(fault->message);
       }
     }

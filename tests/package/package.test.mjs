@@ -89,10 +89,10 @@ test('nothing happens at import', async () => {
 async function assertWithinCeiling(t, bodies) {
   const bytes = (await Promise.all(bodies)).reduce((sum, body) => sum + gzipSync(body).length, 0);
   t.diagnostic(`${bytes} bytes gzipped`);
-  assert.ok(bytes > 50_000 && bytes <= 200_000, `${bytes} bytes gzipped`);
+  assert.ok(bytes > 50_000 && bytes <= 300_000, `${bytes} bytes gzipped`);
 }
 
-test('a plain module script counts under a sub-path and a strict policy, within 200 kB', async (t) => {
+test('a plain module script counts under a sub-path and a strict policy, within 300 kB', async (t) => {
   const { page, errors } = await browser.openPage();
   const bodies = [];
   page.on('response', (response) => {
@@ -104,7 +104,7 @@ test('a plain module script counts under a sub-path and a strict policy, within 
   await assertWithinCeiling(t, bodies);
 });
 
-test('a page of other kinds of node, which need the larger engine, stays within 200 kB too', async (t) => {
+test('a page of other kinds of node stays within 300 kB too', async (t) => {
   const { page } = await browser.openPage();
   const bodies = [];
   page.on('response', (response) => bodies.push(response.body()));

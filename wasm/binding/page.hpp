@@ -3,9 +3,9 @@
 #include <cstddef>
 #include <cstdint>
 
-// What the engine calls in JavaScript: `Page` in web/engine/bridge.ts, by way of page.js. Text crosses as
-// a pointer and a size. These are plain imports, as a call through emscripten::val costs a
-// microsecond.
+// What the engine calls in JavaScript: `Page` in web/engine/bridge.ts, by way of page.js. Text
+// crosses as a pointer and a size. These are plain imports, as a call through emscripten::val costs
+// a microsecond.
 extern "C" {
 // The JSON of the URL's parts, which the caller frees, or null.
 char* page_parse_url(const char* text, std::size_t size);

@@ -18,7 +18,7 @@ CountJob::CountJob(const Input& request, const Config& config)
   }
 }
 
-Check CountJob::check(const NetworkTypes& types) const {
+MaybeProblem CountJob::check(const NetworkTypes& types) const {
   for (const AggregationSpec& spec : request_.aggregations) {
     const NetworkType& type = types.find(spec.field)->second;
     if (spec.wants_numbers() && !type.numeric()) {
@@ -63,7 +63,7 @@ void CountJob::start(Source& source) {
   }
 }
 
-Check CountJob::refine(Sources sources) {
+MaybeProblem CountJob::refine(Sources sources) {
   for (const Facet& facet : facets_) {
     for (const auto& tally : facet.tallies) {
       if (auto problem = tally->refine(sources)) return problem;
@@ -72,7 +72,7 @@ Check CountJob::refine(Sources sources) {
   return {};
 }
 
-Check CountJob::write(Sources sources, Report& report) {
+MaybeProblem CountJob::write(Sources sources, Report& report) {
   Count total = 0;
   for (const Source* source : sources) total += hits(*source);
   if (total > limits::count) report.complete = false;

@@ -52,7 +52,7 @@ class NumbersTally final : public Tally {
   }
 
   // The stats come first: they size the histogram before any node has to build it.
-  Check refine(Sources sources) override {
+  MaybeProblem refine(Sources sources) override {
     if (!spec_.histogram) return {};
     const Parts parts = parts_of(sources);
     const Interval interval = interval_for(parts);

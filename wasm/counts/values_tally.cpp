@@ -20,7 +20,7 @@ class ValuesTally final : public Tally {
     proven_for_.clear();
   }
 
-  Check refine(Sources sources) override {
+  MaybeProblem refine(Sources sources) override {
     const auto lists = lists_of(sources);
     bool asked = false;
     for (ValueList* list : lists) asked |= list->refine();

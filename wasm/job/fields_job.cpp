@@ -8,7 +8,7 @@ class FieldsJob final : public Job {
  public:
   FieldsJob() { lists_fields = true; }
 
-  Check write(Sources sources, Report& report) override {
+  MaybeProblem write(Sources sources, Report& report) override {
     NetworkTypes types;
     Json holders = Json::object();
     for (const Source* source : sources) {
@@ -20,7 +20,7 @@ class FieldsJob final : public Job {
     }
     Json& fields = report.body["fields"] = Json::array();
     for (const auto& [name, type] : types) fields.push_back(describe(name, type, holders[name]));
-    return types.empty() ? Check(why_none(report.nodes)) : Check();
+    return types.empty() ? MaybeProblem(why_none(report.nodes)) : MaybeProblem();
   }
 
  private:

@@ -1,6 +1,5 @@
 #include "crosstally/job/job.hpp"
 
-#include "crosstally/base/edition.hpp"
 #include "crosstally/counts/count_job.hpp"
 #include "crosstally/search/fts.hpp"
 #include "crosstally/search/search_job.hpp"
@@ -32,10 +31,10 @@ Result<JobPtr> create_job(std::string_view operation, std::string_view request,
   Complaint complaint{reason::invalid_request};
   const Input input(*json, "request", complaint);
 
-  JobPtr job = operation == "fields"                   ? create_fields_job()
-               : is_full_edition && operation == "fts" ? create_fts_job(input, config)
-               : operation == "search"                 ? create_search_job(input, config)
-                                                       : create_count_job(input, config);
+  JobPtr job = operation == "fields"   ? create_fields_job()
+               : operation == "fts"    ? create_fts_job(input, config)
+               : operation == "search" ? create_search_job(input, config)
+                                       : create_count_job(input, config);
   job->tests_nodes = operation == "health";
   if (complaint.first) return *complaint.first;
   return job;

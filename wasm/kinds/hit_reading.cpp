@@ -24,7 +24,7 @@ std::string unescape_html(std::string_view html) {
 
 }  // namespace
 
-std::optional<Failure> keep_reply(const Reply& reply, Hits& hits) {
+MaybeFailure keep_reply(const Reply& reply, Hits& hits) {
   hits.body = reply.body;
   auto document = read_json({reply.status, hits.body});
   if (!document) return std::move(document.error());
@@ -32,8 +32,8 @@ std::optional<Failure> keep_reply(const Reply& reply, Hits& hits) {
   return {};
 }
 
-std::optional<Failure> take_rows(Value list, std::string_view holder, std::string_view id,
-                                 std::string_view sort, Hits& hits) {
+MaybeFailure take_rows(Value list, std::string_view holder, std::string_view id,
+                       std::string_view sort, Hits& hits) {
   if (list && !list.is_array()) return wrong_shape("a list of hits");
   for (const Value row : list) {
     if (!(holder.empty() ? row : row[holder])[id].is_string() || !row[sort].is_array()) {

@@ -19,7 +19,7 @@ void collect_text_fields(const Filter& filter, Strings& fields) {
   for (const Filter& child : filter.children) collect_text_fields(child, fields);
 }
 
-Check check_sortable(const HitsSpec& spec) {
+MaybeProblem check_sortable(const HitsSpec& spec) {
   for (const SortKey& key : spec.sort) {
     if (key.field.type != FieldType::text) continue;
     return Problem{reason::unsupported,

@@ -2,18 +2,15 @@
 
 #include <array>
 
-#include "crosstally/base/edition.hpp"
-
 namespace crosstally {
 
 std::span<const BuiltInKind> built_in_kinds() {
-  // The counting edition names them all in its messages, but is never loaded for them.
   static const auto kinds = std::to_array<BuiltInKind>({
       {"arranger", "graphqlUrl", create_arranger},
-      {"opensearch", "url", is_full_edition ? create_opensearch : nullptr},
-      {"elasticsearch", "url", is_full_edition ? create_opensearch : nullptr},
-      {"couchbase", "url", is_full_edition ? create_couchbase : nullptr},
-      {"appsearch", "url", is_full_edition ? create_appsearch : nullptr},
+      {"opensearch", "url", create_opensearch},
+      {"elasticsearch", "url", create_opensearch},
+      {"couchbase", "url", create_couchbase},
+      {"appsearch", "url", create_appsearch},
   });
   return kinds;
 }

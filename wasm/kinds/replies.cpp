@@ -93,7 +93,7 @@ std::string_view error_detail(Value body) {
   return {};
 }
 
-std::optional<Failure> graphql_failure(const Reply& reply, Value body) {
+MaybeFailure graphql_failure(const Reply& reply, Value body) {
   const Value errors = body["errors"];
   const bool has_errors = errors && !(errors.is_array() && errors.begin() == errors.end());
   const Value error = errors.is_array() ? errors.first() : errors;

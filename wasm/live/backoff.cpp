@@ -26,7 +26,7 @@ void Backoff::pause(const Problem& problem, double duration, double now) {
   last_message_ = problem.message;
 }
 
-Check Backoff::check(double now) const {
+MaybeProblem Backoff::check(double now) const {
   if (now >= until_) return {};
   return Problem{reason::backed_off,
                  concat({"The node keeps failing, and is left alone for another ",

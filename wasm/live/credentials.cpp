@@ -54,7 +54,7 @@ Result<Headers> select_headers(std::string_view json, const NodeConfig& node,
   return headers;
 }
 
-Check check_route(const NodeConfig& node, const Headers& headers, const Config& config) {
+MaybeProblem check_route(const NodeConfig& node, const Headers& headers, const Config& config) {
   if (!node.url.is_plain_http() || node.url.is_loopback()) return {};
   if (config.page_origin.starts_with("https:") && config.has_own_transport) {
     return Problem{reason::mixed_content,

@@ -4,7 +4,7 @@ namespace crosstally {
 
 namespace {
 
-Check read_caller(std::string_view text, Itinerary& itinerary) {
+MaybeProblem read_caller(std::string_view text, Itinerary& itinerary) {
   if (text.empty()) return {};
   auto json = parse_json(text, reason::invalid_config, "The identity");
   if (!json) return json.error();

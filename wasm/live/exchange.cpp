@@ -38,11 +38,11 @@ bool Exchange::can_share(const Session& session) const {
   return config().cache_bytes > 0 && !session.is_anyones;
 }
 
-Check Exchange::refusal(const Session& session, const Errand& errand) {
+MaybeProblem Exchange::refusal(const Session& session, const Errand& errand) {
   if (auto problem = check_route(config().nodes[session.node], session.headers, config())) {
     return problem;
   }
-  return errand.is_test ? Check() : state(session.node).backoff.check(errand.now);
+  return errand.is_test ? MaybeProblem() : state(session.node).backoff.check(errand.now);
 }
 
 SlotPtr Exchange::discover(const SessionPtr& session, const Errand& errand) {
@@ -87,7 +87,7 @@ void Exchange::launch(const SessionPtr& session, SharedPlan& plan,
                       std::span<Question* const> questions, const Errand& errand) {
   std::vector<const SharedPlan::Entry*> entries(questions.size());
   for (std::size_t i = 0; i < questions.size(); ++i) entries[i] = &questions[i]->entry;
-  const Check refused = refusal(*session, errand);
+  const MaybeProblem refused = refusal(*session, errand);
   auto drafts = refused ? *refused : plan.draft(std::move(entries));
   if (!drafts) {
     for (Question* question : questions) question->slot->failure = drafts.error();

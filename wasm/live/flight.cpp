@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "crosstally/base/edition.hpp"
 #include "crosstally/base/limits.hpp"
 #include "crosstally/live/credentials.hpp"
 
@@ -92,8 +91,8 @@ void Flight::take_off() {
 bool Flight::receive(const Incoming& incoming, double now) {
   ticket_ = 0;
   const bool has_reply = incoming.fault == Fault::none && !is_reaching_;
-  std::optional<Failure> failure = has_reply ? land(incoming.reply, now) : diagnose(incoming);
-  if (is_full_edition && !failure && has_sequel()) {
+  MaybeFailure failure = has_reply ? land(incoming.reply, now) : diagnose(incoming);
+  if (!failure && has_sequel()) {
     ++sequels_sent_;
     take_off();
     return false;
@@ -111,7 +110,7 @@ bool Flight::receive(const Incoming& incoming, double now) {
   return true;
 }
 
-std::optional<Failure> Flight::land(const Reply& reply, double now) {
+MaybeFailure Flight::land(const Reply& reply, double now) {
   const std::vector<Probe>& probes = load_.draft->probes;
   if (probes.empty()) {
     auto schema = node_.kind->read_schema(route_, reply);
@@ -132,7 +131,7 @@ std::optional<Failure> Flight::land(const Reply& reply, double now) {
     if (answer.caveat)
       answer.caveat->message = presentable(answer.caveat->message, session_->headers);
   }
-  if (is_full_edition && (earlier_parts_ || has_sequel())) {
+  if ((earlier_parts_ || has_sequel())) {
     join_part(std::move((*answers)[0]));
     if (has_sequel()) return {};
     (*answers)[0] = std::move(*earlier_parts_);

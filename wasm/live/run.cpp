@@ -120,7 +120,7 @@ void Run::update_types(double now) {
   doubt_ = check_fields();
 }
 
-Check Run::check_fields() const {
+MaybeProblem Run::check_fields() const {
   if (!std::ranges::all_of(visits_, [](const Visit& visit) { return visit.schema() != nullptr; }))
     return {};
   for (const auto& [name, mention] : itinerary_.job->mentions) {
@@ -166,7 +166,7 @@ bool Run::refine(double now) {
     if (now < refine_at_) return false;
     refine_at_ = never;
   }
-  const Check problem = itinerary_.job->refine(answered());
+  const MaybeProblem problem = itinerary_.job->refine(answered());
   if (is_everyone && problem) itinerary_.mistake = problem;
   bool has_asked = false;
   for (Visit& visit : visits_) {
@@ -180,7 +180,7 @@ bool Run::refine(double now) {
   return has_asked;
 }
 
-Check Run::publish(bool is_final, double now) {
+MaybeProblem Run::publish(bool is_final, double now) {
   Report report;
   report.took_ms = std::round(now - itinerary_.started_at);
   report.complete = is_final && std::ranges::all_of(visits_, &Visit::is_whole);
@@ -199,7 +199,7 @@ void Run::publish_update(double now) {
   update_at_ = now;
   published_progress_ = progress();
   // What keeps a snapshot from being written may yet pass, or will reject the run at its end.
-  publish(false, now);
+  std::ignore = publish(false, now);
   update_at_ = never;
 }
 

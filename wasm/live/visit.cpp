@@ -157,7 +157,7 @@ void Visit::plan(double now) {
 }
 
 bool Visit::dispatch(double now) {
-  if (const Check& problem = source_.problem()) {
+  if (const MaybeProblem& problem = source_.problem()) {
     fail(*problem, now);
     return true;
   }

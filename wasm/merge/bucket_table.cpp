@@ -53,31 +53,6 @@ std::size_t skip_shared_words(const Tie& tie, const BucketTable& table) {
 
 }  // namespace
 
-// The library's own hash needs a 128-bit multiply, which WebAssembly lacks.
-std::uint64_t BucketTable::Hash::operator()(std::string_view key) const {
-  constexpr std::uint64_t odd = 0x9E3779B97F4A7C15;
-  constexpr std::uint64_t other_odd = 0xD6E8FEB86659FD93;
-  std::uint64_t hash = key.size();
-  for_each_block(key.size(), [&](std::size_t /*offset*/, auto load) {
-    const Block block = load(key);
-    hash = (hash ^ block.low) * odd + std::rotl(block.high * other_odd, 29);
-    hash ^= hash >> 32;
-  });
-  hash *= other_odd;
-  return hash ^ hash >> 32;
-}
-
-bool BucketTable::Equal::operator()(std::string_view left, std::string_view right) const {
-  if (left.size() != right.size()) return false;
-  std::uint64_t difference = 0;
-  for_each_block(left.size(), [&](std::size_t /*offset*/, auto load) {
-    const Block a = load(left);
-    const Block b = load(right);
-    difference |= (a.low ^ b.low) | (a.high ^ b.high);
-  });
-  return difference == 0;
-}
-
 BucketTable::BucketTable(std::span<const BucketList* const> lists, bool keep_shares) {
   std::size_t longest = 0;
   std::size_t total = 0;
@@ -112,9 +87,7 @@ void BucketTable::note_share(Row row, std::uint32_t list, Count count) {
 }
 
 std::optional<BucketTable::Row> BucketTable::find(std::string_view key) const {
-  std::string padded(key);
-  padded.append(BucketList::padding, '\0');
-  const auto entry = counts_.find({padded.data(), key.size()});
+  const auto entry = counts_.find(key);
   if (entry == counts_.end()) return {};
   return static_cast<Row>(entry - counts_.begin());
 }

@@ -7,7 +7,6 @@
 
 #include "crosstally/base/limits.hpp"
 #include "crosstally/base/text.hpp"
-#include "crosstally/reply/blocks.hpp"
 #include "crosstally/reply/document.hpp"
 
 namespace crosstally {
@@ -94,10 +93,10 @@ class DocumentBuilder {
     if (list_depth_ == 0) {
       name_ = name;
     } else if (list_depth_ == bucket_depth) {
-      role_ = same(name, shape_.key)     ? key
-              : same(name, shape_.count) ? count
-              : same(name, shape_.label) ? label
-                                         : other;
+      role_ = name == shape_.key     ? key
+              : name == shape_.count ? count
+              : name == shape_.label ? label
+                                     : other;
     }
     return true;
   }
@@ -135,20 +134,6 @@ class DocumentBuilder {
   // What the next value is to the bucket being read. A stray one lies between buckets.
   enum Role : std::uint8_t { other = 0, key = 1, count = 2, label = 4, stray = 8 };
   static constexpr std::uint32_t bucket_depth = 2;
-
-  // Inlined, unlike memcmp, which is a byte loop behind a call in WebAssembly.
-  static bool same(std::string_view left, std::string_view right) {
-    const std::size_t size = left.size();
-    if (size != right.size() || size == 0) return false;
-    const auto agree = [&]<class Word>(Word, std::size_t at) {
-      return load<Word>(left.data() + at) == load<Word>(right.data() + at);
-    };
-    if (size < 4) return agree(char{}, 0) && agree(char{}, size / 2) && agree(char{}, size - 1);
-    for (std::size_t at = 0; at + 4 < size; at += 4) {
-      if (!agree(std::uint32_t{}, at)) return false;
-    }
-    return agree(std::uint32_t{}, size - 4);
-  }
 
   bool is_padded(std::string_view text) const {
     return is_in_reply(text) &&

@@ -1,5 +1,12 @@
 #include "crosstally/search/cursor.hpp"
 
+// Without exceptions, Boost's iterators need this header and do not include it.
+#include <boost/throw_exception.hpp>
+// This comment keeps the formatter from sorting it after them.
+#include <boost/archive/iterators/base64_from_binary.hpp>
+#include <boost/archive/iterators/binary_from_base64.hpp>
+#include <boost/archive/iterators/transform_width.hpp>
+#include <boost/hash2/fnv1a.hpp>
 #include <cmath>
 
 #include "crosstally/base/text.hpp"
@@ -7,34 +14,38 @@
 namespace crosstally {
 namespace {
 
-constexpr std::string_view base64_digits =
-    "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
 constexpr std::size_t seal_bytes = 8;
 constexpr double highest_rank = 0x1p31;
 
-// Regroups the bits of `units`, from `from` a unit to `to`. Spare bits are padded or dropped.
-std::string regroup(std::string_view units, unsigned from, unsigned to) {
-  std::string regrouped;
-  unsigned bits = 0;
-  unsigned held = 0;
-  const auto emit = [&](unsigned value) {
-    regrouped += static_cast<char>(value & ((1U << to) - 1));
+namespace iterators = boost::archive::iterators;
+
+// Base64 with - and _ for + and /, and no padding.
+std::string to_base64url(std::string_view bytes) {
+  using Digits = iterators::base64_from_binary<iterators::transform_width<const char*, 6, 8>>;
+  const std::string text(Digits(bytes.data()), Digits(bytes.data() + bytes.size()));
+  return replace_all(replace_all(text, "+", "-"), "/", "_");
+}
+
+// Empty for text that is not base64url.
+std::string from_base64url(std::string_view text) {
+  const auto is_base64url = [](char c) {
+    return is_letter(c) || is_digit(c) || has("-_", {&c, 1});
   };
-  for (const char unit : units) {
-    bits = bits << from | static_cast<unsigned char>(unit);
-    for (held += from; held >= to; held -= to) emit(bits >> (held - to));
-  }
-  if (held > 0 && to < from) emit(bits << (to - held));
-  return regrouped;
+  if (!std::ranges::all_of(text, is_base64url)) return {};
+  using Bytes = iterators::transform_width<iterators::binary_from_base64<const char*>, 8, 6>;
+  const std::string digits = replace_all(replace_all(text, "-", "+"), "_", "/");
+  std::string bytes;
+  std::copy_n(Bytes(digits.data()), digits.size() * 6 / 8, std::back_inserter(bytes));
+  return bytes;
 }
 
 // FNV-1a, which unlike std::hash is the same in every build. It guards against mix-ups only: what
 // a forged cursor holds reaches a node as a value, under the query's own filter.
 std::string seal(std::string_view query, std::string_view payload) {
-  std::uint64_t hash = 0xCBF29CE484222325;
-  for (const char c : concat({query, payload})) {
-    hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001B3;
-  }
+  boost::hash2::fnv1a_64 hasher;
+  hasher.update(query.data(), query.size());
+  hasher.update(payload.data(), payload.size());
+  std::uint64_t hash = hasher.result();
   std::string bytes;
   for (; bytes.size() < seal_bytes; hash >>= 8) bytes += static_cast<char>(hash);
   return bytes;
@@ -66,20 +77,12 @@ std::string write_cursor(const Cursor& cursor, std::string_view query) {
 }
 
 std::string seal_cursor(std::string_view payload, std::string_view query) {
-  std::string text = regroup(concat({seal(query, payload), payload}), 8, 6);
-  for (char& digit : text) digit = base64_digits[static_cast<std::size_t>(digit)];
-  return text;
+  return to_base64url(concat({seal(query, payload), payload}));
 }
 
 std::optional<Cursor> read_cursor(std::string_view text, std::string_view query,
                                   std::size_t nodes) {
-  std::string digits;
-  for (const char c : text) {
-    const std::size_t digit = base64_digits.find(c);
-    if (digit == std::string_view::npos) return {};
-    digits += static_cast<char>(digit);
-  }
-  const std::string bytes = regroup(digits, 6, 8);
+  const std::string bytes = from_base64url(text);
   const std::string payload = bytes.substr(std::min(seal_bytes, bytes.size()));
   if (!bytes.starts_with(seal(query, payload))) return {};
   auto json = parse_json(payload, {}, {});

@@ -64,7 +64,7 @@ class FtsJob final : public Job {
 
   Count hits(const Source& source) const override { return questions_[source.index()]->count(); }
 
-  Check write(Sources sources, Report& report) override {
+  MaybeProblem write(Sources sources, Report& report) override {
     Json& body = report.body;
     std::vector<Reading> readings;
     Count total = 0;

@@ -10,7 +10,7 @@ namespace {
 // Reciprocal rank fusion's usual constant. It sets how far a weight moves a node's hits.
 constexpr double rank_constant = 60;
 
-Check check_comparable(const NodeField& field, std::string_view name) {
+MaybeProblem check_comparable(const NodeField& field, std::string_view name) {
   const bool is_retyped = field.field->is_numeric() && !field.network.is_numeric();
   if (!field.value_map && !is_retyped) return {};
   return Problem{

@@ -1,7 +1,6 @@
 // `search()`: the counts of `query`, confined to a text, and a page of hits.
 #include "crosstally/search/search_job.hpp"
 
-#include "crosstally/base/edition.hpp"
 #include "crosstally/counts/count_job.hpp"
 #include "crosstally/search/pager.hpp"
 
@@ -13,7 +12,7 @@ class SearchJob final : public CountJob {
   SearchJob(const Input& request, const Config& config)
       : CountJob(request, config), search_(read_search_request(request, config, mentions)) {
     bool is_resumed = search_.cursor.empty();
-    if (is_full_edition && !request.failed()) {
+    if (!request.failed()) {
       std::vector<std::size_t> nodes;
       for (const std::size_t node : nodes_by_id(config, excluded)) {
         if (config.nodes[node].records) nodes.push_back(node);
@@ -33,13 +32,13 @@ class SearchJob final : public CountJob {
     CountJob::start(source);
   }
 
-  Check refine(Sources sources) override {
-    if (is_full_edition) pager_->refine(sources);
+  MaybeProblem refine(Sources sources) override {
+    pager_->refine(sources);
     return CountJob::refine(sources);
   }
 
-  Check write(Sources sources, Report& report) override {
-    if (is_full_edition) pager_->report_skips(report);
+  MaybeProblem write(Sources sources, Report& report) override {
+    pager_->report_skips(report);
     Json& body = report.body;
     Count pageable = 0;
     for (const Source* source : sources) pageable += source->node().records ? hits(*source) : 0;
@@ -51,13 +50,13 @@ class SearchJob final : public CountJob {
     page["startCursor"] = page["endCursor"] = nullptr;
     body["status"] = partition_status(report.nodes, sources, totals());
     body["tookMs"] = json_number(report.took_ms);
-    if (is_full_edition) pager_->write(sources, body);
+    pager_->write(sources, body);
     return CountJob::write(sources, report);
   }
 
  private:
   const Question* ask_total(Source& source, const ScopePtr& scope) override {
-    const Question* hits = is_full_edition ? pager_->start(source, scope) : nullptr;
+    const Question* hits = pager_->start(source, scope);
     return hits ? hits : source.ask_count(scope);
   }
 

@@ -55,7 +55,7 @@ class Localizer {
   Localizer(const Vocabulary& vocabulary, Strings& lacking)
       : vocabulary_(vocabulary), lacking_(lacking) {}
 
-  Check problem;
+  MaybeProblem problem;
 
   Filter convert(const Filter& filter) {
     if (filter.op == Op::native) return filter;

@@ -1,4 +1,10 @@
-import type { CallOptions, FieldInfo, NodeStatus, QueryRequest, QueryResult } from '../types/counts.js';
+import type {
+  CallOptions,
+  FieldInfo,
+  NodeStatus,
+  QueryRequest,
+  QueryResult,
+} from '../types/counts.js';
 import { engines } from '../engine/engine-of.js';
 import { Engine } from '../engine/engine.js';
 import { CrosstallyError } from './errors.js';

@@ -2,7 +2,3 @@ declare module 'crosstally-modules/engine.js' {
   const embedded: import('./wasm-module.js').EmbeddedModule<import('./bridge.js').Bridge>;
   export default embedded;
 }
-
-declare module 'crosstally-modules/full-engine.js' {
-  export { default } from 'crosstally-modules/engine.js';
-}

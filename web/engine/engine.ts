@@ -3,7 +3,6 @@
 import { Alarm } from './alarm.js';
 import type { Bridge, Page } from './bridge.js';
 import type { CallOptions } from '../types/counts.js';
-import { loadEdition } from './edition.js';
 import { CrosstallyError, messageOf, type ErrorCode } from '../client/errors.js';
 import { ExternalNodes } from '../transport/external-nodes.js';
 import type { FederationOptions, NodeInfo, NodeSettings } from '../types/network.js';
@@ -73,7 +72,8 @@ export class Engine {
   static async create(options: FederationOptions): Promise<Engine> {
     const engine = new Engine(options);
     const configuration = engine.#configuration();
-    const bridge = await instantiate(await loadEdition(options), (cause) => {
+    const { default: embedded } = await import('crosstally-modules/engine.js');
+    const bridge = await instantiate(embedded, (cause) => {
       engine.#trap(cause);
     });
     bridge.page = engine.#page();

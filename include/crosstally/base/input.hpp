@@ -12,7 +12,7 @@ namespace crosstally {
 // Keeps the first mistake found in a caller's document.
 struct Complaint {
   std::string_view code;
-  Check first;
+  MaybeProblem first;
 };
 
 // A place in a caller's document. Reading it as the wrong type files a complaint that names the

@@ -42,8 +42,12 @@ struct Problem {
   std::string message;
 };
 
-// The outcome of a step that yields nothing: empty when it went well.
-using Check = std::optional<Problem>;
+// What a step that yields nothing returns: empty when it went well. Ignoring it is a warning.
+template <class Error>
+struct [[nodiscard]] Maybe : std::optional<Error> {
+  using std::optional<Error>::optional;
+};
+using MaybeProblem = Maybe<Problem>;
 
 template <class Value, class Error = Problem>
 class [[nodiscard]] Result {

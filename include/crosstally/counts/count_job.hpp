@@ -9,12 +9,12 @@ class CountJob : public Job {
  public:
   CountJob(const Input& request, const Config& config);
 
-  Check check(const NetworkTypes& types) const override;
+  MaybeProblem check(const NetworkTypes& types) const override;
   void reset(const NetworkTypes& types, std::size_t nodes) override;
   void start(Source& source) override;
-  Check refine(Sources sources) override;
+  MaybeProblem refine(Sources sources) override;
   Count hits(const Source& source) const override { return totals_[source.index()]->count(); }
-  Check write(Sources sources, Report& report) override;
+  MaybeProblem write(Sources sources, Report& report) override;
 
  protected:
   // Asks a question whose count is that of the scope.

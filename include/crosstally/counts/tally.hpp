@@ -16,7 +16,7 @@ class Tally {
   virtual ~Tally() = default;
 
   virtual void start(Source& source, const ScopePtr& scope) = 0;
-  virtual Check refine(Sources sources) = 0;
+  virtual MaybeProblem refine(Sources sources) = 0;
   // Fills in `result`, and says whether its numbers are exact for these sources.
   virtual bool write(Sources sources, FacetReport& result, PackedBuckets& packed) = 0;
 };

@@ -25,7 +25,7 @@ class Job {
   double timeout_ms = HUGE_VAL;  // the request's own, where it is below a node's
 
   // The caller's mistakes that show only once every node's fields are known.
-  virtual Check check(const NetworkTypes& /*types*/) const { return {}; }
+  virtual MaybeProblem check(const NetworkTypes& /*types*/) const { return {}; }
 
   // Forgets all planning. Comes first, and again whenever discovery changes a field's type.
   virtual void reset(const NetworkTypes& /*types*/, std::size_t /*nodes*/) {}
@@ -35,13 +35,13 @@ class Job {
 
   // Asks what follows from the answers so far; the job is done when it asks nothing. Every source
   // has answered all its questions. The set can grow or shrink between calls.
-  virtual Check refine(Sources /*sources*/) { return {}; }
+  virtual MaybeProblem refine(Sources /*sources*/) { return {}; }
 
   virtual Count hits(const Source& /*source*/) const { return 0; }
 
   // Adds to a report that already holds `nodes` and `complete`. In a snapshot, questions asked by
   // `refine` may be unanswered.
-  virtual Check write(Sources sources, Report& report) = 0;
+  virtual MaybeProblem write(Sources sources, Report& report) = 0;
 };
 
 using JobPtr = std::unique_ptr<Job>;

@@ -15,7 +15,7 @@ namespace crosstally {
 struct Slot {
   std::optional<Answer> answer;
   std::shared_ptr<const Schema> schema;  // from discovery
-  std::optional<Failure> failure;
+  MaybeFailure failure;
   double deadline = 0;  // the latest of those who wait
 
   bool is_pending() const { return !answer && !schema && !failure; }
@@ -71,7 +71,7 @@ class Source {
   void forget_answers();
   const std::vector<Question*>& awaited() const { return awaited_; }
   void stop_waiting();
-  const Check& problem() const { return problem_; }
+  const MaybeProblem& problem() const { return problem_; }
   Strings lacking() const;
 
  private:
@@ -90,7 +90,7 @@ class Source {
   std::map<std::string, SlotPtr, std::less<>> earlier_slots_;  // from before a restart, by key
   std::vector<Question*> awaited_;
   Strings lacking_;
-  Check problem_;
+  MaybeProblem problem_;
 };
 
 using Sources = std::span<Source* const>;

@@ -7,12 +7,12 @@
 namespace crosstally {
 
 // Reads a copy of the reply into `hits`, which outlive the reply.
-std::optional<Failure> keep_reply(const Reply& reply, Hits& hits);
+MaybeFailure keep_reply(const Reply& reply, Hits& hits);
 
 // Takes the rows of `list`, if each has a string `id` (within `holder`, if named) and a `sort`
 // list.
-std::optional<Failure> take_rows(Value list, std::string_view holder, std::string_view id,
-                                 std::string_view sort, Hits& hits);
+MaybeFailure take_rows(Value list, std::string_view holder, std::string_view id,
+                       std::string_view sort, Hits& hits);
 
 // A copy in which 64-bit integers are exact.
 Json to_json(Value value);

@@ -61,6 +61,8 @@ struct Failure : Problem {
   std::function<void(Schema&)> amendment;
 };
 
+using MaybeFailure = Maybe<Failure>;
+
 template <class Value>
 using Decoded = Result<Value, Failure>;
 

@@ -13,7 +13,7 @@ std::vector<std::size_t> separate_hits(std::span<const Probe> probes, std::vecto
 void collect_text_fields(const Filter& filter, Strings& fields);
 
 // Refuses a sort by analysed text, whose order would be that of its words.
-Check check_sortable(const HitsSpec& spec);
+MaybeProblem check_sortable(const HitsSpec& spec);
 
 // The first millisecond past a range of dates, if it ends. A node may store finer times, which a
 // bound on the range's own last millisecond would leave out.

@@ -25,7 +25,7 @@ Decoded<Document> read_json(const Reply& reply, const BucketShape& shape = {});
 std::string_view error_detail(Value body);
 
 // The failure that a GraphQL reply amounts to. Any entry in `errors` is one.
-std::optional<Failure> graphql_failure(const Reply& reply, Value body);
+MaybeFailure graphql_failure(const Reply& reply, Value body);
 
 // A GraphQL name in which every character that is not allowed has become `_`.
 std::string graphql_name(std::string_view name);

@@ -14,7 +14,7 @@ class Backoff {
   void reset() { *this = {}; }
 
   // Why the node is not to be asked now.
-  Check check(double now) const;
+  MaybeProblem check(double now) const;
 
  private:
   int failures_ = 0;

@@ -10,7 +10,7 @@ namespace crosstally {
 Result<Headers> select_headers(std::string_view json, const NodeConfig& node, const Config& config);
 
 // Why the node must not be contacted, or not with these headers.
-Check check_route(const NodeConfig& node, const Headers& headers, const Config& config);
+MaybeProblem check_route(const NodeConfig& node, const Headers& headers, const Config& config);
 
 // A node's words made fit for a status: short, and without any secret that it echoed.
 std::string presentable(std::string_view message, const Headers& headers);

@@ -42,7 +42,7 @@ class Exchange {
  private:
   bool can_share(const Session& session) const;
   SlotPtr find_shared(Session& session, const ProbeKey& key, double now);
-  Check refusal(const Session& session, const Errand& errand);
+  MaybeProblem refusal(const Session& session, const Errand& errand);
   void launch(const SessionPtr& session, SharedPlan& plan, std::span<Question* const> questions,
               const Errand& errand);
   void retire(const Flight& flight, double now);

@@ -49,7 +49,7 @@ class Flight {
   bool is_cross_origin() const;
   std::string get_url() const;
 
-  std::optional<Failure> land(const Reply& reply, double now);
+  MaybeFailure land(const Reply& reply, double now);
   void join_part(Answer part);
   Failure diagnose(const Incoming& incoming) const;
   bool recover(const Failure& failure, const Incoming& incoming, double now);

@@ -27,18 +27,18 @@ class Run {
  private:
   bool step(double now);
   void update_types(double now);
-  Check check_fields() const;
+  MaybeProblem check_fields() const;
   bool plan_visits(double now);
   bool refine(double now);
   bool is_settled();
   std::vector<Source*> answered();
   std::string progress() const;
-  Check publish(bool is_final, double now);
+  MaybeProblem publish(bool is_final, double now);
 
   Itinerary itinerary_;
   std::vector<Visit> visits_;
   bool has_reset_job_ = false;
-  Check doubt_;  // what check_fields made of the schemas so far
+  MaybeProblem doubt_;  // what check_fields made of the schemas so far
 
   // Later rounds go ahead without a slow node: once it has had its time, and then whenever the
   // others' answers have changed.

@@ -34,7 +34,7 @@ struct Itinerary {
   // The visits keep these, so that an event need not look at each of them.
   std::array<std::size_t, static_cast<std::size_t>(Stage::failed) + 1> visits_by_stage{};
   bool has_new_schema = true;
-  Check mistake;  // the caller's
+  MaybeProblem mistake;  // the caller's
 
   std::size_t& visits_at(Stage stage) { return visits_by_stage[static_cast<std::size_t>(stage)]; }
 };
@@ -110,8 +110,8 @@ class Visit {
   bool has_refreshed_headers_ = false;
   bool has_discovered_ = false;
   int amendments_ = 0;
-  Check rejection_;  // stands if the schema turns out unchanged
-  Check problem_;    // why it failed, or why its answers are partial
+  MaybeProblem rejection_;  // stands if the schema turns out unchanged
+  MaybeProblem problem_;    // why it failed, or why its answers are partial
 };
 
 }  // namespace crosstally

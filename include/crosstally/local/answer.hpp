@@ -11,9 +11,9 @@ Result<std::string> answer_plan(Index& index, std::string_view plan_json);
 // Each writes the members of one answer, about `rows`.
 void write_terms(FieldView view, std::span<const Row> rows, Value probe, JsonText& out);
 void write_stats(FieldView view, std::span<const Row> rows, JsonText& out);
-Check write_histogram(FieldView view, std::span<const Row> rows, Value probe, JsonText& out);
-Check write_hits(Index& index, std::span<const Row> rows, const TextSearch* search, Value probe,
-                 JsonText& out);
+MaybeProblem write_histogram(FieldView view, std::span<const Row> rows, Value probe, JsonText& out);
+MaybeProblem write_hits(Index& index, std::span<const Row> rows, const TextSearch* search,
+                        Value probe, JsonText& out);
 
 // The code of a value given as a bucket key, or `no_value`.
 Code find_key(FieldView view, std::string_view key);

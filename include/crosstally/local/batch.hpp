@@ -50,7 +50,7 @@ class Sink {
   virtual ~Sink() = default;
 
   // Why the batch cannot be written, if it cannot.
-  virtual Check refusal(const Batch& batch) const = 0;
+  virtual MaybeProblem refusal(const Batch& batch) const = 0;
   // False when every row was already there in the same or a newer version.
   virtual bool write(Batch batch) = 0;
 
@@ -62,6 +62,6 @@ class Sink {
 };
 
 // Refuses what would pass the limits on rows and memory.
-Check check_size(std::size_t rows, std::uint64_t bytes);
+MaybeProblem check_size(std::size_t rows, std::uint64_t bytes);
 
 }  // namespace crosstally::local

@@ -12,7 +12,7 @@ std::optional<Stamp> log_position(Value change);
 Value member_schema(Value schema, std::string_view name);
 
 // Refuses a row with a stand-in for a large value that the log left out.
-Check check_available(Value row);
+MaybeProblem check_available(Value row);
 
 // The row with its binary decimals as JSON numbers. Null if it has none.
 Result<std::unique_ptr<DecodedRow>> decode_decimals(Value row, Value schema);

@@ -52,7 +52,7 @@ class Draft {
   Result<std::size_t> field(std::string_view name);
 
   // Adds a JSON object as a row. Nested names are joined with dots, and lists are flattened.
-  Check add_record(Value record, std::size_t place);
+  MaybeProblem add_record(Value record, std::size_t place);
 
   // The steps of `add_record`, after `add_row`. Past a limit they do nothing, and `end_record`
   // fails.
@@ -66,7 +66,7 @@ class Draft {
     column.set(static_cast<Row>(rows() - 1), entry.code);
   }
   bool is_refused() const { return refusal_.has_value(); }
-  Check end_record();
+  MaybeProblem end_record();
 
   std::size_t rows() const { return places_.size(); }
   std::uint64_t bytes() const;
@@ -93,7 +93,7 @@ class Draft {
   Dictionary member_keys_;
   std::vector<std::vector<Code>> open_lists_;  // by field, for the row being read
   std::vector<std::size_t> listed_fields_;
-  Check refusal_;
+  MaybeProblem refusal_;
 };
 
 }  // namespace crosstally::local

@@ -15,7 +15,7 @@ class Index final : public Sink {
  public:
   Index(const Catalog& catalog, WordBreaker::Platform platform);
 
-  Check refusal(const Batch& batch) const override;
+  MaybeProblem refusal(const Batch& batch) const override;
   bool write(Batch batch) override;
   void widen(const Field& held) override;
   std::size_t rows() const override { return tables_[0].rows(); }

@@ -18,8 +18,8 @@ class Intake {
 
   // `format` is "json", "jsonl", "sheet" (see SheetReader) or "tape", which alone has words (see
   // TapeReader).
-  Check begin_load(std::string_view options_json);
-  Check read(std::string_view piece, std::span<const std::uint32_t> words = {});
+  MaybeProblem begin_load(std::string_view options_json);
+  MaybeProblem read(std::string_view piece, std::span<const std::uint32_t> words = {});
   // Gives `{ rows, warnings }`, and `doubts` if there are any.
   Result<std::string> finish_load();
   void abandon_load() { load_.reset(); }

@@ -12,16 +12,16 @@ class JsonReader {
   JsonReader(Draft& draft, std::string id_field, bool is_lines)
       : draft_(draft), id_field_(std::move(id_field)), is_lines_(is_lines) {}
 
-  Check read(std::string_view piece);
-  Check finish();
+  MaybeProblem read(std::string_view piece);
+  MaybeProblem finish();
 
  private:
-  Check read_between_records(char c);
+  MaybeProblem read_between_records(char c);
   // Moves `at` past the end of the open record, or to the end of the piece.
   void scan_record(std::string_view piece, std::size_t& at);
-  Check add(std::string_view text, std::size_t line, bool may_wrap);
-  Check unwrap(Value root, std::size_t line);
-  Check add_first(bool is_alone);
+  MaybeProblem add(std::string_view text, std::size_t line, bool may_wrap);
+  MaybeProblem unwrap(Value root, std::size_t line);
+  MaybeProblem add_first(bool is_alone);
 
   Draft& draft_;
   std::string id_field_;

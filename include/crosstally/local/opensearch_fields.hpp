@@ -13,7 +13,7 @@ inline constexpr std::string_view write_failed = "write_failed";
 class MappedFields {
  public:
   // Reads a mapping, and brings the catalog in line. Fails where they contradict each other.
-  Check learn(const Json& mappings, Catalog& catalog);
+  MaybeProblem learn(const Json& mappings, Catalog& catalog);
 
   // The properties that the mapping needs before the catalog's fields can be written.
   Json lacking(const Catalog& catalog) const;
@@ -28,7 +28,7 @@ class MappedFields {
 
  private:
   void read_properties(const Json& parent, const std::string& prefix);
-  Check reconcile(const Field& mapped, Catalog& catalog) const;
+  MaybeProblem reconcile(const Field& mapped, Catalog& catalog) const;
   std::string_view type_of(std::string_view name) const;
   bool has_twin(std::string_view name) const;
   bool has_varied(std::string_view name) const;

@@ -14,7 +14,7 @@ Json records_index();
 Json ledger_index();
 
 // Finds what OpenSearch would refuse, before anything is written.
-Check check_writable(const Batch& batch, const Catalog& catalog);
+MaybeProblem check_writable(const Batch& batch, const Catalog& catalog);
 
 // Keeps `params.entry` in a ledger document unless that has a higher stamp.
 extern const std::string_view ledger_script;

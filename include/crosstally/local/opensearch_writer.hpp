@@ -27,18 +27,20 @@ class OpenSearchWriter final : public Sink {
   // The first requests create the indices, or read the fields of those that exist.
   explicit OpenSearchWriter(Catalog& catalog);
 
-  Check refusal(const Batch& batch) const override { return check_writable(batch, catalog_); }
+  MaybeProblem refusal(const Batch& batch) const override {
+    return check_writable(batch, catalog_);
+  }
   bool write(Batch batch) override;
   std::size_t rows() const override { return 0; }
 
   // Null once everything is written and can be searched.
   const Request* next();
   // A failure drops all that was waiting.
-  Check receive(int status, std::string_view body);
+  MaybeProblem receive(int status, std::string_view body);
   void drop_waiting();
 
  private:
-  using Handler = std::function<Check(const Json& reply)>;
+  using Handler = std::function<MaybeProblem(const Json& reply)>;
   struct Step {
     Request request;
     Handler handle;
@@ -49,7 +51,7 @@ class OpenSearchWriter final : public Sink {
 
   void send(Request request, Handler handle = {});
   void send_bulk(const std::string& index, std::string lines);
-  void read_mapping(std::function<Check()> then);
+  void read_mapping(std::function<MaybeProblem()> then);
   void extend_mapping(Json properties);
   void refresh();
   void start_round();

@@ -16,8 +16,8 @@ class SheetReader {
   SheetReader(Draft& draft, std::size_t header_row) : draft_(draft), header_row_(header_row) {}
 
   // Whole rows, each closed by `row_end`, with `cell_end` between cells.
-  Check read(std::string_view rows);
-  Check finish();
+  MaybeProblem read(std::string_view rows);
+  MaybeProblem finish();
 
   // Name the rows that were left out though they were not empty, and the first that was short.
   const Strings& warnings() const { return warnings_; }
@@ -27,10 +27,10 @@ class SheetReader {
  private:
   // Splits off the first row into `cells_`, and gives the position of its last filled cell.
   std::size_t split_row(std::string_view& rows);
-  Check read_opening();
-  Check read_rows(std::string_view rows);
-  Check read_header(std::size_t extent);
-  Check read_record(std::size_t extent);
+  MaybeProblem read_opening();
+  MaybeProblem read_rows(std::string_view rows);
+  MaybeProblem read_header(std::size_t extent);
+  MaybeProblem read_record(std::size_t extent);
   bool looks_like_total() const;
   bool total_adds_up() const;
   void warn(std::size_t row, std::string_view remark, bool is_doubt);

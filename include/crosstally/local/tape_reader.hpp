@@ -20,7 +20,7 @@ class TapeReader {
 
   explicit TapeReader(Draft& draft) : draft_(draft), members_{&draft.root()} {}
 
-  Check read(std::span<const std::uint32_t> words, std::string_view fresh_json);
+  MaybeProblem read(std::span<const std::uint32_t> words, std::string_view fresh_json);
 
  private:
   Draft& draft_;

@@ -47,8 +47,8 @@ class Typist {
   Result<Reading> read_either_way(const Draft::Written& written, FieldType type, bool inferring);
   std::optional<bool> habit_of_file(FieldType type);
   Result<Reading> infer(const Draft::Written& written, Field& field);
-  Check check_numbers(const Draft::Written& written, const Reading& reading, Field& field,
-                      bool declared) const;
+  MaybeProblem check_numbers(const Draft::Written& written, const Reading& reading, Field& field,
+                             bool declared) const;
   Problem fault(const Draft::Written& written, Code value, std::string_view cause) const;
 
   Draft& draft_;

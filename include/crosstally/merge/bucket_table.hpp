@@ -2,6 +2,7 @@
 
 #include <ankerl/unordered_dense.h>
 
+#include <boost/container_hash/hash.hpp>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -35,13 +36,8 @@ class BucketTable {
             PackedBuckets& packed) const;
 
  private:
-  struct Hash {
-    using is_avalanching = void;
-    std::uint64_t operator()(std::string_view key) const;
-  };
-  struct Equal {
-    bool operator()(std::string_view left, std::string_view right) const;
-  };
+  // The map's default hash needs a 128-bit multiply, which WebAssembly lacks.
+  using Hash = boost::hash<std::string_view>;
   static constexpr std::uint32_t no_share = UINT32_MAX;
   struct Share {
     Count count;
@@ -51,7 +47,7 @@ class BucketTable {
 
   void note_share(Row row, std::uint32_t list, Count count);
 
-  ankerl::unordered_dense::map<std::string_view, Count, Hash, Equal> counts_;
+  ankerl::unordered_dense::map<std::string_view, Count, Hash> counts_;
   std::vector<std::uint32_t> first_share_;  // by row
   std::vector<Share> shares_;
 };

@@ -68,11 +68,17 @@ struct Answer {
 
   // terms: set when the list may be cut. No value left out has more records than this.
   std::optional<Count> unlisted_at_most;
-  // terms: how far a listed count may fall short, as when shards cut their own lists.
+  // terms: set when the list may be cut and the node does not say by how much. Each of its shards
+  // listed this many values, or all that it has.
+  std::size_t listed_by_each_shard = 0;
+  // How far `count`, or a bucket's count, may fall short of the truth. It is never above it.
   Count undercount = 0;
+  // The node holds values that it did not index, such as very long ones. Asking for more does not
+  // help: this, and not a cut, is then the cause of `undercount` and `unlisted_at_most`.
+  bool has_unindexed_values = false;
 
   // The node answered from part of its records, so the numbers are lower bounds.
-  Check caveat;
+  MaybeProblem caveat;
   Partitions partitions;
 
   // Null when the scope is empty and no node was asked.

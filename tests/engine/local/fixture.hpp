@@ -17,7 +17,8 @@ struct Fixture {
                    std::size_t piece_size = 1 << 20) {
     REQUIRE(!intake.begin_load(dump(json_object("format", format))));
     for (std::size_t at = 0; at < text.size(); at += piece_size) {
-      if (const Check fault = intake.read(text.substr(at, piece_size))) return fault->message;
+      if (const MaybeProblem fault = intake.read(text.substr(at, piece_size)))
+        return fault->message;
     }
     auto report = intake.finish_load();
     return report ? "" : report.error().message;

@@ -37,7 +37,7 @@ struct HeadersWanted {
 struct Outcome {
   std::vector<Json> snapshots;
   Json result;  // null until the run resolves
-  Check error;
+  MaybeProblem error;
 
   bool is_settled() const { return !result.is_null() || error; }
 };

@@ -194,19 +194,20 @@ class AppSearch final : public NodeKind {
     return values;
   }
 
-  Check add_clause(const Filter& clause, const Schema& schema, Json& clauses) const {
+  MaybeProblem add_clause(const Filter& clause, const Schema& schema, Json& clauses) const {
     const auto add = [&](std::string_view field, std::string_view op, const Strings& values) {
       Json written = json_object("field", field);
       written["op"] = op;
       written["values"] = values;
       clauses.push_back(std::move(written));
-      return Check();
     };
     if (clause.op == Op::text) {
       const TextTerm term = text_term(clause);
-      if (term.match == Match::word)
-        return add(text_field_, text_operator_, {std::string(term.text)});
-      return Problem{reason::unsupported, "An AppSearch node matches only whole words."};
+      if (term.match != Match::word) {
+        return Problem{reason::unsupported, "An AppSearch node matches only whole words."};
+      }
+      add(text_field_, text_operator_, {std::string(term.text)});
+      return {};
     }
     if (clause.op == Op::range) {
       const std::optional<Bound>& lower = clause.lower;
@@ -226,7 +227,10 @@ class AppSearch final : public NodeKind {
     const auto alternatives = is_group ? std::span(clause.children) : std::span(&clause, 1);
     const Strings values = choices_of(alternatives);
     const std::string_view op = clause.op == Op::none_of ? std::string_view(not_operator_) : "EQ";
-    if (!values.empty() && !op.empty()) return add(alternatives[0].field, op, values);
+    if (!values.empty() && !op.empty()) {
+      add(alternatives[0].field, op, values);
+      return {};
+    }
     return Problem{reason::unsupported,
                    "An AppSearch node cannot run this filter: it takes only lists of values and "
                    "ranges, joined by and."};

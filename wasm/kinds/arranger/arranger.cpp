@@ -1,5 +1,4 @@
 // An Overture Arranger server: its address, its discovery and its errors.
-#include "crosstally/base/edition.hpp"
 #include "crosstally/kinds/arranger/count_query.hpp"
 #include "crosstally/kinds/arranger/guesses.hpp"
 #include "crosstally/kinds/arranger/hits_query.hpp"
@@ -107,10 +106,10 @@ class Arranger final : public NodeKind {
     const auto presumed = presume_nesting(probes, schema);
     auto calls = write_counts(probes, presumed ? *presumed : schema, document_type_);
     if (!calls) return calls;
-    if (is_full_edition) separate_hits(probes, *calls);
+    separate_hits(probes, *calls);
     for (Call& call : *calls) {
       const Probe& probe = probes[call.probes[0]];
-      if (!is_full_edition || !probe.hits) continue;
+      if (!probe.hits) continue;
       auto body = write_hits(probe, presumed ? *presumed : schema, document_type_);
       if (!body) return body.error();
       call.body = std::move(*body);
@@ -142,7 +141,7 @@ class Arranger final : public NodeKind {
  private:
   Decoded<std::vector<Answer>> read_answers(std::span<const Probe> probes, const Schema& schema,
                                             const Reply& reply) const {
-    if (is_full_edition && probes[0].hits) {
+    if (probes[0].hits) {
       return read_hits(reply, document_type_, [&](Value body) { return failure_of(reply, body); });
     }
     auto document = read_graphql(reply);
@@ -157,7 +156,7 @@ class Arranger final : public NodeKind {
     return document;
   }
 
-  std::optional<Failure> failure_of(const Reply& reply, Value body) const {
+  MaybeFailure failure_of(const Reply& reply, Value body) const {
     auto failure = graphql_failure(reply, body);
     if (!failure) return {};
     const std::string_view message = body["errors"].first()["message"].text();

@@ -146,18 +146,18 @@ void bound_unlisted(const Probe& probe, const Schema& schema, Answer& answer) {
   answer.unlisted_at_most = 2 * answer.undercount;
 }
 
-Check read_answer(const Probe& probe, const Schema& schema, Document& document, Members& selected,
-                  Answer& answer) {
+MaybeProblem read_answer(const Probe& probe, const Schema& schema, Document& document,
+                         Members& selected, Answer& answer) {
   if (probe.measure == Measure::count) {
     const auto total = selected["total"].count();
     answer.count = total.value_or(0);
-    return total ? Check() : wrong_shape("a whole number in hits.total");
+    return total ? MaybeProblem() : wrong_shape("a whole number in hits.total");
   }
   const Value field = selected[aggregation_name(probe)];
   if (probe.measure == Measure::stats) {
     const auto stats = read_stats(field["stats"], *schema.find(canonical_name(probe.field)));
     answer.stats = stats.value_or(Stats{});
-    return stats ? Check() : wrong_shape(concat({"the stats of ", quote(probe.field)}));
+    return stats ? MaybeProblem() : wrong_shape(concat({"the stats of ", quote(probe.field)}));
   }
   const bool is_terms = probe.measure == Measure::terms;
   auto buckets = document.take_buckets((is_terms ? field : field["histogram"])["buckets"]);

@@ -29,7 +29,7 @@ std::string select_field(const Field& field) {
 
 // Arranger sorts within the longest nested path that starts a field's name, dot or no dot. So it
 // looks for `samples_count` inside `samples`, and finds no values.
-Check check_sort_path(const Field& sorted, const Schema& schema) {
+MaybeProblem check_sort_path(const Field& sorted, const Schema& schema) {
   for (const auto& [name, field] : schema.fields()) {
     const std::string& path = field.nested_path;
     if (path.size() <= sorted.nested_path.size() || !sorted.name.starts_with(path)) continue;
@@ -158,9 +158,8 @@ Result<std::string> write_hits(const Probe& probe, const Schema& schema,
   return dump(body);
 }
 
-Decoded<std::vector<Answer>> read_hits(
-    const Reply& reply, std::string_view document_type,
-    const std::function<std::optional<Failure>(Value body)>& failure_of) {
+Decoded<std::vector<Answer>> read_hits(const Reply& reply, std::string_view document_type,
+                                       const std::function<MaybeFailure(Value body)>& failure_of) {
   auto hits = std::make_unique<ArrangerHits>();
   if (auto failure = keep_reply(reply, *hits)) return *failure;
   const Value body = hits->document.root();

@@ -144,7 +144,7 @@ class SqonWriter {
  public:
   explicit SqonWriter(const Schema& schema) : schema_(schema) {}
 
-  Check problem;
+  MaybeProblem problem;
 
   Json write(const Filter& filter) {
     if (filter.op == Op::native) return write_native(filter);

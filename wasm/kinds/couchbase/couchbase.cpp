@@ -9,7 +9,7 @@ namespace {
 
 constexpr BucketShape facet_terms{.list = "terms", .key = "term", .count = "count"};
 
-std::optional<Failure> refusal_of(const Reply& reply, Value body) {
+MaybeFailure refusal_of(const Reply& reply, Value body) {
   if (reply.is_success() && body["status"].text() != "fail") return {};
   if (reply.is_success() || reply.status == 400) return rejection(error_detail(body));
   // Bad credentials give 403 too, but without a list of permissions.
@@ -122,7 +122,7 @@ class Couchbase final : public NodeKind {
 
 }  // namespace
 
-std::optional<Failure> read_summary(const Reply& reply, Value body, Answer& answer) {
+MaybeFailure read_summary(const Reply& reply, Value body, Answer& answer) {
   if (auto failure = refusal_of(reply, body)) return failure;
   const Value status = body["status"];
   const auto total = body["total_hits"].count();

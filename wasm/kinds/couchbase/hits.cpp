@@ -95,7 +95,7 @@ bool is_facet(Value facet) {
 
 }  // namespace
 
-Check write_hits(const HitsSpec& spec, const Filter& filter, Json& body) {
+MaybeProblem write_hits(const HitsSpec& spec, const Filter& filter, Json& body) {
   if (spec.native.is_object()) {
     for (const auto& [name, value] : spec.native.get_ref<const Json::object_t&>())
       body[name] = value;

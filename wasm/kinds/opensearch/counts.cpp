@@ -95,7 +95,7 @@ Result<std::string> write_body(std::span<const Probe> probes, const Schema& sche
     if (probes[i].measure == Measure::terms && probes[i].limit == 0) ++whole_lists;
   }
 
-  Check problem;
+  MaybeProblem problem;
   const auto query = [&](const Filter& filter) {
     auto written = write_query(filter, schema);
     if (!written) problem = written.error();
@@ -170,7 +170,7 @@ bool read_measure(const Probe& probe, const Field& field, Document& document, Va
 }
 
 // Aggregations count a record as its `_doc_count`, and stop at a `terminate_after`.
-Check check_against_total(Value body, Count total) {
+MaybeProblem check_against_total(Value body, Count total) {
   const Count aggregated = body["aggregations"][all_records]["doc_count"].count().value_or(total);
   if (aggregated == total) return {};
   return Problem{
@@ -194,8 +194,8 @@ Failure ask_in_parts(const Strings& fields) {
 
 }  // namespace
 
-Check write_counts(std::span<const Probe> probes, const std::vector<std::size_t>& chosen,
-                   const Schema& schema, std::vector<Call>& calls) {
+MaybeProblem write_counts(std::span<const Probe> probes, const std::vector<std::size_t>& chosen,
+                          const Schema& schema, std::vector<Call>& calls) {
   std::vector<Call> groups(2);  // plain probes, nested lists, then each list that comes in parts
   for (const std::size_t i : chosen) {
     const bool is_in_parts = is_whole_list(probes[i]) && field_of(probes[i], schema).list_parts > 1;

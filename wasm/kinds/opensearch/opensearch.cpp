@@ -81,7 +81,7 @@ class OpenSearch final : public NodeKind {
 
 }  // namespace
 
-std::optional<Failure> failure_of(const Reply& reply, Value body) {
+MaybeFailure failure_of(const Reply& reply, Value body) {
   const Value error = body["error"];
   if (reply.is_success() && !error) return {};
   std::string_view detail = error_detail(body);
@@ -102,7 +102,7 @@ std::optional<Failure> failure_of(const Reply& reply, Value body) {
                                                    : http_failure(reply, detail);
 }
 
-std::optional<Failure> read_summary(Value body, Answer& answer) {
+MaybeFailure read_summary(Value body, Answer& answer) {
   const Value total = body["hits"]["total"];
   const auto count = (total.is_object() ? total["value"] : total).count();
   if (!count) return wrong_shape("a whole number in hits.total");

@@ -75,7 +75,7 @@ class QueryWriter {
  public:
   explicit QueryWriter(const Schema& schema) : schema_(schema) {}
 
-  Check problem;
+  MaybeProblem problem;
 
   // `path` is the nested path that the query already stands in.
   Json write(const Filter& filter, const std::string& path,

@@ -62,11 +62,12 @@ class Engine {
   bool finish_load(std::size_t /*size*/) { return give(intake_->finish_load()); }
   bool abandon_load(std::size_t /*size*/) {
     intake_->abandon_load();
-    return give(Check());
+    return give(MaybeProblem());
   }
   bool apply(std::size_t size) {
     auto changed = intake_->apply(input(size));
-    return changed ? give(std::string(*changed ? "true" : "false")) : give(Check(changed.error()));
+    return changed ? give(std::string(*changed ? "true" : "false"))
+                   : give(MaybeProblem(changed.error()));
   }
 
   bool fields(std::size_t /*size*/) { return give(catalog_->types_json()); }
@@ -74,7 +75,7 @@ class Engine {
 
   bool next_request(std::size_t /*size*/) {
     const OpenSearchWriter::Request* request = writer_->next();
-    if (request == nullptr) return give(Check());
+    if (request == nullptr) return give(MaybeProblem());
     Json json = json_object("method", request->method);
     json["path"] = request->path;
     json["body"] = request->body;
@@ -84,7 +85,7 @@ class Engine {
   bool receive(std::size_t size, int status) { return give(writer_->receive(status, input(size))); }
   bool drop_waiting(std::size_t /*size*/) {
     writer_->drop_waiting();
-    return give(Check());
+    return give(MaybeProblem());
   }
 
  private:
@@ -92,14 +93,14 @@ class Engine {
 
   bool read_catalog(std::size_t size) {
     auto domain = read_domain(input(size));
-    if (!domain) return give(Check(domain.error()));
+    if (!domain) return give(MaybeProblem(domain.error()));
     catalog_.emplace(std::move(*domain));
     Json json = json_object("name", catalog_->domain().index);
     json["permissions"] = catalog_->domain().permissions;
     return give(dump(json));
   }
 
-  bool give(const Check& fault) {
+  bool give(const MaybeProblem& fault) {
     if (!fault) return give(std::string("null"));
     Json json = json_object("code", fault->code);
     json["message"] = fault->message;
@@ -111,7 +112,7 @@ class Engine {
     return true;
   }
   bool give(Result<std::string> result) {
-    return result ? give(std::move(*result)) : give(Check(result.error()));
+    return result ? give(std::move(*result)) : give(MaybeProblem(result.error()));
   }
 
   std::string input_;

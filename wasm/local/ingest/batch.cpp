@@ -22,9 +22,9 @@ class BatchMaker {
   }
 
   Result<Batch> make() {
-    if (Check fault = take_ids()) return *fault;
+    if (MaybeProblem fault = take_ids()) return *fault;
     if (batch_.stamp.deleted) return std::move(batch_);
-    if (Check fault = take_fields()) return *fault;
+    if (MaybeProblem fault = take_fields()) return *fault;
     // Before widening, which depends on the events that came earlier.
     if (batch_.stamp.is_event) batch_.stamp.digest = digest();
     for (TypedColumn& typed : batch_.columns) {
@@ -60,7 +60,7 @@ class BatchMaker {
     return draft_.fault_at(draft_.place_of(row), cause);
   }
 
-  Check check_ids(const Column& ids, const std::string& name) const {
+  MaybeProblem check_ids(const Column& ids, const std::string& name) const {
     const std::string_view advice =
         target_.is_reference() || catalog_.domain().requires_ids || order_.stamp.is_event
             ? ""
@@ -79,7 +79,7 @@ class BatchMaker {
     return {};
   }
 
-  Check take_ids() {
+  MaybeProblem take_ids() {
     const bool is_records = !target_.is_reference();
     const bool is_settled = is_records && !catalog_.id_field().empty();
     std::string name = is_settled ? catalog_.id_field() : target_.id;
@@ -88,7 +88,7 @@ class BatchMaker {
 
     if (written != nullptr) {
       if (!is_settled && !order_.stamp.is_event) name = written->name;
-      if (Check problem = check_ids(written->column, name)) return problem;
+      if (MaybeProblem problem = check_ids(written->column, name)) return problem;
       if (!order_.id.empty() && order_.id != written->column.text(1)) {
         return fault(0, concat({"The event's id is ", quote(order_.id), ", but its data has ",
                                 quote(written->column.text(1)), "."}));
@@ -98,7 +98,7 @@ class BatchMaker {
     } else if (!order_.id.empty()) {
       batch_.ids.set(0, batch_.ids.add_text(order_.id));
     } else if (is_settled || !is_records || order_.stamp.is_event) {
-      if (Check problem = check_ids({}, name)) return problem;
+      if (MaybeProblem problem = check_ids({}, name)) return problem;
     } else {
       for (Row row = 0; row < draft_.rows(); ++row) {
         batch_.ids.set(row, batch_.ids.add_text("#" + format_count(order_.first_number + row)));
@@ -139,7 +139,7 @@ class BatchMaker {
     return chosen;
   }
 
-  Check take_fields() {
+  MaybeProblem take_fields() {
     Typist typist(draft_, order_.dialect);
     std::size_t field_count = catalog_.fields().size();
     for (const auto& [name, written] : choose_fields()) {
@@ -206,7 +206,7 @@ Result<Batch> make_batch(Draft& draft, const Catalog& catalog, const BatchOrder&
   return BatchMaker(draft, catalog, order).make();
 }
 
-Check check_size(std::size_t rows, std::uint64_t bytes) {
+MaybeProblem check_size(std::size_t rows, std::uint64_t bytes) {
   if (rows <= most::rows && bytes <= most::held_bytes) return {};
   return Problem{reason::too_large,
                  concat({"The data passes the limit of ", format_count(most::rows), " rows or ",

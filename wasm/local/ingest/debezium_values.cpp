@@ -136,7 +136,7 @@ Value member_schema(Value schema, std::string_view name) {
   return {};
 }
 
-Check check_available(Value row) {
+MaybeProblem check_available(Value row) {
   for (const Value column : row) {
     if (!is_unavailable(column)) continue;
     return Problem{invalid_data,

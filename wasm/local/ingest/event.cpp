@@ -31,7 +31,8 @@ Result<std::optional<Event>> read_debezium(Value change, Value schema) {
   if (!event.data.is_object()) {
     return bad_event({"The event needs the row, as an object, in ", side, "."});
   }
-  if (Check fault = deleted ? Check() : debezium::check_available(event.data)) return *fault;
+  if (MaybeProblem fault = deleted ? MaybeProblem() : debezium::check_available(event.data))
+    return *fault;
 
   const Value columns = debezium::member_schema(schema, side);
   auto decoded = debezium::decode_decimals(event.data, columns);

@@ -55,7 +55,7 @@ Result<bool> Intake::commit(Draft& draft, const std::vector<std::size_t>& target
     order.target = target;
     auto batch = make_batch(draft, trial ? *trial : catalog_, order);
     if (!batch) return batch.error();
-    if (Check refusal = sink_.refusal(*batch)) return *refusal;
+    if (MaybeProblem refusal = sink_.refusal(*batch)) return *refusal;
     if (trial) learn_fields(*trial, *batch);
     batches.push_back(std::move(*batch));
   }
@@ -73,7 +73,7 @@ Result<bool> Intake::commit(Draft& draft, const std::vector<std::size_t>& target
   return changed;
 }
 
-Check Intake::begin_load(std::string_view options_json) {
+MaybeProblem Intake::begin_load(std::string_view options_json) {
   auto parsed = parse_json(options_json, reason::invalid_request, "The options");
   if (!parsed) return parsed.error();
   Complaint complaint{reason::invalid_request};
@@ -101,18 +101,18 @@ Check Intake::begin_load(std::string_view options_json) {
   return complaint.first;
 }
 
-Check Intake::read(std::string_view piece, std::span<const std::uint32_t> words) {
-  Check fault = load_->json    ? load_->json->read(piece)
-                : load_->sheet ? load_->sheet->read(piece)
-                               : load_->tape->read(words, piece);
+MaybeProblem Intake::read(std::string_view piece, std::span<const std::uint32_t> words) {
+  MaybeProblem fault = load_->json    ? load_->json->read(piece)
+                       : load_->sheet ? load_->sheet->read(piece)
+                                      : load_->tape->read(words, piece);
   return fault ? fault : check_size(load_->draft.rows(), load_->draft.bytes());
 }
 
 Result<std::string> Intake::finish_load() {
   const std::unique_ptr<Load> load = std::move(load_);
-  if (Check fault = load->json    ? load->json->finish()
-                    : load->sheet ? load->sheet->finish()
-                                  : Check()) {
+  if (MaybeProblem fault = load->json    ? load->json->finish()
+                           : load->sheet ? load->sheet->finish()
+                                         : MaybeProblem()) {
     return *fault;
   }
   Strings warnings = load->sheet ? load->sheet->warnings() : Strings();
@@ -141,7 +141,7 @@ Result<bool> Intake::apply(std::string_view event_json) {
   Draft draft("");
   if (!event.data.is_object()) {
     draft.add_row(0);
-  } else if (Check fault = draft.add_record(event.data, 0)) {
+  } else if (MaybeProblem fault = draft.add_record(event.data, 0)) {
     return *fault;
   }
   event.dialect.is_event = true;

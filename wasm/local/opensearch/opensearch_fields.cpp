@@ -61,7 +61,7 @@ void MappedFields::read_properties(const Json& parent, const std::string& prefix
   }
 }
 
-Check MappedFields::reconcile(const Field& mapped, Catalog& catalog) const {
+MaybeProblem MappedFields::reconcile(const Field& mapped, Catalog& catalog) const {
   const std::string& name = mapped.name;
   const FieldType type = has_varied(name) ? FieldType::keyword : mapped.type;
   const Field* known = catalog.find(name);
@@ -83,18 +83,18 @@ Check MappedFields::reconcile(const Field& mapped, Catalog& catalog) const {
                                        type_name(type), ". Repeat the call."})};
 }
 
-Check MappedFields::learn(const Json& mappings, Catalog& catalog) {
+MaybeProblem MappedFields::learn(const Json& mappings, Catalog& catalog) {
   if (member(member(mappings, "properties"), links_member).is_null()) {
     return Problem{reason::invalid_config,
                    concat({"The index ", quote(catalog.domain().index),
                            " exists, and was not made by this writer. Choose another name."})};
   }
   read_properties(mappings, "");
-  Check first;
+  MaybeProblem first;
   for (const auto& [name, type] : types_) {
     const auto mapped = field_of_type(name, type);
     if (!mapped || is_reserved(name)) continue;
-    Check fault = reconcile(*mapped, catalog);
+    MaybeProblem fault = reconcile(*mapped, catalog);
     if (!first) first = std::move(fault);
   }
   return first;

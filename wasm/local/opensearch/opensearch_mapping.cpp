@@ -10,7 +10,7 @@ constexpr std::size_t longest_id = 512;
 
 Json literal(std::string_view json) { return Json::parse(json, nullptr, false); }
 
-Check check_name(const std::string& name, const Batch& batch, const Catalog& catalog) {
+MaybeProblem check_name(const std::string& name, const Batch& batch, const Catalog& catalog) {
   const std::string dotted = concat({".", name, "."});
   if (has(replace_all(dotted, " ", ""), "..") || name.starts_with('_') || is_reserved(name)) {
     return Problem{invalid_data,
@@ -28,8 +28,8 @@ Check check_name(const std::string& name, const Batch& batch, const Catalog& cat
   return {};
 }
 
-Check check_lengths(const Column& column, std::string_view name, std::size_t longest) {
-  Check fault;
+MaybeProblem check_lengths(const Column& column, std::string_view name, std::size_t longest) {
+  MaybeProblem fault;
   column.each_distinct([&](Code value) {
     if (fault || column.text(value).size() <= longest) return;
     fault = Problem{invalid_data,
@@ -106,14 +106,15 @@ Json records_index() {
 
 Json ledger_index() { return literal(R"({"mappings": {"enabled": false}})"); }
 
-Check check_writable(const Batch& batch, const Catalog& catalog) {
+MaybeProblem check_writable(const Batch& batch, const Catalog& catalog) {
   const Target& target = catalog.domain().targets[batch.target];
   // The ledger puts the path and a colon in front.
   const std::size_t prefix = std::min(percent_encode(target.path).size() + 1, longest_id);
-  if (Check fault = check_lengths(batch.ids, target.id, longest_id - prefix)) return fault;
+  if (MaybeProblem fault = check_lengths(batch.ids, target.id, longest_id - prefix)) return fault;
   for (const auto& [field, column] : batch.columns) {
-    Check fault =
-        catalog.find(field.name) == nullptr ? check_name(field.name, batch, catalog) : Check();
+    MaybeProblem fault = catalog.find(field.name) == nullptr
+                             ? check_name(field.name, batch, catalog)
+                             : MaybeProblem();
     if (!fault && field.type == FieldType::keyword)
       fault = check_lengths(column, field.name, longest_term);
     if (fault) return fault;

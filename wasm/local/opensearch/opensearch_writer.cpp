@@ -71,13 +71,13 @@ OpenSearchWriter::OpenSearchWriter(Catalog& catalog)
   send({"PUT", records_path_, dump(records_index())});
   read_mapping([this] {
     send({"PUT", ledger_path_, dump(ledger_index())});
-    return Check();
+    return MaybeProblem();
   });
 }
 
-void OpenSearchWriter::read_mapping(std::function<Check()> then) {
+void OpenSearchWriter::read_mapping(std::function<MaybeProblem()> then) {
   send({"GET", records_path_ + "/_mapping"}, [this, then = std::move(then)](const Json& reply) {
-    const Check fault =
+    const MaybeProblem fault =
         mapped_.learn(member(reply.empty() ? reply : reply.front(), "mappings"), catalog_);
     return fault ? fault : then();
   });
@@ -87,11 +87,11 @@ void OpenSearchWriter::read_mapping(std::function<Check()> then) {
 void OpenSearchWriter::extend_mapping(Json properties) {
   send({"PUT", records_path_ + "/_mapping", dump(json_object("properties", std::move(properties)))},
        [this](const Json& reply) {
-         read_mapping([this, reply, before = mapped_.size()]() -> Check {
+         read_mapping([this, reply, before = mapped_.size()]() -> MaybeProblem {
            if (mapped_.size() > before) return {};
            return server_fault(reply.contains("error") ? reply["error"] : reply);
          });
-         return Check();
+         return MaybeProblem();
        });
   steps_.back().may_conflict = true;
 }
@@ -108,7 +108,7 @@ void OpenSearchWriter::send(Request request, Handler handle) {
 
 void OpenSearchWriter::send_bulk(const std::string& index, std::string lines) {
   send({"POST", index + "/_bulk?filter_path=errors,items.*.error", std::move(lines), true},
-       [](const Json& reply) -> Check {
+       [](const Json& reply) -> MaybeProblem {
          if (member(reply, "errors") == false) return {};
          const Json& items = member(reply, "items");
          return server_fault(items.empty() || items.front().empty()
@@ -130,21 +130,22 @@ const OpenSearchWriter::Request* OpenSearchWriter::next() {
   return steps_.empty() ? nullptr : &steps_.front().request;
 }
 
-Check OpenSearchWriter::receive(int status, std::string_view body) {
+MaybeProblem OpenSearchWriter::receive(int status, std::string_view body) {
   const Handler handle = std::move(steps_.front().handle);
   const bool is_conflict = steps_.front().may_conflict && status == 400;
   steps_.pop_front();
   const Json reply = Json::parse(body, nullptr, false);
   const Json& error = member(reply, "error");
-  Check fault;
+  MaybeProblem fault;
   if (member(error, "type") == "resource_already_exists_exception") return {};
   if (status / 100 != 2 && !is_conflict) {
-    fault = {write_failed, concat({"OpenSearch answered with HTTP ", format_count(status),
-                                   error.is_null() ? "." : ": " + root_cause(error)})};
+    fault = Problem{write_failed, concat({"OpenSearch answered with HTTP ", format_count(status),
+                                          error.is_null() ? "." : ": " + root_cause(error)})};
   } else if (!reply.is_object()) {
-    fault = {write_failed, "The reply is not OpenSearch's JSON. Check the url."};
+    fault = Problem{write_failed, "The reply is not OpenSearch's JSON. Check the url."};
   } else if (repeats_ > most_repeats) {
-    fault = {write_failed, "Other writers keep changing the same records. Send the events again."};
+    fault = Problem{write_failed,
+                    "Other writers keep changing the same records. Send the events again."};
   } else if (handle) {
     fault = handle(reply);
   }
@@ -160,9 +161,9 @@ void OpenSearchWriter::drop_waiting() {
 }
 
 void OpenSearchWriter::refresh() {
-  send({"POST", records_path_ + "/_refresh"}, [](const Json& reply) -> Check {
+  send({"POST", records_path_ + "/_refresh"}, [](const Json& reply) -> MaybeProblem {
     const Json& failures = member(member(reply, "_shards"), "failures");
-    return failures.empty() ? Check() : server_fault(failures.front());
+    return failures.empty() ? MaybeProblem() : server_fault(failures.front());
   });
 }
 
@@ -201,7 +202,7 @@ void OpenSearchWriter::read_ledger(Entries entries, std::function<void(Entries)>
   if (ids.empty()) return then(std::move(entries));
   send({"POST", ledger_path_ + "/_mget", dump(json_object("ids", ids))},
        [this, ids, entries = std::move(entries),
-        then = std::move(then)](const Json& reply) mutable -> Check {
+        then = std::move(then)](const Json& reply) mutable -> MaybeProblem {
          const Json& documents = member(reply, "docs");
          if (!documents.is_array() || documents.size() != ids.size()) return server_fault(reply);
          bool is_mapped = true;
@@ -213,7 +214,7 @@ void OpenSearchWriter::read_ledger(Entries entries, std::function<void(Entries)>
          }
          auto go_on = [entries = std::move(entries), then = std::move(then)]() mutable {
            then(std::move(entries));
-           return Check();
+           return MaybeProblem();
          };
          if (is_mapped) return go_on();
          read_mapping(std::move(go_on));
@@ -320,7 +321,7 @@ void OpenSearchWriter::update_referrers(const std::string& body,
                                         const std::function<void()>& then) {
   refresh();
   send({"POST", records_path_ + "/_update_by_query?conflicts=proceed", body},
-       [this, body, then](const Json& reply) -> Check {
+       [this, body, then](const Json& reply) -> MaybeProblem {
          const Json& failures = member(reply, "failures");
          if (!failures.empty() || member(reply, "timed_out") != false)
            return server_fault(failures.empty() ? reply : failures.front());

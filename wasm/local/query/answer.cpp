@@ -11,19 +11,19 @@ class PlanRunner {
  public:
   explicit PlanRunner(Index& index) : index_(index), selector_(index) {}
 
-  Check enter(Value scope) {
+  MaybeProblem enter(Value scope) {
     const auto filter = read_filter(scope["filter"]);
     if (!filter) return Problem{reason::invalid_request, "The plan's filter is malformed."};
     auto rows = selector_.select(*filter);
     if (!rows) return rows.error();
-    if (Check fault = use_text(scope["text"])) return fault;
+    if (MaybeProblem fault = use_text(scope["text"])) return fault;
     if (search_) rows->keep(search_->matches());
     selected_ = std::move(*rows);
     listed_.reset();
     return {};
   }
 
-  Check answer(Value probe, JsonText& out) {
+  MaybeProblem answer(Value probe, JsonText& out) {
     const std::string_view measure = probe["measure"].text();
     if (measure == "count") {
       out.name("count").count(selected_.count());
@@ -50,7 +50,7 @@ class PlanRunner {
 
  private:
   // The scopes of a plan mostly have one text, which is searched for once.
-  Check use_text(Value terms) {
+  MaybeProblem use_text(Value terms) {
     Strings words;
     for (const Value term : terms)
       words.push_back(concat({term["match"].text(), " ", term["text"].text()}));
@@ -94,10 +94,10 @@ Result<std::string> answer_plan(Index& index, std::string_view plan_json) {
   Strings answers(probes.size());
   for (std::size_t first = 0; first < probes.size(); ++first) {
     if (groups[first].empty()) continue;
-    if (Check fault = runner.enter(probes[first])) return *fault;
+    if (MaybeProblem fault = runner.enter(probes[first])) return *fault;
     for (const std::size_t i : groups[first]) {
       JsonText out;
-      if (Check fault = runner.answer(probes[i], out.open('{'))) return *fault;
+      if (MaybeProblem fault = runner.answer(probes[i], out.open('{'))) return *fault;
       answers[i] = out.close('}').take();
     }
   }

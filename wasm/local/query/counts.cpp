@@ -127,7 +127,8 @@ void write_stats(FieldView view, std::span<const Row> rows, JsonText& out) {
     out.name("min").number(min).name("max").number(max);
 }
 
-Check write_histogram(FieldView view, std::span<const Row> rows, Value probe, JsonText& out) {
+MaybeProblem write_histogram(FieldView view, std::span<const Row> rows, Value probe,
+                             JsonText& out) {
   Calendar unit = Calendar::none;
   for (const Calendar known : {Calendar::day, Calendar::month, Calendar::year}) {
     if (probe["calendar"].text() == calendar_name(known)) unit = known;

@@ -127,8 +127,8 @@ std::vector<Row> first_rows(std::span<const Row> rows, std::size_t wanted, const
 
 }  // namespace
 
-Check write_hits(Index& index, std::span<const Row> rows, const TextSearch* search, Value probe,
-                 JsonText& out) {
+MaybeProblem write_hits(Index& index, std::span<const Row> rows, const TextSearch* search,
+                        Value probe, JsonText& out) {
   Order order(index, search, probe);
   const Value after = probe["after"];
   if (after && !order.set_start(after)) {

@@ -97,7 +97,7 @@ void Draft::put_in_list(Entry entry) {
   values.push_back(entry.code);
 }
 
-Check Draft::end_record() {
+MaybeProblem Draft::end_record() {
   if (refusal_) return Problem{refusal_->code, fault_at(places_.back(), refusal_->message).message};
   for (const std::size_t index : listed_fields_) {
     Column& column = fields_[index].column;
@@ -108,7 +108,7 @@ Check Draft::end_record() {
   return {};
 }
 
-Check Draft::add_record(Value record, std::size_t place) {
+MaybeProblem Draft::add_record(Value record, std::size_t place) {
   if (!record.is_object()) return fault_at(place, "A record must be an object.");
   add_row(place);
   add_members(record, root_, false);

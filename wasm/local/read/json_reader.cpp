@@ -28,7 +28,7 @@ std::vector<Value> lists_of_objects(Value object) {
 
 }  // namespace
 
-Check JsonReader::add(std::string_view text, std::size_t line, bool may_wrap) {
+MaybeProblem JsonReader::add(std::string_view text, std::size_t line, bool may_wrap) {
   auto document = Document::read(text);
   if (!document) return draft_.fault_at(line, unreadable(document.error()));
   const Value root = document->root();
@@ -38,7 +38,7 @@ Check JsonReader::add(std::string_view text, std::size_t line, bool may_wrap) {
   return may_wrap ? unwrap(root, line) : draft_.add_record(root, line);
 }
 
-Check JsonReader::unwrap(Value root, std::size_t line) {
+MaybeProblem JsonReader::unwrap(Value root, std::size_t line) {
   const std::vector<Value> lists = lists_of_objects(root);
   if (lists.empty()) {
     for (const Value member : root) {
@@ -56,16 +56,16 @@ Check JsonReader::unwrap(Value root, std::size_t line) {
   }
   draft_.count_in("Record");
   for (const Value record : lists[0]) {
-    if (Check fault = draft_.add_record(record, draft_.rows() + 1)) return fault;
+    if (MaybeProblem fault = draft_.add_record(record, draft_.rows() + 1)) return fault;
   }
   return {};
 }
 
-Check JsonReader::add_first(bool is_alone) {
-  return first_.empty() ? Check() : add(std::exchange(first_, {}), first_line_, is_alone);
+MaybeProblem JsonReader::add_first(bool is_alone) {
+  return first_.empty() ? MaybeProblem() : add(std::exchange(first_, {}), first_line_, is_alone);
 }
 
-Check JsonReader::read_between_records(char c) {
+MaybeProblem JsonReader::read_between_records(char c) {
   if (c == '\n') ++line_;
   if (c == ' ' || c == '\n' || c == '\r' || c == '\t' || c == ',') return {};
   if (c == (in_list_ ? ']' : '[')) {
@@ -102,10 +102,10 @@ void JsonReader::scan_record(std::string_view piece, std::size_t& at) {
   at = next - piece.data();
 }
 
-Check JsonReader::read(std::string_view piece) {
+MaybeProblem JsonReader::read(std::string_view piece) {
   for (std::size_t at = 0; at < piece.size();) {
     if (depth_ == 0 && piece[at] != '{') {
-      if (Check fault = read_between_records(piece[at++])) return fault;
+      if (MaybeProblem fault = read_between_records(piece[at++])) return fault;
       continue;
     }
     if (depth_ == 0) record_line_ = line_;
@@ -125,15 +125,15 @@ Check JsonReader::read(std::string_view piece) {
       first_ = record;
       first_line_ = record_line_;
     } else {
-      if (Check fault = add_first(false)) return fault;
-      if (Check fault = add(record, record_line_, false)) return fault;
+      if (MaybeProblem fault = add_first(false)) return fault;
+      if (MaybeProblem fault = add(record, record_line_, false)) return fault;
     }
     open_record_.clear();
   }
   return {};
 }
 
-Check JsonReader::finish() {
+MaybeProblem JsonReader::finish() {
   if (depth_ > 0) return draft_.fault_at(record_line_, "The record that starts here never ends.");
   if (in_list_) return draft_.fault_at(line_, "The file is cut off: its list does not end.");
   return add_first(!is_lines_);

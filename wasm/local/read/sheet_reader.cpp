@@ -55,7 +55,7 @@ std::size_t SheetReader::split_row(std::string_view& rows) {
   return extent;
 }
 
-Check SheetReader::read(std::string_view rows) {
+MaybeProblem SheetReader::read(std::string_view rows) {
   if (opened_) return read_rows(rows);
   opening_ += rows;
   const auto needs_more = [&] {
@@ -65,11 +65,11 @@ Check SheetReader::read(std::string_view rows) {
     extents_.push_back(split_row(rows));
     if (extents_.back() > 0) ++filled_rows_;
   }
-  return needs_more() ? Check() : read_opening();
+  return needs_more() ? MaybeProblem() : read_opening();
 }
 
-Check SheetReader::finish() {
-  if (Check fault = opened_ ? Check() : read_opening()) return fault;
+MaybeProblem SheetReader::finish() {
+  if (MaybeProblem fault = opened_ ? MaybeProblem() : read_opening()) return fault;
   if (!total_.empty()) warn(total_row_, "It was taken for a total and left out.", !total_adds_up());
   if (!header_.empty()) return {};
   return Problem{invalid_data, header_row_ == 0
@@ -77,7 +77,7 @@ Check SheetReader::finish() {
                                    : "The file has no header in the row that headerRow names."};
 }
 
-Check SheetReader::read_opening() {
+MaybeProblem SheetReader::read_opening() {
   opened_ = true;
   if (header_row_ == 0) {
     header_row_ = find_header(extents_);
@@ -86,7 +86,7 @@ Check SheetReader::read_opening() {
   return read_rows(std::exchange(opening_, {}));
 }
 
-Check SheetReader::read_rows(std::string_view rows) {
+MaybeProblem SheetReader::read_rows(std::string_view rows) {
   while (!rows.empty()) {
     const std::size_t extent = split_row(rows);
     ++row_;
@@ -95,14 +95,15 @@ Check SheetReader::read_rows(std::string_view rows) {
       // A lone cell is never a record, but several may be the true header.
       const auto filled = cells_.size() - std::ranges::count(cells_, std::string_view());
       if (is_header_guessed_) warn(row_, "It was taken for a title and left out.", filled > 1);
-    } else if (Check fault = row_ == header_row_ ? read_header(extent) : read_record(extent)) {
+    } else if (MaybeProblem fault =
+                   row_ == header_row_ ? read_header(extent) : read_record(extent)) {
       return fault;
     }
   }
   return {};
 }
 
-Check SheetReader::read_header(std::size_t extent) {
+MaybeProblem SheetReader::read_header(std::size_t extent) {
   const auto values = std::count_if(cells_.begin(), cells_.end(), is_value);
   if (is_header_guessed_ && static_cast<std::size_t>(values) * 2 >= extent) {
     return draft_.fault_at(row_,
@@ -120,7 +121,7 @@ Check SheetReader::read_header(std::size_t extent) {
   return {};
 }
 
-Check SheetReader::read_record(std::size_t extent) {
+MaybeProblem SheetReader::read_record(std::size_t extent) {
   // Some programs leave out empty cells at the end, but a lone cell is more likely a footnote.
   if (extent > header_.size() || (cells_.size() == 1 && header_.size() > 1)) {
     return draft_.fault_at(

@@ -4,7 +4,7 @@
 
 namespace crosstally::local {
 
-Check TapeReader::read(std::span<const std::uint32_t> words, std::string_view fresh_json) {
+MaybeProblem TapeReader::read(std::span<const std::uint32_t> words, std::string_view fresh_json) {
   auto document = Document::read(fresh_json);
   if (!document) {
     return draft_.fault_at(
@@ -32,7 +32,7 @@ Check TapeReader::read(std::span<const std::uint32_t> words, std::string_view fr
       draft_.put(entry, in_list);
     }
     if (kind != end_of_record && !draft_.is_refused()) continue;
-    if (Check fault = draft_.end_record()) return fault;
+    if (MaybeProblem fault = draft_.end_record()) return fault;
     is_in_record = false;
   }
   return {};

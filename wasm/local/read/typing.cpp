@@ -182,8 +182,8 @@ Result<Typist::Reading> Typist::infer(const Draft::Written& written, Field& fiel
   return Reading();
 }
 
-Check Typist::check_numbers(const Draft::Written& written, const Reading& reading, Field& field,
-                            bool declared) const {
+MaybeProblem Typist::check_numbers(const Draft::Written& written, const Reading& reading,
+                                   Field& field, bool declared) const {
   for (Code code = 1; code < reading.values.size(); ++code) {
     const double value = reading.values[code];
     if (std::abs(value) > static_cast<double>(limits::count) &&
@@ -213,7 +213,7 @@ Result<TypedColumn> Typist::type(Draft::Written& written, Field field, bool decl
   if (!reading) return reading.error();
   if (!reading->fits()) return fault(written, reading->first_misfit, expectation(field.type));
   if (field.type == FieldType::number) {
-    if (Check problem = check_numbers(written, *reading, field, declared)) {
+    if (MaybeProblem problem = check_numbers(written, *reading, field, declared)) {
       if (!inferring) return *problem;
       field.type = FieldType::keyword;
       field.storage = Storage::unknown;

@@ -21,7 +21,7 @@ std::size_t Index::bytes() const {
   return bytes;
 }
 
-Check Index::refusal(const Batch& batch) const {
+MaybeProblem Index::refusal(const Batch& batch) const {
   const Table& table = tables_[batch.target];
   // A full index still takes the deletes that it needs to stay right.
   if (batch.stamp.deleted && table.find(batch.ids.text(1))) return {};

@@ -14,8 +14,7 @@ Result<std::string> write_hits(const Probe& probe, const Schema& schema,
                                std::string_view document_type);
 
 // `failure_of` judges the reply's errors, if there are any that matter.
-Decoded<std::vector<Answer>> read_hits(
-    const Reply& reply, std::string_view document_type,
-    const std::function<std::optional<Failure>(Value body)>& failure_of);
+Decoded<std::vector<Answer>> read_hits(const Reply& reply, std::string_view document_type,
+                                       const std::function<MaybeFailure(Value body)>& failure_of);
 
 }  // namespace crosstally::arranger

@@ -19,11 +19,11 @@ Schema read_mapping(Value mapping);
 Result<Json> write_query(const Filter& filter, const Schema& schema);
 
 // Adds what asks for hits to a body.
-Check write_hits(const HitsSpec& spec, const Filter& filter, Json& body);
+MaybeProblem write_hits(const HitsSpec& spec, const Filter& filter, Json& body);
 Decoded<std::vector<Answer>> read_hits(const HitsSpec& spec, const Reply& reply);
 
 // Reads the total and the partitions, or the failure that the reply amounts to.
-std::optional<Failure> read_summary(const Reply& reply, Value body, Answer& answer);
+MaybeFailure read_summary(const Reply& reply, Value body, Answer& answer);
 
 // The lists in which a facet may come.
 inline constexpr std::array<std::string_view, 3> facet_lists = {"terms", "numeric_ranges",

@@ -13,8 +13,8 @@ Schema read_fields(Value fields, Value indices);
 Result<Json> write_query(const Filter& filter, const Schema& schema);
 
 // Adds the calls, still without URL, that answer the chosen probes.
-Check write_counts(std::span<const Probe> probes, const std::vector<std::size_t>& chosen,
-                   const Schema& schema, std::vector<Call>& calls);
+MaybeProblem write_counts(std::span<const Probe> probes, const std::vector<std::size_t>& chosen,
+                          const Schema& schema, std::vector<Call>& calls);
 Decoded<std::vector<Answer>> read_counts(std::span<const Probe> probes, const Schema& schema,
                                          const Reply& reply);
 
@@ -23,9 +23,9 @@ Result<std::string> write_hits(const Probe& probe, const Schema& schema, std::st
 Decoded<std::vector<Answer>> read_hits(const Reply& reply);
 
 // The failure that a reply amounts to, if it does.
-std::optional<Failure> failure_of(const Reply& reply, Value body);
+MaybeFailure failure_of(const Reply& reply, Value body);
 
 // Reads the total, the shards, and whether they cover every record.
-std::optional<Failure> read_summary(Value body, Answer& answer);
+MaybeFailure read_summary(Value body, Answer& answer);
 
 }  // namespace crosstally::opensearch
