@@ -12,6 +12,7 @@ struct NodeStatus {
   Count hits = 0;
   Count took_ms = 0;
   Strings missing_fields;
+  std::optional<double> as_of;  // when the node gave its numbers, in milliseconds since 1970
 };
 
 // One of a result's `aggregations`.

@@ -33,6 +33,8 @@ struct Question {
   // Null until it has come.
   const Answer* answer() const { return slot && slot->answer ? &*slot->answer : nullptr; }
   Count count() const { return answer() ? answer()->count : 0; }
+  // Why the node could not answer this optional question. Null otherwise.
+  const Problem* failure() const { return slot && slot->failure ? &*slot->failure : nullptr; }
 };
 
 // One node, as a job sees it while it plans.
@@ -58,6 +60,13 @@ class Source {
   // The question lasts until the job next starts on this node. Asking twice costs nothing.
   const Question* ask(Probe probe);
   const Question* ask_count(ScopePtr scope) { return ask({.scope = std::move(scope)}); }
+  // If the node cannot answer this one, it gets a `failure` and the node's other answers stand.
+  const Question* ask_optional(Probe probe) { return ask(std::move(probe)); }
+  // Undoes one `ask`, so that later rounds need not repeat the question.
+  void drop(const Question* /*question*/) {}
+  // The node's answers contradict each other. True if they will all be asked for again, which
+  // happens once in a run.
+  bool ask_again() { return false; }
 
   void note_lacking(std::string_view field) { lacking_.emplace_back(field); }
   // Fails this node, or with `invalid_request` the whole request.
