@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "crosstally/network/kind_notes.hpp"
+
 namespace crosstally {
 
 enum class FieldType : std::uint8_t { keyword, text, boolean, number, date };
@@ -22,10 +24,15 @@ struct Field {
   bool has_plain_parent = false;  // if nested at all, then further up
   // Discovery told only numeric from not: a number may be a date, a keyword a boolean.
   bool guessed = false;
+  // A keyword whose node also indexes its words. Clauses, facets and sorts use its whole values,
+  // and a search's text uses the words.
+  bool has_words = false;
   bool is_indexed = true;       // false where only doc values can be searched
   std::string date_pattern;     // when the node is known to refuse ISO dates
   std::uint8_t list_parts = 1;  // more when its values are known not to fit one reply
+  KindNotes notes;
 
+  bool is_searched_by_words() const { return type == FieldType::text || has_words; }
   bool is_numeric() const { return type == FieldType::number || type == FieldType::date; }
   bool is_integral() const { return storage >= Storage::int8 && storage <= Storage::int64; }
   bool has_children() const { return maybe_nested || !nested_path.empty(); }
@@ -59,12 +66,15 @@ class Schema {
   std::string_view outermost_nested(std::string_view path) const;
   const Fields& fields() const { return fields_; }
   Fields& fields() { return fields_; }
+  const KindNotes& notes() const { return notes_; }
+  KindNotes& notes() { return notes_; }
   bool operator==(const Schema&) const = default;
 
  private:
   Fields fields_;
   Fields stand_ins_;
   std::map<std::string, std::string, std::less<>> nested_;  // by canonical name
+  KindNotes notes_;
 };
 
 }  // namespace crosstally
