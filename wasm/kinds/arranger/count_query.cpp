@@ -126,24 +126,22 @@ Result<Call> write_call(std::span<const Selection> selections, std::span<const P
   return call;
 }
 
-// Arranger does not say whether it cut a list, nor what its shards cut before it. A shard's own
-// cut lies below the last count here, so with records spread evenly over the shards, that count
-// bounds what they can hide of any value.
-void bound_unlisted(const Probe& probe, const Schema& schema, Answer& answer) {
+// Arranger does not say whether it cut a list, nor what its shards cut before it.
+void note_cut(const Probe& probe, const Schema& schema, Answer& answer) {
   const std::size_t limit = probe.limit > 0 ? probe.limit : bucket_cap;
   if (answer.buckets.size() < limit) return;
   std::size_t values = 0;
-  Count lowest = limits::count;
   for (const Bucket bucket : answer.buckets) {
     // Only the last can be the missing bucket; an earlier namesake is a stored value.
-    if (values + 1 == answer.buckets.size() && bucket.key == missing_key) break;
-    ++values;
-    lowest = std::min(lowest, bucket.count);
+    if (values + 1 < answer.buckets.size() || bucket.key != missing_key) ++values;
   }
   if (values < limit) return;
-  answer.undercount =
-      schema.find(canonical_name(probe.field))->has_children() ? limits::count : lowest;
-  answer.unlisted_at_most = 2 * answer.undercount;
+  // The default `shard_size` of OpenSearch and Elasticsearch, which Arranger leaves alone.
+  answer.listed_by_each_shard = limit + limit / 2 + 10;
+  if (!schema.find(canonical_name(probe.field))->has_children()) return;
+  // Such a list is cut by its counts of children, which the reply does not show.
+  answer.undercount = limits::count;
+  answer.unlisted_at_most = limits::count;
 }
 
 MaybeProblem read_answer(const Probe& probe, const Schema& schema, Document& document,
@@ -166,7 +164,7 @@ MaybeProblem read_answer(const Probe& probe, const Schema& schema, Document& doc
         concat({"buckets of ", quote(probe.field), " with a key and a whole count"}));
   }
   answer.buckets = std::move(*buckets);
-  if (is_terms) bound_unlisted(probe, schema, answer);
+  if (is_terms) note_cut(probe, schema, answer);
   return {};
 }
 
