@@ -36,6 +36,8 @@ struct Call {
   std::vector<std::size_t> probes;  // those that it answers, by position in the plan
   // Further bodies for a list of values that comes in parts. The call then has only that probe.
   Strings sequels;
+  // The searches that it makes the node run at once. The engine bounds their sum on each node.
+  std::size_t searches = 1;
 };
 
 // The node's HTTP reply. The body lives only as long as the decoding.
