@@ -13,11 +13,12 @@ namespace crosstally {
 
 // What a kind can answer beyond counting the records that match a filter.
 struct Capabilities {
-  bool terms = false;          // lists the values of keywords and booleans
-  bool numeric_terms = false;  // and of numbers and dates
-  bool numbers = false;        // stats, and histograms of a fixed interval
-  bool calendar = false;       // histograms by day, month and year
-  bool external = false;       // lives outside the module: calls go to the host, not to a URL
+  bool terms = false;            // lists the values of keywords and booleans
+  bool numeric_terms = false;    // and of numbers and dates
+  bool numbers = false;          // stats, and histograms of a fixed interval
+  bool calendar = false;         // histograms by day, month and year
+  bool external = false;         // lives outside the module: calls go to the host, not to a URL
+  bool checks_declared = false;  // discovers its fields even if the configuration declares them
 
   bool text = false;             // takes `Op::text`,
   bool own_text_fields = false;  // and chooses the fields itself: leaves name none
@@ -68,6 +69,12 @@ using MaybeFailure = Maybe<Failure>;
 template <class Value>
 using Decoded = Result<Value, Failure>;
 
+// Records that a node serves, as discovery names them.
+struct Holding {
+  std::string store;   // one index, named alike by every node that reads it
+  std::string subset;  // empty for all of its records
+};
+
 // The protocol of one node. It holds the node's address and no other state.
 class NodeKind {
  public:
@@ -88,6 +95,17 @@ class NodeKind {
   // Routes count from 0, and go on while `read_schema` answers with `next_route`.
   virtual Call discover(int route) const = 0;
   virtual Decoded<Schema> read_schema(int route, const Reply& reply) const = 0;
+
+  // A second GET, sent beside the route's own, for what that one does not tell. Empty if none.
+  virtual std::string detail_url(int /*route*/) const { return {}; }
+  // Follows a `read_schema` that succeeded. The status is 0 if no reply could be read.
+  virtual MaybeFailure read_detail(int /*route*/, const Reply& /*reply*/,
+                                   Schema& /*schema*/) const {
+    return {};
+  }
+
+  // Two nodes that hold the same records would count them twice, so a call to both is refused.
+  virtual std::vector<Holding> holdings(const Schema& /*schema*/) const { return {}; }
 
   // Adds what the kind knows to fields that the configuration declares.
   virtual void adjust_declared(Schema& /*schema*/) const {}
