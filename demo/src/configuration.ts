@@ -1,5 +1,4 @@
 // Reads network.json: the federation's nodes, and the portal's own settings beside them.
-import type { FederationOptions } from 'crosstally';
 import * as v from 'valibot';
 import { dotted, messageOf } from './words/text.js';
 
@@ -23,11 +22,22 @@ const secureUrl = v.pipe(
   v.regex(/^(https:|http:\/\/(localhost|127\.0\.0\.1|\[::1\])([:/]|$))/i, 'must use https.'),
 );
 
+const isAnnotation = (key: string) => key === '$schema' || key.startsWith('x-');
+
+function withoutAnnotations(value: unknown): unknown {
+  if (typeof value !== 'object' || value === null || Array.isArray(value)) return value;
+  return Object.fromEntries(Object.entries(value).filter(([key]) => !isAnnotation(key)));
+}
+
 const section = <Entries extends v.ObjectEntries>(entries: Entries) =>
-  v.strictObject(entries, ({ expected, received }) => {
-    if (expected === 'never') return `is not a setting: use ${Object.keys(entries).join(', ')}.`;
-    return received === 'undefined' ? 'is missing.' : 'must be an object.';
-  });
+  v.pipe(
+    v.unknown(),
+    v.transform(withoutAnnotations),
+    v.strictObject(entries, ({ expected, received }) => {
+      if (expected === 'never') return `is not a setting: use ${Object.keys(entries).join(', ')}.`;
+      return received === 'undefined' ? 'is missing.' : 'must be an object.';
+    }),
+  );
 
 const settingsSchema = section({
   title: v.optional(text, 'Federated search'),
@@ -45,6 +55,12 @@ const settingsSchema = section({
 });
 
 export type Settings = v.InferOutput<typeof settingsSchema>;
+
+/** Every field that the settings name. */
+export function namedFields(settings: Settings): string[] {
+  const { facets = [], charts = [], columns = [], hidden = [], labels } = settings;
+  return [...new Set([...facets, ...charts, ...columns, ...hidden, ...Object.keys(labels)])];
+}
 
 function refuse(problem: string, cause?: unknown): never {
   throw new Error(`${file} ${problem}`, { cause });
@@ -83,7 +99,8 @@ function everySetting(name: string, content: unknown): unknown[] {
 }
 
 export async function loadConfiguration() {
-  const content = parse(await download());
+  const source = await download();
+  const content = parse(source);
   if (typeof content !== 'object' || content === null) refuse('must hold an object.');
   const given = v.safeParse(
     v.object({ portal: v.optional(settingsSchema, {}) }),
@@ -94,8 +111,8 @@ export async function loadConfiguration() {
     refuse(`has a mistake: ${v.getDotPath(issue) ?? 'portal'} ${issue.message}`);
   }
   return {
-    // The engine checks the nodes.
-    network: content as FederationOptions['network'],
+    // The engine checks the rest. It takes the text, in which a key written twice still shows.
+    network: source,
     settings: given.output.portal,
     /** The fields that some node's `valueMap` names. */
     remapped: new Set(

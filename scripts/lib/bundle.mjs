@@ -24,7 +24,7 @@ export async function bundle() {
     packages: 'external',
     bundle: true,
     splitting: true,
-    minify: true,
+    // Not minified: Node prints the line on which an uncaught error arose. Apps minify for themselves.
     format: 'esm',
     target: 'es2022',
   });

@@ -1,9 +1,10 @@
-// network.schema.json must accept and refuse what the engine does.
+// network.schema.json and the TypeScript types must accept and refuse what the engine does.
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { Ajv } from 'ajv';
+import ts from 'typescript';
 import { createFederation } from '../../dist/index.js';
 import { root } from '../../scripts/lib/shell.mjs';
 
@@ -36,7 +37,12 @@ const settings = {
     undefined,
   ],
   documentType: ['_file2', 'my-file', undefined],
-  requests: [{ headers: ['Authorization'] }, { headers: 'Authorization' }, { headers: ['A: b'] }],
+  requests: [
+    { headers: ['Authorization'] },
+    { headers: 'Authorization' },
+    { headers: ['A: b'] },
+    { header: [] },
+  ],
   fields: [
     Object.fromEntries(
       properties.fields.additionalProperties.enum.map((type) => [`a_${type}`, type]),
@@ -54,6 +60,7 @@ const settings = {
   filter: [{ op: 'and', content: [] }, 'a', {}],
   records: [true, 'yes'],
   textFields: [['a'], 'a', [1]],
+  singleValued: [['a'], 'a', [1]],
   permissions: [['read'], [1]],
   timeoutMs: [0.5, 0, '5'],
   retries: [10, 11, -1, 1.5],
@@ -103,7 +110,7 @@ test('agrees with the engine on the settings of each kind', async () => {
 });
 
 test('agrees with the engine on the forms of a network', async () => {
-  const network = { $schema: 'network.schema.json', ...withNode({ ownSetting: 1 }) };
+  const network = { $schema: 'network.schema.json', ...withNode({ 'x-owner': 1 }) };
   for (const form of [network, { network }, [node], { network: [node] }, { localNode: node }]) {
     await assertVerdict(form, true);
   }
@@ -112,13 +119,73 @@ test('agrees with the engine on the forms of a network', async () => {
   await assertVerdict({ ...network, remoteRequests: { headers: [1] } }, false);
 });
 
-test('describes every setting that the types declare', () => {
-  const types = readFileSync(join(root, 'dist/network.d.ts'), 'utf8');
-  const [declared] = /interface NodeSettings \{.*?\n\}/s.exec(types);
-  const names = [...declared.matchAll(/^ {4}(\w+)\??:/gm)].map(([, name]) => name);
-  assert.ok(names.includes('displayName'));
+test('agrees with the engine on where a key may stand', async () => {
+  const network = withNode({});
+  for (const [form, verdict] of [
+    [{ network, portal: {}, documentType: 'file', table: {}, 'x-note': 1 }, true],
+    [{ ...network, portal: {}, remoteRequests: { 'x-note': 1 } }, true],
+    [{ localNode: { ...node, catalogId: 'a' } }, true],
+    [withNode({ catalogId: 'a' }), false],
+    [{ network, localNode: node }, false],
+    [{ network: { ...network, portal: {} } }, false],
+    [{ ...network, table: {} }, false],
+    [{ ...network, remoteRequests: { header: [] } }, false],
+    [{ localNode: { displayName: 'A', dataUrl, domain: { feilds: {} } } }, false],
+  ]) {
+    await assertVerdict(form, verdict);
+  }
+});
+
+const dataUrl = 'http://127.0.0.1/a.csv';
+const server = { url: node.graphqlUrl, index: 'a' };
+const entries = [
+  node,
+  { kind: 'opensearch', ...server },
+  { kind: 'elasticsearch', ...server },
+  { kind: 'couchbase', ...server, bucket: 'b', scope: 's' },
+  { kind: 'appsearch', ...server, fields: { a: 'keyword' } },
+  { kind: 'local', dataUrl },
+].map((entry) => ({ displayName: 'A', ...entry }));
+
+/** The engine lists the keys that it reads when it meets one that is like none of them. */
+async function keysRead(network) {
+  const { message } = await createFederation({ network }).catch((error) => error);
+  return /The keys here are (.*)\.$/.exec(message)[1].split(', ');
+}
+const keysOfNode = (entry) => keysRead([{ ...entry, zzzzzz: 1 }]);
+
+test('has the keys that the engine reads on each kind, and no others', async () => {
   assert.deepEqual(
-    names.filter((name) => !properties[name]),
-    [],
+    entries.map(({ kind = 'arranger' }) => kind).sort(),
+    [...properties.kind.examples].sort(),
+  );
+  const validate = new Ajv({ allErrors: true, allowUnionTypes: true }).compile(schema);
+  for (const entry of entries) {
+    const read = await keysOfNode(entry);
+    const allowed = Object.keys(properties).filter((name) => {
+      validate([{ [name]: 1, ...entry }]);
+      return !validate.errors?.some(({ params }) => params.propertyName === name);
+    });
+    assert.deepEqual([entry.kind, allowed.sort()], [entry.kind, read.sort()]);
+  }
+  assert.deepEqual(
+    Object.keys(schema.definitions.network.else.properties).sort(),
+    (await keysRead({ ...withNode({}), zzzzzz: 1 })).sort(),
+  );
+});
+
+function keysOfType(name) {
+  const text = readFileSync(join(root, 'web/types/network.ts'), 'utf8');
+  const { statements } = ts.createSourceFile('network.ts', text, ts.ScriptTarget.Latest);
+  const { members } = statements.find((statement) => statement.name?.text === name);
+  return members.map((member) => member.name.text);
+}
+
+test('the types have the keys that the engine reads, and no others', async () => {
+  const read = new Set((await Promise.all(entries.map(keysOfNode))).flat());
+  assert.deepEqual(keysOfType('NodeSettings').sort(), [...read].sort());
+  assert.deepEqual(
+    [...keysOfType('Network'), 'customizeRemoteRequest'].sort(),
+    (await keysRead({ network: { ...withNode({}), zzzzzz: 1 } })).sort(),
   );
 });

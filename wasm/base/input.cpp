@@ -3,13 +3,45 @@
 #include <cmath>
 
 namespace crosstally {
+namespace {
+
+bool is_annotation(std::string_view key) { return key == "$schema" || key.starts_with("x-"); }
+
+template <class Map>
+Strings keys_of(const Map& map) {
+  Strings keys;
+  for (const auto& [key, value] : map) keys.push_back(key);
+  return keys;
+}
+
+// Points out a key of the object that may be a misspelling of the one that it lacks.
+std::string misspelling_in(const Json* object, std::string_view lacked) {
+  if (object == nullptr || !object->is_object()) return {};
+  const auto written = nearest(lacked, keys_of(object->get_ref<const Json::object_t&>()));
+  return written ? concat({" Is ", quote(*written), " a misspelling of it?"}) : "";
+}
+
+// Says where a key belongs, if it is known one level further in or out.
+std::string place_for(std::string_view key, const KeysRead& read) {
+  for (const auto& [name, inner] : read.inner) {
+    if (inner.inner.contains(key)) return concat({" It belongs under ", name, "."});
+  }
+  const bool is_known_outside = read.outer != nullptr && read.outer->inner.contains(key);
+  return is_known_outside ? " It belongs one level further out." : "";
+}
+
+}  // namespace
 
 void Input::reject(std::string_view fault) const {
   if (!failed()) complaint_->first = Problem{complaint_->code, concat({path_, " ", fault})};
 }
 
 void Input::expected(std::string_view what) const {
-  if (!*this) return reject(concat({"is missing: it must be ", what, "."}));
+  if (failed()) return;
+  if (!*this) {
+    const std::string_view key = std::string_view(path_).substr(path_.rfind('.') + 1);
+    return reject(concat({"is missing: it must be ", what, ".", misspelling_in(lacked_by_, key)}));
+  }
   // Text is not repeated: a secret may have been put in the wrong place.
   const std::string found = value_->is_array()    ? "a list"
                             : value_->is_object() ? "an object"
@@ -22,8 +54,25 @@ Input Input::operator[](std::string_view name) const {
   static const Json absent;
   if (*this && !value_->is_object()) expected("an object");
   const auto member = value_->find(name);
-  return {member == value_->end() ? absent : *member, concat({path_, ".", name}), *complaint_};
+  const bool is_found = member != value_->end();
+  Input input(is_found ? *member : absent, concat({path_, ".", name}), *complaint_, note(name));
+  if (!is_found) input.lacked_by_ = value_;
+  return input;
 }
+
+KeysRead* Input::note(std::string_view key) const {
+  if (read_ == nullptr) return nullptr;
+  KeysRead& inner = read_->inner[std::string(key)];
+  inner.outer = read_;
+  return &inner;
+}
+
+bool Input::holds(std::string_view name) const {
+  const auto member = value_->find(name);
+  return member != value_->end() && !member->is_null();
+}
+
+void Input::accept(std::string_view name) const { note(name); }
 
 std::vector<Input> Input::items() const {
   std::vector<Input> items;
@@ -32,7 +81,8 @@ std::vector<Input> Input::items() const {
     return items;
   }
   for (const Json& item : *value_) {
-    items.emplace_back(item, concat({path_, "[", format_count(items.size()), "]"}), *complaint_);
+    const std::string position = format_count(items.size());
+    items.emplace_back(item, concat({path_, "[", position, "]"}), *complaint_, note(position));
   }
   return items;
 }
@@ -44,29 +94,41 @@ std::vector<std::pair<std::string, Input>> Input::members() const {
     return members;
   }
   for (const auto& [name, value] : value_->get_ref<const Json::object_t&>()) {
-    members.emplace_back(name, Input(value, concat({path_, ".", shorten(name, 120)}), *complaint_));
+    members.emplace_back(
+        name, Input(value, concat({path_, ".", shorten(name, 120)}), *complaint_, note(name)));
   }
   return members;
 }
 
-void Input::check_names(std::initializer_list<std::string_view> names, bool strict) const {
-  if (!value_->is_object()) return *this ? expected("an object") : void();
-  for (const auto& [name, value] : value_->get_ref<const Json::object_t&>()) {
-    if (failed() || is_among(name, names)) continue;
-    const Strings known(names.begin(), names.end());
-    const std::size_t slips = name.size() > 5 ? 2 : 1;
-    if (strict || edit_distance(name, nearest(name, known).value_or("")) <= slips) {
-      reject(concat({"has the unknown key ", quote(name), ".", suggestion(name, known)}));
-    }
-  }
+void Input::refuse_key(std::string_view key, const Strings& known) const {
+  if (failed() || is_annotation(key)) return;
+  std::string advice = read_ == nullptr ? "" : place_for(key, *read_);
+  if (advice.empty()) advice = suggestion(key, known);
+  if (advice.empty()) advice = concat({" The keys here are ", join(known, ", "), "."});
+  reject(concat({"has the unknown key ", quote(key), ".", advice}));
 }
 
 void Input::allow_only(std::initializer_list<std::string_view> names) const {
-  check_names(names, true);
+  for (const std::string_view name : names) accept(name);
+  if (!value_->is_object()) return *this ? expected("an object") : void();
+  for (const auto& [key, value] : value_->get_ref<const Json::object_t&>()) {
+    if (!is_among(key, names)) refuse_key(key, {names.begin(), names.end()});
+  }
 }
 
-void Input::refuse_misspelt(std::initializer_list<std::string_view> names) const {
-  check_names(names, false);
+void Input::refuse_unread() const {
+  if (failed() || read_ == nullptr || read_->inner.empty()) return;
+  if (value_->is_array()) {
+    for (const Input& item : items()) item.refuse_unread();
+  }
+  if (!value_->is_object()) return;
+  for (const auto& [key, value] : value_->get_ref<const Json::object_t&>()) {
+    if (read_->inner.contains(key)) {
+      (*this)[key].refuse_unread();
+    } else {
+      refuse_key(key, keys_of(read_->inner));
+    }
+  }
 }
 
 std::string Input::text() const {

@@ -143,22 +143,38 @@ std::string escape_glob(std::string_view text, std::string_view keep) {
   return glob;
 }
 
+namespace {
+
+// The insertions, deletions, replacements and swaps of neighbours between two names, case aside.
 std::size_t edit_distance(std::string_view left, std::string_view right) {
   constexpr std::size_t longest_name = 128;
   const std::string a = fold_case(left.substr(0, longest_name));
   const std::string b = fold_case(right.substr(0, longest_name));
   std::vector<std::size_t> row(b.size() + 1);
   std::iota(row.begin(), row.end(), 0);
-  for (const char c : a) {
-    std::size_t diagonal = row[0]++;
-    for (std::size_t j = 1; j < row.size(); ++j) {
-      const std::size_t swapped = diagonal + (c == b[j - 1] ? 0 : 1);
-      diagonal = row[j];
-      row[j] = std::min({swapped, row[j] + 1, row[j - 1] + 1});
+  std::vector<std::size_t> last = row;
+  std::vector<std::size_t> before_last = row;
+  for (std::size_t i = 1; i <= a.size(); ++i) {
+    before_last.swap(last);
+    last.swap(row);
+    row[0] = i;
+    for (std::size_t j = 1; j <= b.size(); ++j) {
+      const std::size_t replaced = last[j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1);
+      row[j] = std::min({replaced, last[j] + 1, row[j - 1] + 1});
+      const bool is_swap = i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1];
+      if (is_swap) row[j] = std::min(row[j], before_last[j - 2] + 1);
     }
   }
   return row.back();
 }
+
+std::size_t most_slips(std::size_t length) {
+  constexpr std::size_t short_name = 3;
+  constexpr std::size_t long_name = 9;
+  return length < short_name ? 0 : length < long_name ? 1 : 2;
+}
+
+}  // namespace
 
 std::optional<std::string> nearest(std::string_view name, const Strings& candidates) {
   std::optional<std::string> best;
@@ -167,6 +183,7 @@ std::optional<std::string> nearest(std::string_view name, const Strings& candida
     // "gender" most likely means "donor.gender", however many edits away that is.
     const bool is_tail = candidate.ends_with(concat({".", name}));
     const std::size_t distance = is_tail ? 1 : edit_distance(name, candidate);
+    if (distance > most_slips(std::max(name.size(), candidate.size()))) continue;
     if (!best || distance < best_distance) {
       best = candidate;
       best_distance = distance;

@@ -1,6 +1,7 @@
 #include "crosstally/config/config.hpp"
 
 #include "crosstally/base/limits.hpp"
+#include "crosstally/config/network_file.hpp"
 #include "crosstally/config/node_reader.hpp"
 #include "crosstally/kinds/registry.hpp"
 #include "crosstally/network/schema_pool.hpp"
@@ -20,6 +21,7 @@ class NodeList {
 
   void add(const Input& entry, std::string_view default_kind) {
     NodeConfig node = read_node(entry, default_kind, context_);
+    entry.refuse_unread();
     if (entry.failed()) return;
     claim(entry, "displayName", node.name, quote(node.name) + ": give each node its own.");
     claim(entry, "nodeId", node.id, quote(node.id) + ": give each node its own.");
@@ -65,21 +67,15 @@ class NodeList {
   Strings bound_indexes_;
 };
 
-std::vector<NodeConfig> read_nodes(const Json& options, const Input& host,
+std::vector<NodeConfig> read_nodes(const Input& root, const Input& network,
                                    const UrlParser& parse_url, Complaint& complaint) {
-  const Input root(options, "options", complaint);
-  const Input given = root["network"];
-  const bool is_wrapped = given.json().is_object() && given["network"];
-  const Input network(is_wrapped ? given["network"].json() : given.json(), "network", complaint);
-  if (network.json().is_string()) network.expected("the content of network.json, as an object");
-
+  const Input host = root["host"];
   // Arranger 3.0 writes the network as a bare list of nodes.
   const bool is_list = network.json().is_array();
   const Json no_settings;
   const Input settings = is_list ? Input(no_settings, "network", complaint) : network;
   const Input remote = is_list ? network : network["remoteNodes"];
-  settings.refuse_misspelt({"remoteNodes", "localNode", "remoteRequests"});
-  settings["remoteRequests"].refuse_misspelt({"headers"});
+  settings.accept("customizeRemoteRequest");  // Arranger's own
   if (remote.json().size() > limits::nodes) {
     remote.reject(
         concat({"lists more than the limit of ", format_count(limits::nodes), " nodes."}));
@@ -94,13 +90,11 @@ std::vector<NodeConfig> read_nodes(const Json& options, const Input& host,
   NodeList list(context);
   for (const Input& entry : remote.items()) list.add(entry, default_kind);
   if (const Input local = settings["localNode"]) {
-    list.add(local, local["graphqlUrl"] ? default_kind : local_kind);
+    local.accept("catalogId");  // Arranger's own
+    list.add(local, local.holds("graphqlUrl") ? default_kind : local_kind);
   }
   list.add_unbound(host["local"], complaint);
-
-  std::vector<NodeConfig> nodes = list.sorted();
-  if (nodes.empty()) network.reject("has no nodes: list at least one under remoteNodes.");
-  return nodes;
+  return list.sorted();
 }
 
 bool are_related(const NodeConfig& one, const NodeConfig& other) {
@@ -145,8 +139,19 @@ Result<Config> read_config(std::string_view text, const UrlParser& parse_url) {
                    "local", "permissions", "kinds", "host"});
   const Input host = root["host"];
 
+  const Json& given = root["network"].json();
+  auto content = given.is_string() ? parse_network_file(given.get_ref<const std::string&>())
+                                   : Result<Json>(given);
+  if (!content) return content.error();
+  KeysRead keys_read;
+  const Input file(*content, "network.json", complaint, &keys_read);
+  const Input network = network_in(file);
+
   Config config;
-  config.nodes = read_nodes(*options, host, parse_url, complaint);
+  config.nodes = read_nodes(root, network, parse_url, complaint);
+  network.refuse_unread();
+  file.refuse_unread();
+  if (config.nodes.empty()) network.reject("has no nodes: list at least one under remoteNodes.");
   read_cache(root["cache"], config);
   config.has_headers = host["hasHeaders"].flag_or(false);
   config.can_refresh_headers = host["canRefreshHeaders"].flag_or(false);

@@ -1,7 +1,9 @@
 #include "crosstally/config/node_reader.hpp"
 
+#include "crosstally/config/field_settings.hpp"
 #include "crosstally/filter/sqon.hpp"
 #include "crosstally/kinds/registry.hpp"
+#include "crosstally/local/domain.hpp"
 
 namespace crosstally {
 namespace {
@@ -59,9 +61,10 @@ void read_maps(const Input& entry, NodeConfig& node) {
 
 void connect_local(const Input& entry, const NodeContext& context, NodeConfig& node) {
   const Input capabilities = context.host["kinds"][local_kind];
-  if (entry["dataUrl"]) {
+  if (entry.holds("dataUrl")) {
     node.url = read_url(entry["dataUrl"], context.parse_url);
-    node.permissions = entry["domain"]["permissions"].texts();
+    node.permissions = local::read_domain(entry["domain"]).permissions;
+    entry["acceptDoubts"].flag_or(false);  // checked here, and used where the file is loaded
     node.kind = create_external(capabilities, node.url.href);
     return;
   }
@@ -73,9 +76,38 @@ void connect_local(const Input& entry, const NodeContext& context, NodeConfig& n
     node.kind = create_external(capabilities, index["name"].text());
     return;
   }
+  if (!name.empty() && !context.host["local"].items().empty()) {
+    entry["index"].reject(
+        concat({"is ", quote(name), ", but the local option has no such index."}));
+  }
   entry.reject(
       "has no source. Add graphqlUrl and documentType to reach it as an Arranger server, or "
       "dataUrl to load a file, or pass its index as the local option.");
+}
+
+void connect_own_kind(const Input& entry, const NodeContext& context, NodeConfig& node) {
+  const std::string path = concat({"options.kinds.", node.kind_name});
+  const Input settings = context.host["kindSettings"][node.kind_name].called(path + ".settings");
+  for (const std::string& name : settings.texts()) entry.accept(name);
+  entry.accept("index");
+  if (entry["url"]) node.url = read_url(entry["url"], context.parse_url);
+
+  KeysRead keys_read;
+  const Input capabilities =
+      context.host["kinds"][node.kind_name].called(path + ".capabilities").noting(keys_read);
+  node.kind = create_external(capabilities, node.id);
+  capabilities.refuse_unread();
+}
+
+// Without this, such a node would be told that it lacks the default kind's address.
+void refuse_forgotten_kind(const Input& entry) {
+  if (entry.holds("kind") || entry.holds(built_in_kinds()[0].url_setting)) return;
+  if (entry.holds("dataUrl")) entry.reject(R"(has a dataUrl but no kind: add "kind": "local".)");
+  if (entry.holds("url")) {
+    entry.reject(
+        R"(has a url but no kind: add one, such as "kind": "opensearch". An Arranger node's )"
+        "address is its graphqlUrl.");
+  }
 }
 
 void connect(const Input& entry, const NodeContext& context, NodeConfig& node) {
@@ -83,6 +115,7 @@ void connect(const Input& entry, const NodeContext& context, NodeConfig& node) {
   for (const BuiltInKind& kind : built_in_kinds()) {
     known.emplace_back(kind.name);
     if (kind.name != node.kind_name) continue;
+    refuse_forgotten_kind(entry);
     node.url = read_url(entry[kind.url_setting], context.parse_url);
     node.kind = kind.create(entry, node.url.href);
     return;
@@ -91,12 +124,43 @@ void connect(const Input& entry, const NodeContext& context, NodeConfig& node) {
   if (node.kind_name == local_kind) return connect_local(entry, context, node);
   for (const auto& [name, capabilities] : context.host["kinds"].members()) {
     known.push_back(name);
-    if (name != node.kind_name) continue;
-    if (entry["url"]) node.url = read_url(entry["url"], context.parse_url);
-    node.kind = create_external(capabilities, node.id);
-    return;
+    if (name == node.kind_name) return connect_own_kind(entry, context, node);
   }
   entry["kind"].reject(concat({"is ", quote(node.kind_name), ": use ", join(known, ", "), "."}));
+}
+
+// What is sent with the node's requests.
+void read_credentials(const Input& entry, const NodeContext& context, NodeConfig& node) {
+  const Input own_headers = entry["requests"]["headers"];
+  node.header_names = own_headers ? read_header_names(own_headers) : context.header_names;
+  node.cookies = entry["credentials"].text_or("") == "include";
+  if (entry["credentials"] && !node.cookies) {
+    entry["credentials"].reject("must be \"include\", which sends cookies, or be left out.");
+  }
+  // A data file is fetched without cookies unless it opts in.
+  const bool is_same_origin = node.kind_name != local_kind && !node.url.origin.empty() &&
+                              node.url.origin == context.host["origin"].text_or("");
+  node.may_receive_cookies = node.cookies || is_same_origin;
+}
+
+// The settings that name the node's fields.
+void read_field_settings(const Input& entry, NodeConfig& node) {
+  if (entry["fields"]) node.declared = read_declared(entry["fields"], *node.kind);
+  read_maps(entry, node);
+  if (node.kind_name == local_kind || (node.can.text && !node.can.own_text_fields)) {
+    node.text_fields = entry["textFields"].texts();
+  }
+  for (const std::string& name : entry["singleValued"].texts()) {
+    node.single_valued.push_back(canonical_name(name));
+  }
+  sort_unique(node.single_valued);
+  Mentions mentions;
+  node.fixed_filter = read_sqon(entry["filter"], mentions);
+
+  if (!node.declared || entry.failed()) return;
+  if (const auto problem = check_field_settings(node, *node.declared)) {
+    entry.reject(concat({"does not fit the fields that it declares. ", problem->message}));
+  }
 }
 
 }  // namespace
@@ -133,46 +197,22 @@ NodeConfig read_node(const Input& entry, std::string_view default_kind,
   connect(entry, context, node);
   if (!node.kind) return node;
   node.can = node.kind->capabilities();
-  if (!node.can.external) {
-    entry.refuse_misspelt({"displayName", "nodeId",   "kind",      "graphqlUrl",  "documentType",
-                           "url",         "index",    "requests",  "fields",      "fieldMap",
-                           "valueMap",    "filter",   "records",   "timeoutMs",   "retries",
-                           "credentials", "allowGet", "portalUrl", "permissions", "textFields"});
-  }
   node.name = entry["displayName"].text();
 
   const bool is_local = node.kind_name == local_kind;
-  entry["requests"].refuse_misspelt({"headers"});
-  const Input own_headers = entry["requests"]["headers"];
-  if (own_headers) {
-    node.header_names = read_header_names(own_headers);
-  } else if (!is_local || entry["dataUrl"]) {
-    node.header_names = context.header_names;
-  }
-  node.cookies = entry["credentials"].text_or("") == "include";
-  if (entry["credentials"] && !node.cookies) {
-    entry["credentials"].reject("must be \"include\", which sends cookies, or be left out.");
-  }
-  // A data file is fetched without cookies unless it opts in.
-  const bool is_same_origin = !is_local && !node.url.origin.empty() &&
-                              node.url.origin == context.host["origin"].text_or("");
-  node.may_receive_cookies = node.cookies || is_same_origin;
+  // An index in the page is sent no requests.
+  if (!is_local || entry.holds("dataUrl")) read_credentials(entry, context, node);
   node.allow_get = entry["allowGet"].flag_or(true);
   node.records = entry["records"].flag_or(is_local);
   if (node.records && !node.can.hits) {
     entry["records"].reject("is true, but the node's kind does not declare the hits capability.");
   }
-  node.text_fields = entry["textFields"].texts();
   node.timeout_ms = entry["timeoutMs"].positive_or(context.timeout_ms);
   node.retries = entry["retries"].whole_or(context.retries, 0, most_retries);
   for (std::string& name : entry["permissions"].texts())
     node.permissions.push_back(std::move(name));
   if (entry["portalUrl"]) node.portal_url = read_url(entry["portalUrl"], context.parse_url).href;
-
-  if (entry["fields"]) node.declared = read_declared(entry["fields"], *node.kind);
-  read_maps(entry, node);
-  Mentions mentions;
-  node.fixed_filter = read_sqon(entry["filter"], mentions);
+  read_field_settings(entry, node);
   return node;
 }
 

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "crosstally/base/limits.hpp"
+#include "crosstally/config/field_settings.hpp"
 #include "crosstally/live/credentials.hpp"
 
 namespace crosstally {
@@ -115,6 +116,7 @@ MaybeFailure Flight::land(const Reply& reply, double now) {
   if (probes.empty()) {
     auto schema = node_.kind->read_schema(route_, reply);
     if (!schema) return std::move(schema.error());
+    if (auto problem = check_field_settings(node_, *schema)) return Failure(std::move(*problem));
     session_->schema = airspace_.schemas.share(std::make_shared<const Schema>(std::move(*schema)));
     session_->discovered_at = now;
     if (const SlotPtr slot = load_.slots[0].lock()) slot->schema = session_->schema;

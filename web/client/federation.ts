@@ -70,7 +70,9 @@ function inRequestOrder<Result extends Pick<QueryResult, 'aggregations'>>(reques
 }
 
 /** Loads the engine and checks the configuration. No node is contacted until the first call. */
-export async function createFederation(options: FederationOptions): Promise<Federation> {
+export async function createFederation<Own extends string = never>(
+  options: FederationOptions<Own>,
+): Promise<Federation> {
   const engine = await Engine.create({ ...options });
   const { nodes } = engine;
   const listeners = new Set<Listener>();

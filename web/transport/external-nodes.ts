@@ -50,12 +50,15 @@ export class ExternalNodes {
   }
 
   /** What the engine must know of them to read the network. */
-  describe(): { kinds: object; local: object[] } {
+  describe(): { kinds: object; kindSettings: object; local: object[] } {
     const kinds = Object.entries(this.#kinds).map(
       ([name, kind]) => [name, kind.capabilities ?? {}] as const,
     );
     return {
       kinds: { ...Object.fromEntries(kinds), local: localCapabilities },
+      kindSettings: Object.fromEntries(
+        Object.entries(this.#kinds).map(([name, { settings }]) => [name, settings]),
+      ),
       local: this.indexes.map(({ name, permissions }) => ({ name, permissions })),
     };
   }

@@ -102,6 +102,7 @@ export type Reason =
   | 'invalid_reply'
   | 'too_large'
   | 'unsupported'
+  | 'invalid_config'
   | 'partial'
   | 'backed_off'
   | 'permissions'

@@ -2,11 +2,18 @@
 import type { Answers, Plan } from './plan.js';
 import type { Sqon } from './sqon.js';
 
-export interface NodeSettings {
+/** Notes for people and other programs. They may stand beside any setting. */
+export interface Annotations {
+  $schema?: string;
+  [note: `x-${string}`]: unknown;
+}
+
+/** A key that the node's kind does not read is refused. */
+export interface NodeSettings extends Annotations {
   displayName: string;
   /** Defaults to `displayName`. */
   nodeId?: string;
-  /** `arranger` (the default), `opensearch`, `elasticsearch`, `couchbase`, `appsearch` or your own. */
+  /** `arranger` (the default), `opensearch`, `elasticsearch`, `couchbase`, `appsearch`, `local` or your own. */
   kind?: string;
   graphqlUrl?: string;
   documentType?: string;
@@ -19,13 +26,15 @@ export interface NodeSettings {
   /** `{ networkName: nodeName }` */
   fieldMap?: Record<string, string>;
   /** `{ networkName: { nodeValue: networkValue } }` */
-  valueMap?: Record<string, Record<string, string>>;
+  valueMap?: Record<string, Record<string, string | number | boolean>>;
   /** Joins every request to this node. In the node's own names and values. */
   filter?: Sqon;
   /** Lets `search` ask this node for documents. */
   records?: boolean;
   /** Where `search` looks for text, in place of all fields of type `text`. Keywords may be named. */
   textFields?: string[];
+  /** Fields, by network name, in which no record holds more than one value. */
+  singleValued?: string[];
   /** The node is skipped unless the caller's `permissions` hold all of these. */
   permissions?: string[];
   timeoutMs?: number;
@@ -35,15 +44,42 @@ export interface NodeSettings {
   /** False keeps filters out of URLs, at the price of a CORS preflight. */
   allowGet?: boolean;
   portalUrl?: string;
-  /** Settings of the node's kind. */
-  [setting: string]: unknown;
+  /** `opensearch`, `appsearch`: the unique field that breaks ties between hits. */
+  idField?: string;
+  /** `couchbase`: with `scope`, for a scoped index. */
+  bucket?: string;
+  scope?: string;
+  /** `appsearch`: the most records that the node gives in one page. */
+  pageSize?: number;
+  /** `appsearch`: the member of `Filter` that holds the clauses. */
+  filterKey?: string;
+  /** `appsearch`: the operator that negates `EQ`. */
+  notOperator?: string;
+  /** `appsearch`: the clause that searches for text. */
+  textClause?: { field: string; op: string };
+  /** `local`: a file of records to load. */
+  dataUrl?: string;
+  /** `local`: describes the index that `dataUrl` is loaded into. */
+  domain?: object;
+  /** `local`: true once the doubtful rows of `dataUrl` have been checked. */
+  acceptDoubts?: boolean;
 }
 
-export interface Network {
-  remoteNodes?: NodeSettings[];
-  localNode?: NodeSettings & { dataUrl?: string; domain?: object; acceptDoubts?: boolean };
+/** A node's entry. `Own` names the settings that kinds of your own declare. */
+export type NodeEntry<Own extends string = never> = NodeSettings & Partial<Record<Own, unknown>>;
+
+export interface Network<Own extends string = never> extends Annotations {
+  remoteNodes?: NodeEntry<Own>[];
+  localNode?: NodeEntry<Own> & { catalogId?: string };
   remoteRequests?: { headers?: string[] };
 }
+
+/** The content of network.json, with or without its outer `network` key. */
+export type NetworkFile<Own extends string = never> =
+  | NodeEntry<Own>[]
+  | ((Network<Own> | ({ network: Network<Own> | NodeEntry<Own>[] } & Annotations)) & {
+      portal?: object;
+    });
 
 export interface NodeInfo {
   nodeId: string;
@@ -67,14 +103,16 @@ export type HeadersOption =
 
 export interface KindContext {
   /** The node's entry in the network. */
-  node: NodeSettings;
+  node: NodeEntry<string>;
   /** Those that the node lists. */
   headers: Record<string, string>;
   signal: AbortSignal;
 }
 
 /** A node kind written in JavaScript. An error with an HTTP `status` is treated as that status. */
-export interface NodeKind {
+export interface NodeKind<Own extends string = string> {
+  /** The keys that its nodes may have, beside `url`, `index` and those of every node. */
+  settings?: readonly Own[];
   /** What it answers beyond `count`. Anything else shows as not available. */
   capabilities?: {
     terms?: boolean;
@@ -111,9 +149,9 @@ export interface LocalNode {
 
 type PerQuery<Value> = Value | (() => Value | Promise<Value>);
 
-export interface FederationOptions {
-  /** Arranger's network.json, with or without its outer `network` key. */
-  network?: Network | { network: Network } | NodeSettings[];
+export interface FederationOptions<Own extends string = string> {
+  /** network.json, parsed or as its text. Only in the text can a key written twice be noticed. */
+  network?: NetworkFile<NoInfer<Own>> | string;
   headers?: HeadersOption;
   /** Replaces the built-in transport. */
   fetch?: (url: string, init: RequestInit) => Promise<Response>;
@@ -128,5 +166,5 @@ export interface FederationOptions {
   permissions?: PerQuery<string[]>;
   local?: LocalNode | LocalNode[];
   /** Node kinds of your own, by the name that a node's `kind` gives. */
-  kinds?: Record<string, NodeKind>;
+  kinds?: Record<string, NodeKind<Own>>;
 }

@@ -1,7 +1,7 @@
 // The network's fields, as discovery finds them and the settings name and order them.
 import { computed, signal } from '@preact/signals';
 import type { Federation, FieldInfo } from 'crosstally';
-import type { Settings } from '../configuration.js';
+import { namedFields, type Settings } from '../configuration.js';
 import { labelFromName } from '../words/text.js';
 
 export const isNumeric = ({ type }: FieldInfo): boolean => type === 'number' || type === 'date';
@@ -84,8 +84,7 @@ export function createCatalogue(federation: Federation, settings: Settings) {
     /** Names in the settings that no node has, once every node has been heard. */
     unknownNames: computed(() => {
       if (loading.value || discovered.value.size < federation.nodes.length) return [];
-      const { facets = [], charts = [], columns = [] } = settings;
-      return [...new Set([...facets, ...charts, ...columns])].filter((n) => !byName.value.has(n));
+      return namedFields(settings).filter((name) => !byName.value.has(name));
     }),
   };
 }

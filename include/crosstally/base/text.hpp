@@ -51,13 +51,10 @@ bool matches_glob(std::string_view glob, std::string_view text);
 // The glob that fits exactly `text`, but for the characters in `keep`, which stay wildcards.
 std::string escape_glob(std::string_view text, std::string_view keep = {});
 
-// Edits between two names, case aside.
-std::size_t edit_distance(std::string_view left, std::string_view right);
-
-// The candidate closest to `name`, or nothing when there are none.
+// The candidate that `name` is a slip for: one edit away, case aside, or two for a long name.
 std::optional<std::string> nearest(std::string_view name, const Strings& candidates);
 
-// " Did you mean ...?", or nothing when there are no candidates.
+// " Did you mean ...?", or nothing when no candidate is near.
 std::string suggestion(std::string_view name, const Strings& candidates);
 
 // A finite decimal number that fills the text.

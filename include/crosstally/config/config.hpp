@@ -44,7 +44,8 @@ struct NodeConfig {
   bool may_receive_cookies = false;
   bool allow_get = true;
   bool records = false;
-  Strings text_fields;  // by network name; empty for all of type text
+  Strings text_fields;    // by network name; empty for all of type text
+  Strings single_valued;  // by canonical network name: no record holds two values there
   Strings permissions;
   double timeout_ms = 0;
   std::size_t retries = 0;

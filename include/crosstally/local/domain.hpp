@@ -3,7 +3,7 @@
 #include <map>
 #include <set>
 
-#include "crosstally/base/result.hpp"
+#include "crosstally/base/input.hpp"
 #include "crosstally/base/text.hpp"
 #include "crosstally/network/schema.hpp"
 
@@ -38,6 +38,7 @@ struct Domain {
   bool ignores_ids = false;   // rows are numbered whatever they hold
 };
 
+Domain read_domain(const Input& input);
 Result<Domain> read_domain(std::string_view json);
 
 // The fields known so far, declared or inferred. One that has held no value yet is `guessed`, and

@@ -36,6 +36,10 @@ TEST_CASE("The nearest name is suggested") {
   CHECK(nearest("aeg", names) == "age");
   CHECK(nearest("gender", names) == "donor.gender");
   CHECK(suggestion("age", {}).empty());
+  CHECK_FALSE(nearest("percentiles", {"contains", "ranges"}));
+  CHECK_FALSE(nearest("headerRow", {"index", "headers"}));
+  CHECK_FALSE(nearest("scale", {"scope"}));
+  CHECK_FALSE(nearest("b", {"a"}));
 }
 
 TEST_CASE("Only finite decimals are numbers, and they read back the same") {
