@@ -5,8 +5,8 @@
 
 #include "crosstally/base/json.hpp"
 #include "crosstally/base/text.hpp"
+#include "crosstally/local/importer.hpp"
 #include "crosstally/local/index.hpp"
-#include "crosstally/local/intake.hpp"
 
 namespace crosstally::fuzz {
 
@@ -35,7 +35,7 @@ struct LocalIndex {
   local::Catalog catalog;
   local::Index index{
       catalog, [](std::string_view text) { return std::vector{local::Word{std::string(text)}}; }};
-  local::Intake intake{catalog, index};
+  local::Importer importer{catalog, index};
 };
 
 void fuzz_replies(std::string_view kind, Lines lines);

@@ -35,11 +35,11 @@ std::string examine(LocalIndex& records) {
 
 Result<std::string> LocalIndex::load(std::string_view options, std::string_view text,
                                      std::size_t piece_size) {
-  if (MaybeProblem fault = intake.begin_load(options)) return *fault;
+  if (MaybeProblem fault = importer.begin_load(options)) return *fault;
   for (std::size_t at = 0; at < text.size(); at += piece_size) {
-    if (MaybeProblem fault = intake.read(text.substr(at, piece_size))) return *fault;
+    if (MaybeProblem fault = importer.read(text.substr(at, piece_size))) return *fault;
   }
-  return intake.finish_load();
+  return importer.finish_load();
 }
 
 Result<std::string> LocalIndex::answer(const Json& probes) {
@@ -79,11 +79,11 @@ void fuzz_events(Lines lines) {
   if (!domain) return show(domain.error().message);
   LocalIndex records(std::move(*domain));
   for (const std::string& event : lines.subspan(1)) {
-    if (auto outcome = records.intake.apply(event); !outcome) {
+    if (auto outcome = records.importer.apply(event); !outcome) {
       show(outcome.error().message);
       continue;
     }
-    auto again = records.intake.apply(event);
+    auto again = records.importer.apply(event);
     require(!again || !*again, "a repeated event changes nothing");
   }
   show(examine(records));
@@ -95,7 +95,7 @@ void fuzz_writer(Lines lines) {
   if (!domain || lines.size() < 3) return;
   local::Catalog catalog(std::move(*domain));
   local::OpenSearchWriter writer(catalog);
-  local::Intake intake(catalog, writer);
+  local::Importer importer(catalog, writer);
   std::size_t turn = 0;
   const auto drain = [&] {
     for (const auto* request = writer.next(); request && turn < 40; request = writer.next()) {
@@ -106,7 +106,7 @@ void fuzz_writer(Lines lines) {
     }
   };
   drain();
-  if (intake.apply(lines[1])) drain();
+  if (importer.apply(lines[1])) drain();
 }
 
 }  // namespace crosstally::fuzz

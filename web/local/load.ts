@@ -2,7 +2,7 @@ import { CrosstallyError } from '../client/errors.js';
 import type { Destination, Engine } from './engine.js';
 import { piecesOfBlob, piecesOfText, type Piece } from './pieces.js';
 import { createSheetSplitter, findDelimiter } from './sheet.js';
-import { piecesOfRows } from './tape.js';
+import { piecesOfRows } from './objects.js';
 import type { LoadOptions, LoadReport, LoadSource } from './types.js';
 
 // How long a load may keep the page from painting.

@@ -38,8 +38,8 @@ struct BatchOrder {
   std::size_t first_number = 1;  // for rows without ids
 };
 
-// Matches a draft's fields to the catalog's, checks its ids and types its values.
-Result<Batch> make_batch(Draft& draft, const Catalog& catalog, const BatchOrder& order);
+// Matches a raw table's fields to the catalog's, checks its ids and types its values.
+Result<Batch> make_batch(RawTable& raw, const Catalog& catalog, const BatchOrder& order);
 
 // Where batches go: an index in memory, or OpenSearch.
 class Sink {

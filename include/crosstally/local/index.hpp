@@ -40,7 +40,7 @@ class Index final : public Sink {
     ankerl::unordered_dense::set<Row>& of(std::string_view key);
   };
 
-  Series& series(const std::string& name);
+  StoredField& stored(const std::string& name);
   Strings keys_of(Row row, const Target& reference);
   void enrich(Row row, std::size_t target, const Strings& keys);
 
@@ -48,7 +48,7 @@ class Index final : public Sink {
   WordBreaker breaker_;
   std::vector<Table> tables_;  // by target, as is the next
   std::vector<Referrers> referrers_;
-  Series unknown_;
+  StoredField unknown_;
   std::size_t links_ = 0;
   std::size_t enrichments_ = 0;
 };

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "crosstally/local/draft.hpp"
+#include "crosstally/local/raw_table.hpp"
 
 namespace crosstally::local {
 
@@ -9,8 +9,8 @@ namespace crosstally::local {
 class JsonReader {
  public:
   // A file that is one object without `id_field` may wrap its records, unless it is JSON Lines.
-  JsonReader(Draft& draft, std::string id_field, bool is_lines)
-      : draft_(draft), id_field_(std::move(id_field)), is_lines_(is_lines) {}
+  JsonReader(RawTable& raw, std::string id_field, bool is_lines)
+      : raw_(raw), id_field_(std::move(id_field)), is_lines_(is_lines) {}
 
   MaybeProblem read(std::string_view piece);
   MaybeProblem finish();
@@ -23,7 +23,7 @@ class JsonReader {
   MaybeProblem unwrap(Value root, std::size_t line);
   MaybeProblem add_first(bool is_alone);
 
-  Draft& draft_;
+  RawTable& raw_;
   std::string id_field_;
   bool is_lines_;
   std::string open_record_;  // the part that earlier pieces held

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "crosstally/base/text.hpp"
-#include "crosstally/local/draft.hpp"
+#include "crosstally/local/raw_table.hpp"
 
 namespace crosstally::local {
 
@@ -13,7 +13,7 @@ class SheetReader {
   static constexpr char row_end = '\1';
 
   // `header_row` counts from 1; with 0 it is looked for.
-  SheetReader(Draft& draft, std::size_t header_row) : draft_(draft), header_row_(header_row) {}
+  SheetReader(RawTable& raw, std::size_t header_row) : raw_(raw), header_row_(header_row) {}
 
   // Whole rows, each closed by `row_end`, with `cell_end` between cells.
   MaybeProblem read(std::string_view rows);
@@ -36,7 +36,7 @@ class SheetReader {
   void warn(std::size_t row, std::string_view remark, bool is_doubt);
   void add_row(std::span<const std::string_view> cells, std::size_t place);
 
-  Draft& draft_;
+  RawTable& raw_;
   std::size_t header_row_;
   std::string opening_;               // held until there is enough to find the header in
   std::vector<std::size_t> extents_;  // of the opening's rows

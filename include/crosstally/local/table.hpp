@@ -8,7 +8,7 @@
 
 namespace crosstally::local {
 
-struct Series {
+struct StoredField {
   Column column;
   WordIndex words;  // built by the first search that needs it
 };
@@ -21,12 +21,12 @@ class Table {
   std::size_t bytes() const;
   const RowSet& live() const { return live_; }
 
-  Series& ids() { return ids_; }
+  StoredField& ids() { return ids_; }
   std::string_view id(Row row) const { return ids_.column.text(row + 1); }
   std::optional<Row> find(std::string_view id) const;
 
   // Adds the field if it is new.
-  Series& series(const std::string& name) { return series_[name]; }
+  StoredField& stored(const std::string& name) { return fields_[name]; }
 
   // Writes the batch's rows that are not outdated, and gives their places. `before_overwrite`
   // sees each existing row while it still holds its old values.
@@ -37,8 +37,8 @@ class Table {
  private:
   std::vector<Row> adopt(Batch batch);
 
-  Series ids_;
-  std::map<std::string, Series, std::less<>> series_;
+  StoredField ids_;
+  std::map<std::string, StoredField, std::less<>> fields_;
   RowSet live_;
   ankerl::unordered_dense::map<Row, Stamp> stamps_;  // of the rows that events wrote
 };

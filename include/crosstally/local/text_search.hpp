@@ -28,7 +28,7 @@ class TextSearch {
   };
 
   // A clause in the word codes of one field.
-  struct Needle {
+  struct WordPattern {
     ankerl::unordered_dense::map<Code, float> first;  // with the weight of each
     std::vector<Code> rest;
     float weight_at(std::span<const Code> words, std::size_t at) const;
@@ -38,7 +38,7 @@ class TextSearch {
     std::string name;
     const Column* column;
     const WordIndex* words;
-    std::vector<Needle> needles;
+    std::vector<WordPattern> patterns;
     std::vector<std::uint32_t> lengths;  // in words, by cell
     double records = 0;                  // that have the field
     double average_length = 0;
@@ -48,7 +48,7 @@ class TextSearch {
 
   std::vector<Clause> read_clauses(Value terms);
   void add_field(const std::string& name, const std::vector<Row>& live);
-  static Needle needle_for(const Clause& clause, const Dictionary& words);
+  static WordPattern pattern_for(const Clause& clause, const Dictionary& words);
   void add_scores(const SearchedField& field, RowSet& found);
 
   Index* index_;

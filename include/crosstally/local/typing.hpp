@@ -3,11 +3,11 @@
 #include <functional>
 
 #include "crosstally/local/domain.hpp"
-#include "crosstally/local/draft.hpp"
+#include "crosstally/local/raw_table.hpp"
 
 namespace crosstally::local {
 
-// What is known about how a draft's values are written.
+// What is known about how a raw table's values are written.
 struct Dialect {
   std::optional<bool> decimal_comma;
   std::optional<bool> day_first;
@@ -29,13 +29,13 @@ Column as_keywords(const Column& column, const Field& field);
 // Gives `typed` the narrowest type that also holds the values of `known`.
 void widen(TypedColumn& typed, const Field& known);
 
-// Gives the fields of one draft their types. Each distinct value is read once.
-class Typist {
+// Gives the fields of one raw table their types. Each distinct value is read once.
+class ColumnTyper {
  public:
-  Typist(Draft& draft, const Dialect& dialect) : draft_(draft), dialect_(dialect) {}
+  ColumnTyper(RawTable& raw, const Dialect& dialect) : raw_(raw), dialect_(dialect) {}
 
   // Reads a field as `field`'s type, or infers one if that is `guessed`. May empty `written`.
-  Result<TypedColumn> type(Draft::Written& written, Field field, bool declared);
+  Result<TypedColumn> type(RawColumn& written, Field field, bool declared);
 
   // Remarks on fields that became keywords because of a few odd values.
   Strings& warnings() { return warnings_; }
@@ -43,15 +43,15 @@ class Typist {
  private:
   struct Reading;
 
-  Reading read(const Draft::Written& written, FieldType type, bool inferring, bool other) const;
-  Result<Reading> read_either_way(const Draft::Written& written, FieldType type, bool inferring);
+  Reading read(const RawColumn& written, FieldType type, bool inferring, bool other) const;
+  Result<Reading> read_either_way(const RawColumn& written, FieldType type, bool inferring);
   std::optional<bool> habit_of_file(FieldType type);
-  Result<Reading> infer(const Draft::Written& written, Field& field);
-  MaybeProblem check_numbers(const Draft::Written& written, const Reading& reading, Field& field,
+  Result<Reading> infer(const RawColumn& written, Field& field);
+  MaybeProblem check_numbers(const RawColumn& written, const Reading& reading, Field& field,
                              bool declared) const;
-  Problem fault(const Draft::Written& written, Code value, std::string_view cause) const;
+  Problem fault(const RawColumn& written, Code value, std::string_view cause) const;
 
-  Draft& draft_;
+  RawTable& raw_;
   const Dialect& dialect_;
   std::map<FieldType, std::optional<bool>> habits_;
   Strings warnings_;

@@ -4,7 +4,7 @@
 
 #include "crosstally/base/json.hpp"
 #include "crosstally/local/answer.hpp"
-#include "crosstally/local/intake.hpp"
+#include "crosstally/local/importer.hpp"
 
 namespace crosstally::local {
 
@@ -15,19 +15,19 @@ struct Fixture {
   // Gives the fault's message, or nothing.
   std::string load(std::string_view format, std::string_view text,
                    std::size_t piece_size = 1 << 20) {
-    REQUIRE(!intake.begin_load(dump(json_object("format", format))));
+    REQUIRE(!importer.begin_load(dump(json_object("format", format))));
     for (std::size_t at = 0; at < text.size(); at += piece_size) {
-      if (const MaybeProblem fault = intake.read(text.substr(at, piece_size)))
+      if (const MaybeProblem fault = importer.read(text.substr(at, piece_size)))
         return fault->message;
     }
-    auto report = intake.finish_load();
+    auto report = importer.finish_load();
     return report ? "" : report.error().message;
   }
 
   void upsert(std::string_view entity, std::string_view id, std::size_t version, const Json& data) {
     const Json event = {
         {"entity", entity}, {"id", id}, {"version", version}, {"op", "upsert"}, {"data", data}};
-    REQUIRE(intake.apply(dump(event)));
+    REQUIRE(importer.apply(dump(event)));
   }
 
   Json ask(Json probe, std::string_view filter = R"({"op":"and"})", std::string_view text = "[]") {
@@ -47,7 +47,7 @@ struct Fixture {
 
   Catalog catalog;
   Index index{catalog, [](std::string_view text) { return std::vector{Word{std::string(text)}}; }};
-  Intake intake{catalog, index};
+  Importer importer{catalog, index};
 };
 
 }  // namespace crosstally::local

@@ -76,7 +76,7 @@ TEST_CASE("damaged files and events are taken whole or not at all") {
     const bool was_taken = round % 3 == 0 ? fixture.load("json", damaged(json)).empty()
                            : round % 3 == 1
                                ? fixture.load("sheet", damaged(sheet)).empty()
-                               : static_cast<bool>(fixture.intake.apply(damaged(event)));
+                               : static_cast<bool>(fixture.importer.apply(damaged(event)));
     if (was_taken) continue;
     ++refused;
     REQUIRE(state() == before);

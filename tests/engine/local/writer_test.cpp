@@ -33,7 +33,7 @@ TEST_CASE("A record that reaches the ledger late is copied with its references")
     }
   };
   drain();
-  REQUIRE(Intake(catalog, writer)
+  REQUIRE(Importer(catalog, writer)
               .apply(R"({"entity":"local","id":"a","version":1,"op":"upsert","data":{}})"));
   drain();
   CHECK(has(last_write, "Acme"));

@@ -3,7 +3,7 @@
 #include <emscripten/bind.h>
 
 #include "crosstally/local/answer.hpp"
-#include "crosstally/local/intake.hpp"
+#include "crosstally/local/importer.hpp"
 #include "crosstally/local/opensearch_writer.hpp"
 
 namespace crosstally::local {
@@ -46,26 +46,27 @@ class Engine {
 
   bool open_index(std::size_t size, val break_words) {
     if (!read_catalog(size)) return false;
-    intake_.emplace(*catalog_, index_.emplace(*catalog_, platform_of(std::move(break_words))));
+    importer_.emplace(*catalog_, index_.emplace(*catalog_, platform_of(std::move(break_words))));
     return true;
   }
   bool open_writer(std::size_t size) {
     if (!read_catalog(size)) return false;
-    intake_.emplace(*catalog_, writer_.emplace(*catalog_));
+    importer_.emplace(*catalog_, writer_.emplace(*catalog_));
     return true;
   }
 
-  bool begin_load(std::size_t size) { return give(intake_->begin_load(input(size))); }
+  bool begin_load(std::size_t size) { return give(importer_->begin_load(input(size))); }
   bool read(std::size_t size) {
-    return give(intake_->read(input(size), std::span(words_).first(std::exchange(word_count_, 0))));
+    return give(
+        importer_->read(input(size), std::span(words_).first(std::exchange(word_count_, 0))));
   }
-  bool finish_load(std::size_t /*size*/) { return give(intake_->finish_load()); }
+  bool finish_load(std::size_t /*size*/) { return give(importer_->finish_load()); }
   bool abandon_load(std::size_t /*size*/) {
-    intake_->abandon_load();
+    importer_->abandon_load();
     return give(MaybeProblem());
   }
   bool apply(std::size_t size) {
-    auto changed = intake_->apply(input(size));
+    auto changed = importer_->apply(input(size));
     return changed ? give(std::string(*changed ? "true" : "false"))
                    : give(MaybeProblem(changed.error()));
   }
@@ -122,7 +123,7 @@ class Engine {
   std::optional<Catalog> catalog_;
   std::optional<Index> index_;
   std::optional<OpenSearchWriter> writer_;
-  std::optional<Intake> intake_;
+  std::optional<Importer> importer_;
 };
 
 // An instance of the module is one engine. Functions need a third of the glue that a class does.

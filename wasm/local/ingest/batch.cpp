@@ -12,13 +12,13 @@ std::string_view own_name(std::string_view name, const Target& target) {
 
 class BatchMaker {
  public:
-  BatchMaker(Draft& draft, const Catalog& catalog, const BatchOrder& order)
-      : draft_(draft),
+  BatchMaker(RawTable& raw, const Catalog& catalog, const BatchOrder& order)
+      : raw_(raw),
         catalog_(catalog),
         order_(order),
         target_(catalog.domain().targets[order.target]),
         batch_{.target = order.target, .stamp = order.stamp} {
-    for (Draft::Written& written : draft.fields()) exact_[written.name] = &written;
+    for (RawColumn& written : raw.fields()) exact_[written.name] = &written;
   }
 
   Result<Batch> make() {
@@ -40,12 +40,12 @@ class BatchMaker {
     return order_.stamp.is_event && !catalog_.is_settled(name);
   }
 
-  // The draft's field of that name, or else one spelt nearly so that has no meaning of its own.
-  Draft::Written* find(std::string_view name) {
+  // The raw table's field of that name, or else one spelt nearly so that has no meaning of its own.
+  RawColumn* find(std::string_view name) {
     if (const auto found = exact_.find(name); found != exact_.end()) return found->second;
     if (!loose_) {
       loose_.emplace();
-      for (Draft::Written& written : draft_.fields()) {
+      for (RawColumn& written : raw_.fields()) {
         if (target_.is_reference() || catalog_.find(written.name) == nullptr ||
             is_open(written.name)) {
           loose_->try_emplace(loose_name(written.name), &written);
@@ -57,7 +57,7 @@ class BatchMaker {
   }
 
   Problem fault(Row row, std::string_view cause) const {
-    return draft_.fault_at(draft_.place_of(row), cause);
+    return raw_.fault_at(raw_.place_of(row), cause);
   }
 
   MaybeProblem check_ids(const Column& ids, const std::string& name) const {
@@ -65,15 +65,14 @@ class BatchMaker {
         target_.is_reference() || catalog_.domain().requires_ids || order_.stamp.is_event
             ? ""
             : " Set domain.id to the field that identifies a record, or to false to number them.";
-    for (Row row = 0; row < draft_.rows(); ++row) {
+    for (Row row = 0; row < raw_.rows(); ++row) {
       const Code id = ids.at(row);
       if (ids.text(id).empty() || ids.is_list(id)) {
         return fault(row, concat({"The record needs one value in ", quote(name), ".", advice}));
       }
       if (id != row + 1) {
-        return fault(row,
-                     concat({"The ", quote(name), " ", quote(ids.text(id)), " was already used at ",
-                             draft_.place_name(id - 1), ".", advice}));
+        return fault(row, concat({"The ", quote(name), " ", quote(ids.text(id)),
+                                  " was already used at ", raw_.place_name(id - 1), ".", advice}));
       }
     }
     return {};
@@ -84,7 +83,7 @@ class BatchMaker {
     const bool is_settled = is_records && !catalog_.id_field().empty();
     std::string name = is_settled ? catalog_.id_field() : target_.id;
     const bool ignores_ids = is_records && catalog_.domain().ignores_ids;
-    Draft::Written* written = ignores_ids ? nullptr : find(name);
+    RawColumn* written = ignores_ids ? nullptr : find(name);
 
     if (written != nullptr) {
       if (!is_settled && !order_.stamp.is_event) name = written->name;
@@ -100,7 +99,7 @@ class BatchMaker {
     } else if (is_settled || !is_records || order_.stamp.is_event) {
       if (MaybeProblem problem = check_ids({}, name)) return problem;
     } else {
-      for (Row row = 0; row < draft_.rows(); ++row) {
+      for (Row row = 0; row < raw_.rows(); ++row) {
         batch_.ids.set(row, batch_.ids.add_text("#" + format_count(order_.first_number + row)));
       }
       return {};
@@ -110,11 +109,11 @@ class BatchMaker {
   }
 
   // Each field to keep, under the name that the records give it. Null stands for the ids.
-  std::map<std::string, Draft::Written*> choose_fields() {
-    std::map<std::string, Draft::Written*> chosen;
+  std::map<std::string, RawColumn*> choose_fields() {
+    std::map<std::string, RawColumn*> chosen;
     for (const std::string& name : target_.fields) {
       const std::string_view own = own_name(name, target_);
-      Draft::Written* written = find(own);
+      RawColumn* written = find(own);
       if (own == target_.id || (written != nullptr && written == id_source_))
         chosen[name] = nullptr;
       else if (written != nullptr)
@@ -123,12 +122,12 @@ class BatchMaker {
     if (target_.is_reference()) return chosen;
 
     // An event's names must not depend on which events came before it.
-    std::map<const Draft::Written*, std::string_view> renamed;
+    std::map<const RawColumn*, std::string_view> renamed;
     for (const auto& [name, field] :
          order_.stamp.is_event ? catalog_.domain().declared : catalog_.fields()) {
       if (!exact_.contains(name)) renamed.try_emplace(find(name), name);
     }
-    for (Draft::Written& written : draft_.fields()) {
+    for (RawColumn& written : raw_.fields()) {
       const auto known = renamed.find(&written);
       if (&written == id_source_) continue;
       chosen[known == renamed.end() ? written.name : std::string(known->second)] = &written;
@@ -140,7 +139,7 @@ class BatchMaker {
   }
 
   MaybeProblem take_fields() {
-    Typist typist(draft_, order_.dialect);
+    ColumnTyper typer(raw_, order_.dialect);
     std::size_t field_count = catalog_.fields().size();
     for (const auto& [name, written] : choose_fields()) {
       const Field* known = catalog_.find(name);
@@ -148,17 +147,17 @@ class BatchMaker {
         return Problem{reason::too_large, concat({quote(name), " is a field beyond the limit of ",
                                                   format_count(most::fields), " fields."})};
       }
-      std::optional<Draft::Written> ids;
-      if (written == nullptr) ids = {name, batch_.ids, Draft::string};
+      std::optional<RawColumn> ids;
+      if (written == nullptr) ids = {name, batch_.ids, RawTable::string};
       const bool has_type = known != nullptr && !is_open(name);
-      auto typed = typist.type(ids ? *ids : *written,
-                               has_type ? *known : Field{.name = name, .guessed = true},
-                               catalog_.domain().declared.contains(name));
+      auto typed = typer.type(ids ? *ids : *written,
+                              has_type ? *known : Field{.name = name, .guessed = true},
+                              catalog_.domain().declared.contains(name));
       if (!typed) return typed.error();
       batch_.columns.push_back(std::move(*typed));
     }
-    batch_.warnings = std::move(typist.warnings());
-    if (!order_.stamp.is_event && draft_.rows() > 0) warn_of_absent_fields();
+    batch_.warnings = std::move(typer.warnings());
+    if (!order_.stamp.is_event && raw_.rows() > 0) warn_of_absent_fields();
     return {};
   }
 
@@ -190,20 +189,20 @@ class BatchMaker {
     return digest;
   }
 
-  Draft& draft_;
+  RawTable& raw_;
   const Catalog& catalog_;
   const BatchOrder& order_;
   const Target& target_;
   Batch batch_;
-  std::map<std::string_view, Draft::Written*> exact_;
-  std::optional<std::map<std::string, Draft::Written*>> loose_;
-  const Draft::Written* id_source_ = nullptr;
+  std::map<std::string_view, RawColumn*> exact_;
+  std::optional<std::map<std::string, RawColumn*>> loose_;
+  const RawColumn* id_source_ = nullptr;
 };
 
 }  // namespace
 
-Result<Batch> make_batch(Draft& draft, const Catalog& catalog, const BatchOrder& order) {
-  return BatchMaker(draft, catalog, order).make();
+Result<Batch> make_batch(RawTable& raw, const Catalog& catalog, const BatchOrder& order) {
+  return BatchMaker(raw, catalog, order).make();
 }
 
 MaybeProblem check_size(std::size_t rows, std::uint64_t bytes) {

@@ -31,7 +31,7 @@ void write_ranges(Ranges ranges, JsonText& out) {
 
 }  // namespace
 
-float TextSearch::Needle::weight_at(std::span<const Code> words, std::size_t at) const {
+float TextSearch::WordPattern::weight_at(std::span<const Code> words, std::size_t at) const {
   const auto found = first.find(words[at]);
   if (found == first.end() || words.size() - at <= rest.size()) return 0;
   return std::ranges::equal(rest, words.subspan(at + 1, rest.size())) ? found->second : 0;
@@ -54,19 +54,19 @@ std::vector<TextSearch::Clause> TextSearch::read_clauses(Value terms) {
   return clauses;
 }
 
-TextSearch::Needle TextSearch::needle_for(const Clause& clause, const Dictionary& words) {
-  Needle needle;
+TextSearch::WordPattern TextSearch::pattern_for(const Clause& clause, const Dictionary& words) {
+  WordPattern pattern;
   const std::string& typed = clause.words[0];
   for (Code word = 1; clause.match != Match::exact && word < words.end(); ++word) {
     if (clause.match == Match::prefix ? words[word].starts_with(typed)
                                       : is_within_one_typo(words[word], typed)) {
-      needle.first[word] = loose_weight;
+      pattern.first[word] = loose_weight;
     }
   }
-  if (const Code word = words.find(typed)) needle.first[word] = 1;
+  if (const Code word = words.find(typed)) pattern.first[word] = 1;
   for (const std::string& next : std::span(clause.words).subspan(1))
-    needle.rest.push_back(words.find(next));
-  return needle;
+    pattern.rest.push_back(words.find(next));
+  return pattern;
 }
 
 // Lengths are taken from the live records, so that scores do not depend on the index's history.
@@ -90,19 +90,19 @@ void TextSearch::add_field(const std::string& name, const std::vector<Row>& live
   fields_.push_back(std::move(field));
 }
 
-// Scores the field's latest needle.
+// Scores the field's latest pattern.
 void TextSearch::add_scores(const SearchedField& field, RowSet& found) {
-  const Needle& needle = field.needles.back();
-  if (needle.first.empty()) return;
+  const WordPattern& pattern = field.patterns.back();
+  if (pattern.first.empty()) return;
   const Column& column = *field.column;
   std::vector<float> frequencies(column.end());
   std::vector<std::uint8_t> marks(column.end());
-  for (const auto& [word, weight] : needle.first) {
+  for (const auto& [word, weight] : pattern.first) {
     for (const Code value : field.words->values_with(word)) {
       if (std::exchange(marks[value], 1) != 0) continue;
       const std::span<const Code> words = field.words->words_of(value);
       for (std::size_t at = 0; at < words.size(); ++at)
-        frequencies[value] += needle.weight_at(words, at);
+        frequencies[value] += pattern.weight_at(words, at);
     }
   }
   for (const Code list : column.lists()) {
@@ -115,7 +115,7 @@ void TextSearch::add_scores(const SearchedField& field, RowSet& found) {
   found.add(holders);
   const auto holding = static_cast<double>(holders.count());
   const double rarity = std::log(1 + (field.records - holding + 0.5) / (holding + 0.5)) *
-                        static_cast<double>(1 + needle.rest.size());
+                        static_cast<double>(1 + pattern.rest.size());
   for (const Row row : holders.list()) {
     const Code cell = column.at(row);
     const double frequency = frequencies[cell];
@@ -149,7 +149,7 @@ Result<TextSearch> TextSearch::run(Index& index, Value terms) {
   for (const Clause& clause : clauses) {
     RowSet found(index.rows());
     for (SearchedField& field : search.fields_) {
-      field.needles.push_back(needle_for(clause, field.words->words()));
+      field.patterns.push_back(pattern_for(clause, field.words->words()));
       search.add_scores(field, found);
     }
     search.matches_.keep(found);
@@ -165,11 +165,11 @@ void TextSearch::write_highlights(Row row, JsonText& out) const {
       const std::span<const Code> codes = field.words->words_of(value);
       std::vector<Word> words;
       Ranges ranges;
-      for (const Needle& needle : field.needles) {
+      for (const WordPattern& pattern : field.patterns) {
         for (std::size_t at = 0; at < codes.size(); ++at) {
-          if (needle.weight_at(codes, at) == 0) continue;
+          if (pattern.weight_at(codes, at) == 0) continue;
           if (words.empty()) words = index_->breaker().words(field.column->text(value));
-          ranges.emplace_back(words[at].start, words[at + needle.rest.size()].end);
+          ranges.emplace_back(words[at].start, words[at + pattern.rest.size()].end);
         }
       }
       if (ranges.empty()) return;

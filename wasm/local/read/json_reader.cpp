@@ -30,12 +30,12 @@ std::vector<Value> lists_of_objects(Value object) {
 
 MaybeProblem JsonReader::add(std::string_view text, std::size_t line, bool may_wrap) {
   auto document = Document::read(text);
-  if (!document) return draft_.fault_at(line, unreadable(document.error()));
+  if (!document) return raw_.fault_at(line, unreadable(document.error()));
   const Value root = document->root();
   for (const Value member : may_wrap ? root : Value()) {
     may_wrap = may_wrap && loose_name(member.name()) != loose_name(id_field_);
   }
-  return may_wrap ? unwrap(root, line) : draft_.add_record(root, line);
+  return may_wrap ? unwrap(root, line) : raw_.add_record(root, line);
 }
 
 MaybeProblem JsonReader::unwrap(Value root, std::size_t line) {
@@ -44,19 +44,19 @@ MaybeProblem JsonReader::unwrap(Value root, std::size_t line) {
     for (const Value member : root) {
       if (!member.is_array() || member.begin() != member.end()) continue;
       if (++root.begin() == root.end()) return {};
-      return draft_.fault_at(line, concat({"This could be one record, or ", quote(member.name()),
-                                           " an empty list of them. Write the file as a list."}));
+      return raw_.fault_at(line, concat({"This could be one record, or ", quote(member.name()),
+                                         " an empty list of them. Write the file as a list."}));
     }
-    return draft_.add_record(root, line);
+    return raw_.add_record(root, line);
   }
   if (lists.size() > 1) {
-    return draft_.fault_at(line,
-                           concat({"Both ", quote(lists[0].name()), " and ", quote(lists[1].name()),
-                                   " could hold the records. Load one of the lists."}));
+    return raw_.fault_at(line,
+                         concat({"Both ", quote(lists[0].name()), " and ", quote(lists[1].name()),
+                                 " could hold the records. Load one of the lists."}));
   }
-  draft_.count_in("Record");
+  raw_.count_in("Record");
   for (const Value record : lists[0]) {
-    if (MaybeProblem fault = draft_.add_record(record, draft_.rows() + 1)) return fault;
+    if (MaybeProblem fault = raw_.add_record(record, raw_.rows() + 1)) return fault;
   }
   return {};
 }
@@ -72,7 +72,7 @@ MaybeProblem JsonReader::read_between_records(char c) {
     in_list_ = !in_list_;
     return {};
   }
-  return draft_.fault_at(line_, "A record must be a JSON object, which starts with {.");
+  return raw_.fault_at(line_, "A record must be a JSON object, which starts with {.");
 }
 
 void JsonReader::scan_record(std::string_view piece, std::size_t& at) {
@@ -114,14 +114,14 @@ MaybeProblem JsonReader::read(std::string_view piece) {
     std::string_view record = piece.substr(start, at - start);
     if (depth_ > 0 || !open_record_.empty()) record = open_record_ += record;
     if (record.size() > most::record_bytes) {
-      return draft_.fault_at(
+      return raw_.fault_at(
           record_line_, concat({"The object that starts here passes the limit of ",
                                 format_count(most::record_bytes >> 20),
                                 " MiB. A large file must be a list of records, or JSON Lines."}));
     }
     if (depth_ > 0) break;
 
-    if (first_line_ == 0 && !in_list_ && draft_.rows() == 0) {
+    if (first_line_ == 0 && !in_list_ && raw_.rows() == 0) {
       first_ = record;
       first_line_ = record_line_;
     } else {
@@ -134,8 +134,8 @@ MaybeProblem JsonReader::read(std::string_view piece) {
 }
 
 MaybeProblem JsonReader::finish() {
-  if (depth_ > 0) return draft_.fault_at(record_line_, "The record that starts here never ends.");
-  if (in_list_) return draft_.fault_at(line_, "The file is cut off: its list does not end.");
+  if (depth_ > 0) return raw_.fault_at(record_line_, "The record that starts here never ends.");
+  if (in_list_) return raw_.fault_at(line_, "The file is cut off: its list does not end.");
   return add_first(!is_lines_);
 }
 

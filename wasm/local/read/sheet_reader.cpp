@@ -106,16 +106,16 @@ MaybeProblem SheetReader::read_rows(std::string_view rows) {
 MaybeProblem SheetReader::read_header(std::size_t extent) {
   const auto values = std::count_if(cells_.begin(), cells_.end(), is_value);
   if (is_header_guessed_ && static_cast<std::size_t>(values) * 2 >= extent) {
-    return draft_.fault_at(row_,
-                           "This looks like data, not the names of columns. Add a header, or "
-                           "give its row as headerRow.");
+    return raw_.fault_at(row_,
+                         "This looks like data, not the names of columns. Add a header, or "
+                         "give its row as headerRow.");
   }
   for (std::size_t i = 0; i < extent; ++i) {
     header_.emplace_back(cells_[i]);
-    auto field = draft_.field(cells_[i].empty() ? "column " + format_count(i + 1) : header_[i]);
+    auto field = raw_.field(cells_[i].empty() ? "column " + format_count(i + 1) : header_[i]);
     if (!field) return field.error();
     if (*field != i) {
-      return draft_.fault_at(row_, concat({"Two columns are named ", quote(header_[i]), "."}));
+      return raw_.fault_at(row_, concat({"Two columns are named ", quote(header_[i]), "."}));
     }
   }
   return {};
@@ -124,7 +124,7 @@ MaybeProblem SheetReader::read_header(std::size_t extent) {
 MaybeProblem SheetReader::read_record(std::size_t extent) {
   // Some programs leave out empty cells at the end, but a lone cell is more likely a footnote.
   if (extent > header_.size() || (cells_.size() == 1 && header_.size() > 1)) {
-    return draft_.fault_at(
+    return raw_.fault_at(
         row_, concat({"It has ", format_count(extent), extent == 1 ? " cell" : " cells",
                       ", but the header in row ", format_count(header_row_), " has ",
                       format_count(header_.size()),
@@ -152,24 +152,24 @@ MaybeProblem SheetReader::read_record(std::size_t extent) {
 // A label that no earlier row has, and after it nothing but numbers.
 bool SheetReader::looks_like_total() const {
   const auto label = std::ranges::find_if_not(cells_, &std::string_view::empty);
-  if (!is_total_label(*label) || label + 1 == cells_.end() || draft_.rows() == 0) return false;
+  if (!is_total_label(*label) || label + 1 == cells_.end() || raw_.rows() == 0) return false;
   const auto is_sum = [](std::string_view cell) {
     return cell.empty() || read_number(cell, '.') || read_number(cell, ',');
   };
-  return draft_.fields()[label - cells_.begin()].column.find_text(*label) == no_value &&
+  return raw_.fields()[label - cells_.begin()].column.find_text(*label) == no_value &&
          std::all_of(label + 1, cells_.end(), is_sum);
 }
 
 // Whether a number in the row is the sum of several above it. If not, it may be a record.
 bool SheetReader::total_adds_up() const {
   for (std::size_t i = 0; i < total_.size(); ++i) {
-    const Column& column = draft_.fields()[i].column;
+    const Column& column = raw_.fields()[i].column;
     for (const char mark : {'.', ','}) {
       const auto total = read_number(total_[i], mark);
       if (!total) continue;
       double sum = 0;
       std::size_t terms = 0;
-      for (Row row = 0; row < draft_.rows(); ++row) {
+      for (Row row = 0; row < raw_.rows(); ++row) {
         const double term = read_number(column.text(column.at(row)), mark).value_or(0);
         sum += term;
         if (term != 0) ++terms;
@@ -181,16 +181,16 @@ bool SheetReader::total_adds_up() const {
 }
 
 void SheetReader::warn(std::size_t row, std::string_view remark, bool is_doubt) {
-  warnings_.push_back(draft_.fault_at(row, remark).message);
+  warnings_.push_back(raw_.fault_at(row, remark).message);
   if (is_doubt) doubts_.push_back(warnings_.back());
 }
 
 void SheetReader::add_row(std::span<const std::string_view> cells, std::size_t place) {
-  const Row row = draft_.add_row(place);
+  const Row row = raw_.add_row(place);
   for (std::size_t i = 0; i < cells.size(); ++i) {
     if (cells[i].empty()) continue;
-    Draft::Written& written = draft_.fields()[i];
-    written.forms = Draft::cell;
+    RawColumn& written = raw_.fields()[i];
+    written.forms = RawTable::cell;
     written.column.set(row, written.column.add_text(cells[i]));
   }
 }

@@ -10,7 +10,7 @@ namespace crosstally::local {
 
 // A field's distinct values, read as one type in one of its two spellings. The `other` spelling
 // has a decimal comma, or the day first.
-struct Typist::Reading {
+struct ColumnTyper::Reading {
   std::vector<double> values;  // by code; NaN for none
   std::size_t understood = 0;
   std::size_t misfits = 0;
@@ -65,19 +65,18 @@ void widen(TypedColumn& typed, const Field& known) {
   if (typed.field.storage != known.storage) typed.field.storage = Storage::unknown;
 }
 
-Problem Typist::fault(const Draft::Written& written, Code value, std::string_view cause) const {
+Problem ColumnTyper::fault(const RawColumn& written, Code value, std::string_view cause) const {
   Row row = 0;
   for (bool found = false; !found && row < written.column.rows(); ++row) {
     written.column.each_value(written.column.at(row), [&](Code held) { found |= held == value; });
   }
-  return draft_.fault_at(
-      draft_.place_of(row - 1),
-      concat({quote(written.column.text(value)), " in ", quote(written.name), " ", cause}));
+  return raw_.fault_at(raw_.place_of(row - 1), concat({quote(written.column.text(value)), " in ",
+                                                       quote(written.name), " ", cause}));
 }
 
-Typist::Reading Typist::read(const Draft::Written& written, FieldType type, bool inferring,
-                             bool other) const {
-  const bool has_json_numbers = (written.forms & Draft::number) != 0;
+ColumnTyper::Reading ColumnTyper::read(const RawColumn& written, FieldType type, bool inferring,
+                                       bool other) const {
+  const bool has_json_numbers = (written.forms & RawTable::number) != 0;
   std::string_view currency;
   const auto read_value = [&](std::string_view text) -> std::optional<double> {
     if (type == FieldType::boolean) return read_boolean(text, !inferring);
@@ -86,7 +85,7 @@ Typist::Reading Typist::read(const Draft::Written& written, FieldType type, bool
       const std::string_view sign = currency_sign(text);
       if (currency.empty()) currency = sign;
       if (!sign.empty() && sign != currency) return {};
-      return inferring && written.forms != Draft::number && is_identifier(text)
+      return inferring && written.forms != RawTable::number && is_identifier(text)
                  ? std::nullopt
                  : read_number(text, other ? ',' : '.');
     }
@@ -114,12 +113,12 @@ Typist::Reading Typist::read(const Draft::Written& written, FieldType type, bool
 }
 
 // The spelling that the file's unambiguous fields agree on.
-std::optional<bool> Typist::habit_of_file(FieldType type) {
+std::optional<bool> ColumnTyper::habit_of_file(FieldType type) {
   if (const auto known = habits_.find(type); known != habits_.end()) return known->second;
   bool shows_usual = false;
   bool shows_other = false;
-  for (const Draft::Written& written : draft_.fields()) {
-    if (written.forms != Draft::cell && written.forms != Draft::string) continue;
+  for (const RawColumn& written : raw_.fields()) {
+    if (written.forms != RawTable::cell && written.forms != RawTable::string) continue;
     const bool fits_usual = read(written, type, true, false).fits();
     const bool fits_other = read(written, type, true, true).fits();
     shows_usual |= fits_usual && !fits_other;
@@ -128,10 +127,10 @@ std::optional<bool> Typist::habit_of_file(FieldType type) {
   return habits_[type] = shows_usual == shows_other ? std::nullopt : std::optional(shows_other);
 }
 
-Result<Typist::Reading> Typist::read_either_way(const Draft::Written& written, FieldType type,
-                                                bool inferring) {
+Result<ColumnTyper::Reading> ColumnTyper::read_either_way(const RawColumn& written, FieldType type,
+                                                          bool inferring) {
   const bool is_number = type == FieldType::number;
-  if (type == FieldType::boolean || (is_number && (written.forms & Draft::number) != 0)) {
+  if (type == FieldType::boolean || (is_number && (written.forms & RawTable::number) != 0)) {
     return read(written, type, inferring, false);
   }
   if (const auto told = is_number ? dialect_.decimal_comma : dialect_.day_first) {
@@ -158,14 +157,14 @@ Result<Typist::Reading> Typist::read_either_way(const Draft::Written& written, F
                            "\"day-first\" or \"month-first\", or write it as 2024-01-31.");
 }
 
-Result<Typist::Reading> Typist::infer(const Draft::Written& written, Field& field) {
+Result<ColumnTyper::Reading> ColumnTyper::infer(const RawColumn& written, Field& field) {
   for (const FieldType type : {FieldType::boolean, FieldType::number, FieldType::date}) {
     // JSON says what its values are: "12" and "true" were meant as text. It has no dates.
-    const unsigned form = type == FieldType::boolean  ? Draft::boolean
-                          : type == FieldType::number ? Draft::number
+    const unsigned form = type == FieldType::boolean  ? RawTable::boolean
+                          : type == FieldType::number ? RawTable::number
                           : dialect_.is_event         ? 0
-                                                      : Draft::string;
-    if ((written.forms & (form | Draft::cell)) == 0) continue;
+                                                      : RawTable::string;
+    if ((written.forms & (form | RawTable::cell)) == 0) continue;
     auto reading = read_either_way(written, type, true);
     if (!reading) return reading;
     if (reading->fits() && reading->understood > 0) {
@@ -182,8 +181,8 @@ Result<Typist::Reading> Typist::infer(const Draft::Written& written, Field& fiel
   return Reading();
 }
 
-MaybeProblem Typist::check_numbers(const Draft::Written& written, const Reading& reading,
-                                   Field& field, bool declared) const {
+MaybeProblem ColumnTyper::check_numbers(const RawColumn& written, const Reading& reading,
+                                        Field& field, bool declared) const {
   for (Code code = 1; code < reading.values.size(); ++code) {
     const double value = reading.values[code];
     if (std::abs(value) > static_cast<double>(limits::count) &&
@@ -201,7 +200,7 @@ MaybeProblem Typist::check_numbers(const Draft::Written& written, const Reading&
   return {};
 }
 
-Result<TypedColumn> Typist::type(Draft::Written& written, Field field, bool declared) {
+Result<TypedColumn> ColumnTyper::type(RawColumn& written, Field field, bool declared) {
   const bool inferring = field.guessed;
   if (written.forms != 0) field.guessed = false;
   const auto is_textual = [&] {

@@ -38,28 +38,28 @@ MaybeProblem Index::refusal(const Batch& batch) const {
 void Index::widen(const Field& held) {
   for (std::size_t i = 0; i < tables_.size(); ++i) {
     if (i > 0 && !is_among(held.name, catalog_.domain().targets[i].fields)) continue;
-    Series& widened = tables_[i].series(held.name);
+    StoredField& widened = tables_[i].stored(held.name);
     widened = {as_keywords(widened.column, held)};
   }
 }
 
-Series& Index::series(const std::string& name) {
+StoredField& Index::stored(const std::string& name) {
   const Field* field = catalog_.find(name);
   if (field == nullptr) return unknown_;
   const bool is_id = name == catalog_.id_field() && field->type == FieldType::keyword;
-  return is_id ? tables_[0].ids() : tables_[0].series(name);
+  return is_id ? tables_[0].ids() : tables_[0].stored(name);
 }
 
 FieldView Index::view(const std::string& name) {
   static const Field unknown_field;
   const Field* field = catalog_.find(name);
-  Column& column = series(name).column;
+  Column& column = stored(name).column;
   column.pad(rows());
   return {field != nullptr ? *field : unknown_field, column};
 }
 
 const WordIndex& Index::words(const std::string& name) {
-  Series& found = series(name);
+  StoredField& found = stored(name);
   found.words.catch_up(found.column, breaker_);
   return found.words;
 }
@@ -82,8 +82,8 @@ void Index::enrich(Row row, std::size_t target, const Strings& keys) {
   if (named.empty()) return;
   ++enrichments_;
   for (const std::string& name : catalog_.domain().targets[target].fields) {
-    const Column& from = source.series(name).column;
-    Column& to = tables_[0].series(name).column;
+    const Column& from = source.stored(name).column;
+    Column& to = tables_[0].stored(name).column;
     if (keys.size() == 1) {
       to.set(row, to.add_copy(from, from.at(named[0])));
       continue;

@@ -6,7 +6,7 @@ namespace crosstally::local {
 
 std::size_t Table::bytes() const {
   std::size_t bytes = ids_.column.bytes(rows()) + stamps_.size() * (sizeof(Stamp) + 16);
-  for (const auto& [name, series] : series_) bytes += series.column.bytes(rows());
+  for (const auto& [name, stored] : fields_) bytes += stored.column.bytes(rows());
   return bytes;
 }
 
@@ -18,7 +18,7 @@ std::optional<Row> Table::find(std::string_view id) const {
 // The first load needs no copying.
 std::vector<Row> Table::adopt(Batch batch) {
   ids_ = {std::move(batch.ids)};
-  for (TypedColumn& typed : batch.columns) series_[typed.field.name] = {std::move(typed.column)};
+  for (TypedColumn& typed : batch.columns) fields_[typed.field.name] = {std::move(typed.column)};
   std::vector<Row> written(rows());
   std::iota(written.begin(), written.end(), 0);
   for (const Row row : written) live_.set(row, true);
@@ -36,8 +36,8 @@ std::vector<Row> Table::write(Batch batch, const std::function<void(Row)>& befor
     if (held != stamps_.end() && held->second >= batch.stamp) continue;
     if (row < rows()) {
       before_overwrite(row);
-      for (auto& [name, series] : series_) {
-        if (row < series.column.rows()) series.column.set(row, no_value);
+      for (auto& [name, stored] : fields_) {
+        if (row < stored.column.rows()) stored.column.set(row, no_value);
       }
     }
     ids_.column.set(row, row + 1);
@@ -47,15 +47,15 @@ std::vector<Row> Table::write(Batch batch, const std::function<void(Row)>& befor
     written.push_back(row);
   }
   for (const TypedColumn& typed : batch.columns) {
-    CellCopier copier(typed.column, series(typed.field.name).column);
+    CellCopier copier(typed.column, stored(typed.field.name).column);
     for (std::size_t i = 0; i < written.size(); ++i) copier.copy(sources[i], written[i]);
   }
   return written;
 }
 
 void Table::sweep() {
-  for (auto& [name, series] : series_) {
-    if (series.column.sweep()) series.words = {};
+  for (auto& [name, stored] : fields_) {
+    if (stored.column.sweep()) stored.words = {};
   }
 }
 

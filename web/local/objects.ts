@@ -1,4 +1,4 @@
-// Hands objects to the engine's TapeReader, whose header describes the words. Each name, and each
+// Hands objects to the engine's ObjectReader, whose header describes the words. Each name, and each
 // value that repeats, crosses as text only once.
 import { CrosstallyError } from '../client/errors.js';
 
@@ -27,7 +27,7 @@ interface Member {
   wordOf: Map<unknown, number>;
 }
 
-interface Tape {
+interface Encoder {
   words: Int32Array;
   size: number;
   fresh: unknown[];
@@ -56,79 +56,85 @@ function createMember(name: string, number: number): Member {
   };
 }
 
-function refuse(tape: Tape, cause: string): never {
-  throw new CrosstallyError('invalid_data', `Row ${String(tape.row)}: ${cause}`);
+function refuse(encoder: Encoder, cause: string): never {
+  throw new CrosstallyError('invalid_data', `Row ${String(encoder.row)}: ${cause}`);
 }
 
-function grow(tape: Tape): void {
-  if (tape.size >= mostWords) refuse(tape, 'The record passes the limit of 4000000 values.');
-  const larger = new Int32Array(2 * tape.size);
-  larger.set(tape.words);
-  tape.words = larger;
+function grow(encoder: Encoder): void {
+  if (encoder.size >= mostWords) refuse(encoder, 'The record passes the limit of 4000000 values.');
+  const larger = new Int32Array(2 * encoder.size);
+  larger.set(encoder.words);
+  encoder.words = larger;
 }
 
-function push(tape: Tape, word: number): void {
-  if (tape.size === tape.words.length) grow(tape);
-  tape.words[tape.size++] = word;
+function push(encoder: Encoder, word: number): void {
+  if (encoder.size === encoder.words.length) grow(encoder);
+  encoder.words[encoder.size++] = word;
 }
 
-function pushFresh(tape: Tape, kind: number, member: Member, value: unknown): void {
-  push(tape, (member.number << numberShift) | kind);
-  tape.fresh.push(value);
-  tape.freshLength += typeof value === 'string' ? value.length + 3 : 8;
+function pushFresh(encoder: Encoder, kind: number, member: Member, value: unknown): void {
+  push(encoder, (member.number << numberShift) | kind);
+  encoder.fresh.push(value);
+  encoder.freshLength += typeof value === 'string' ? value.length + 3 : 8;
 }
 
-function childOf(tape: Tape, parent: Member, name: string): Member {
+function childOf(encoder: Encoder, parent: Member, name: string): Member {
   let child = parent.children.get(name);
   if (!child) {
-    parent.children.set(name, (child = createMember(name, tape.members++)));
-    pushFresh(tape, newMember, parent, name);
+    parent.children.set(name, (child = createMember(name, encoder.members++)));
+    pushFresh(encoder, newMember, parent, name);
   }
   return child;
 }
 
 /** Returns the word that names the value from now on, if it is kept. */
 function addScalar(
-  tape: Tape,
+  encoder: Encoder,
   value: unknown,
   member: Member,
   listBit: number,
 ): number | undefined {
   if (member.wordOf.size >= mostKeptValues) {
-    pushFresh(tape, singleValue | listBit, member, value);
+    pushFresh(encoder, singleValue | listBit, member, value);
     return undefined;
   }
   let word = member.wordOf.get(value);
   if (word === undefined) {
-    member.wordOf.set(value, (word = (tape.kept++ << numberShift) | knownValue));
-    pushFresh(tape, keptValue | listBit, member, value);
+    member.wordOf.set(value, (word = (encoder.kept++ << numberShift) | knownValue));
+    pushFresh(encoder, keptValue | listBit, member, value);
   } else {
-    push(tape, word | listBit);
+    push(encoder, word | listBit);
   }
   return word;
 }
 
-function addUnseenText(tape: Tape, text: string, member: Member, listBit: number, slot: number) {
-  const word = addScalar(tape, text, member, listBit);
+function addUnseenText(
+  encoder: Encoder,
+  text: string,
+  member: Member,
+  listBit: number,
+  slot: number,
+) {
+  const word = addScalar(encoder, text, member, listBit);
   if (word === undefined) return;
-  tape.recentTexts[slot] = text;
-  tape.recentMembers[slot] = member.number;
-  tape.recentWords[slot] = word;
+  encoder.recentTexts[slot] = text;
+  encoder.recentMembers[slot] = member.number;
+  encoder.recentWords[slot] = word;
 }
 
-function addText(tape: Tape, text: string, member: Member, listBit: number): void {
+function addText(encoder: Encoder, text: string, member: Member, listBit: number): void {
   const { length } = text;
   const ending = length < 2 ? 0 : text.charCodeAt(length - 1) + 11 * text.charCodeAt(length - 2);
   const slot = (ending + 131 * length + 757 * member.number) & (recentSlots - 1);
-  if (tape.recentMembers[slot] === member.number && tape.recentTexts[slot] === text) {
-    push(tape, (tape.recentWords[slot] ?? 0) | listBit);
+  if (encoder.recentMembers[slot] === member.number && encoder.recentTexts[slot] === text) {
+    push(encoder, (encoder.recentWords[slot] ?? 0) | listBit);
   } else {
-    addUnseenText(tape, text, member, listBit, slot);
+    addUnseenText(encoder, text, member, listBit, slot);
   }
 }
 
 function addObject(
-  tape: Tape,
+  encoder: Encoder,
   object: Record<string, unknown>,
   parent: Member,
   listBit: number,
@@ -138,38 +144,38 @@ function addObject(
   for (const name in object) {
     let member = previous ? previous.next : parent.first;
     if (member?.name !== name) {
-      member = childOf(tape, parent, name);
+      member = childOf(encoder, parent, name);
       if (previous) previous.next = member;
       else parent.first = member;
     }
     const value = object[name];
-    if (typeof value === 'string') addText(tape, value, member, listBit);
-    else addValue(tape, value, member, listBit, depth + 1);
+    if (typeof value === 'string') addText(encoder, value, member, listBit);
+    else addValue(encoder, value, member, listBit, depth + 1);
     previous = member;
   }
 }
 
 /** As in JSON, what is not a value is left out, and an object may say what it stands for. */
 function addValue(
-  tape: Tape,
+  encoder: Encoder,
   value: unknown,
   member: Member,
   listBit: number,
   depth: number,
 ): void {
   if (depth > deepest) {
-    refuse(tape, `The record holds itself, or passes the limit of ${String(deepest)} levels.`);
+    refuse(encoder, `The record holds itself, or passes the limit of ${String(deepest)} levels.`);
   } else if (typeof value === 'string') {
-    addText(tape, value, member, listBit);
+    addText(encoder, value, member, listBit);
   } else if (typeof value === 'boolean' || Number.isFinite(value)) {
-    addScalar(tape, value, member, listBit);
+    addScalar(encoder, value, member, listBit);
   } else if (Array.isArray(value)) {
-    for (const item of value) addValue(tape, item, member, inListBit, depth + 1);
+    for (const item of value) addValue(encoder, item, member, inListBit, depth + 1);
   } else if (typeof value === 'bigint') {
-    addScalar(tape, plainValueOf(value), member, listBit);
+    addScalar(encoder, plainValueOf(value), member, listBit);
   } else if (isRecord(value)) {
-    if (typeof value.toJSON !== 'function') addObject(tape, value, member, listBit, depth);
-    else addValue(tape, (value as { toJSON(): unknown }).toJSON(), member, listBit, depth + 1);
+    if (typeof value.toJSON !== 'function') addObject(encoder, value, member, listBit, depth);
+    else addValue(encoder, (value as { toJSON(): unknown }).toJSON(), member, listBit, depth + 1);
   }
 }
 
@@ -177,21 +183,21 @@ function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-function fill(tape: Tape, rows: readonly unknown[], root: Member): void {
-  while (tape.row < rows.length && tape.size + tape.freshLength / 2 < pieceWeight) {
-    let record = rows[tape.row++];
+function fill(encoder: Encoder, rows: readonly unknown[], root: Member): void {
+  while (encoder.row < rows.length && encoder.size + encoder.freshLength / 2 < pieceWeight) {
+    let record = rows[encoder.row++];
     if (isRecord(record) && typeof record.toJSON === 'function')
       record = (record as { toJSON(): unknown }).toJSON();
-    if (!isRecord(record)) refuse(tape, 'A record must be an object.');
-    addObject(tape, record, root, 0, 0);
-    push(tape, endOfRecord);
+    if (!isRecord(record)) refuse(encoder, 'A record must be an object.');
+    addObject(encoder, record, root, 0, 0);
+    push(encoder, endOfRecord);
   }
 }
 
 /** The words of a piece are valid until the next is asked for. */
 export function* piecesOfRows(rows: readonly unknown[]) {
   const root = createMember('', 0);
-  const tape: Tape = {
+  const encoder: Encoder = {
     words: new Int32Array(2 * pieceWeight),
     size: 0,
     fresh: [],
@@ -203,10 +209,10 @@ export function* piecesOfRows(rows: readonly unknown[]) {
     recentMembers: new Int32Array(recentSlots),
     recentWords: new Int32Array(recentSlots),
   };
-  while (tape.row < rows.length) {
-    fill(tape, rows, root);
-    const words = tape.words.subarray(0, tape.size);
-    yield { words, text: JSON.stringify(tape.fresh), loaded: tape.row };
-    tape.size = tape.freshLength = tape.fresh.length = 0;
+  while (encoder.row < rows.length) {
+    fill(encoder, rows, root);
+    const words = encoder.words.subarray(0, encoder.size);
+    yield { words, text: JSON.stringify(encoder.fresh), loaded: encoder.row };
+    encoder.size = encoder.freshLength = encoder.fresh.length = 0;
   }
 }

@@ -4,20 +4,20 @@
 
 #include "crosstally/local/event.hpp"
 #include "crosstally/local/json_reader.hpp"
+#include "crosstally/local/object_reader.hpp"
 #include "crosstally/local/sheet_reader.hpp"
-#include "crosstally/local/tape_reader.hpp"
 
 namespace crosstally::local {
 
 inline constexpr std::string_view unknown_entity = "unknown_entity";
 
 // The way in, for files and events alike. A load or an event reaches the sink whole or not at all.
-class Intake {
+class Importer {
  public:
-  Intake(Catalog& catalog, Sink& sink) : catalog_(catalog), sink_(sink) {}
+  Importer(Catalog& catalog, Sink& sink) : catalog_(catalog), sink_(sink) {}
 
   // `format` is "json", "jsonl", "sheet" (see SheetReader) or "tape", which alone has words (see
-  // TapeReader).
+  // ObjectReader).
   MaybeProblem begin_load(std::string_view options_json);
   MaybeProblem read(std::string_view piece, std::span<const std::uint32_t> words = {});
   // Gives `{ rows, warnings }`, and `doubts` if there are any.
@@ -29,17 +29,17 @@ class Intake {
 
  private:
   struct Load {
-    explicit Load(std::string_view unit) : draft(unit) {}
-    Draft draft;
+    explicit Load(std::string_view unit) : raw(unit) {}
+    RawTable raw;
     std::optional<JsonReader> json;
     std::optional<SheetReader> sheet;
-    std::optional<TapeReader> tape;
+    std::optional<ObjectReader> objects;
     std::vector<std::size_t> targets;
     Dialect dialect;
   };
 
   Result<std::vector<std::size_t>> targets_of(std::string_view entity) const;
-  Result<bool> commit(Draft& draft, const std::vector<std::size_t>& targets, BatchOrder order,
+  Result<bool> commit(RawTable& raw, const std::vector<std::size_t>& targets, BatchOrder order,
                       Strings& warnings);
 
   Catalog& catalog_;

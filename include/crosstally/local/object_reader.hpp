@@ -1,13 +1,13 @@
 #pragma once
 
-#include "crosstally/local/draft.hpp"
+#include "crosstally/local/raw_table.hpp"
 
 namespace crosstally::local {
 
-// Reads JavaScript objects as web/local/tape.ts hands them over: a word for each value, and beside
-// the words a JSON list of the names and values that have not crossed before. Going through JSON
-// text alone would take three times as long.
-class TapeReader {
+// Reads JavaScript objects as web/local/objects.ts hands them over: a word for each value, and
+// beside the words a JSON list of the names and values that have not crossed before. Going through
+// JSON text alone would take three times as long.
+class ObjectReader {
  public:
   // A word is a number, then a bit that says "in a list", then three bits for one of these.
   enum Kind : std::uint8_t {
@@ -18,14 +18,14 @@ class TapeReader {
     end_of_record,
   };
 
-  explicit TapeReader(Draft& draft) : draft_(draft), members_{&draft.root()} {}
+  explicit ObjectReader(RawTable& raw) : raw_(raw), members_{&raw.root()} {}
 
   MaybeProblem read(std::span<const std::uint32_t> words, std::string_view fresh_json);
 
  private:
-  Draft& draft_;
-  std::vector<Draft::Member*> members_;
-  std::vector<Draft::Entry> kept_;
+  RawTable& raw_;
+  std::vector<RawTable::Member*> members_;
+  std::vector<RawTable::Entry> kept_;
 };
 
 }  // namespace crosstally::local

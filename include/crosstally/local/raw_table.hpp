@@ -8,18 +8,18 @@
 
 namespace crosstally::local {
 
+struct RawColumn {
+  std::string name;
+  Column column;
+  unsigned forms = 0;
+};
+
 // Rows as they were written, before any value has a type. Nothing reaches an index until a whole
-// draft has been read and typed.
-class Draft {
+// raw table has been read and typed.
+class RawTable {
  public:
   // How the values of a field were written. A sheet's cells do not say what they are.
   enum Form : std::uint8_t { string = 1, number = 2, boolean = 4, cell = 8 };
-
-  struct Written {
-    std::string name;
-    Column column;
-    unsigned forms = 0;
-  };
 
   static constexpr std::size_t no_field = -1;
 
@@ -40,7 +40,7 @@ class Draft {
   };
 
   // `unit` is what places count in messages, such as "Row". Empty for an event's one row.
-  explicit Draft(std::string_view unit) : unit_(unit) {}
+  explicit RawTable(std::string_view unit) : unit_(unit) {}
 
   void count_in(std::string_view unit) { unit_ = unit; }
 
@@ -70,7 +70,7 @@ class Draft {
 
   std::size_t rows() const { return places_.size(); }
   std::uint64_t bytes() const;
-  std::vector<Written>& fields() { return fields_; }
+  std::vector<RawColumn>& fields() { return fields_; }
 
   std::size_t place_of(Row row) const { return places_[row]; }
   // "row 7"
@@ -85,7 +85,7 @@ class Draft {
 
   std::string_view unit_;
   std::vector<std::uint32_t> places_;
-  std::vector<Written> fields_;
+  std::vector<RawColumn> fields_;
   Dictionary names_;
 
   Member root_;

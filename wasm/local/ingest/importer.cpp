@@ -1,4 +1,4 @@
-#include "crosstally/local/intake.hpp"
+#include "crosstally/local/importer.hpp"
 
 #include "crosstally/base/input.hpp"
 #include "crosstally/local/limits.hpp"
@@ -27,7 +27,7 @@ bool learn_fields(Catalog& catalog, const Batch& batch) {
 
 }  // namespace
 
-Result<std::vector<std::size_t>> Intake::targets_of(std::string_view entity) const {
+Result<std::vector<std::size_t>> Importer::targets_of(std::string_view entity) const {
   const std::vector<Target>& all = catalog_.domain().targets;
   std::vector<std::size_t> targets;
   for (std::size_t i = 0; i < all.size(); ++i) {
@@ -41,19 +41,19 @@ Result<std::vector<std::size_t>> Intake::targets_of(std::string_view entity) con
                  concat({"The entity ", quote(entity), " is not one of ", join(known, ", "), "."})};
 }
 
-Result<bool> Intake::commit(Draft& draft, const std::vector<std::size_t>& targets, BatchOrder order,
-                            Strings& warnings) {
+Result<bool> Importer::commit(RawTable& raw, const std::vector<std::size_t>& targets,
+                              BatchOrder order, Strings& warnings) {
   // An entity with several targets is typed against a copy, so that a late fault changes nothing.
   std::optional<Catalog> trial;
   if (targets.size() > 1) trial = catalog_;
-  const std::vector<Draft::Written> spare = trial ? draft.fields() : std::vector<Draft::Written>();
+  const std::vector<RawColumn> spare = trial ? raw.fields() : std::vector<RawColumn>();
 
   std::vector<Batch> batches;
   order.first_number = sink_.rows() + 1;
   for (const std::size_t target : targets) {
-    if (!batches.empty()) draft.fields() = spare;
+    if (!batches.empty()) raw.fields() = spare;
     order.target = target;
-    auto batch = make_batch(draft, trial ? *trial : catalog_, order);
+    auto batch = make_batch(raw, trial ? *trial : catalog_, order);
     if (!batch) return batch.error();
     if (MaybeProblem refusal = sink_.refusal(*batch)) return *refusal;
     if (trial) learn_fields(*trial, *batch);
@@ -73,7 +73,7 @@ Result<bool> Intake::commit(Draft& draft, const std::vector<std::size_t>& target
   return changed;
 }
 
-MaybeProblem Intake::begin_load(std::string_view options_json) {
+MaybeProblem Importer::begin_load(std::string_view options_json) {
   auto parsed = parse_json(options_json, reason::invalid_request, "The options");
   if (!parsed) return parsed.error();
   Complaint complaint{reason::invalid_request};
@@ -91,24 +91,24 @@ MaybeProblem Intake::begin_load(std::string_view options_json) {
                     .day_first = read_choice(options["dateOrder"], "month-first", "day-first"),
                     .has_semicolons = options["delimiter"].text_or("") == ";"};
   if (is_json) {
-    load_->json.emplace(load_->draft, catalog_.domain().targets[load_->targets[0]].id,
+    load_->json.emplace(load_->raw, catalog_.domain().targets[load_->targets[0]].id,
                         format == "jsonl");
   } else if (format == "sheet") {
-    load_->sheet.emplace(load_->draft, options["headerRow"].whole_or(0, 1, most::rows));
+    load_->sheet.emplace(load_->raw, options["headerRow"].whole_or(0, 1, most::rows));
   } else {
-    load_->tape.emplace(load_->draft);
+    load_->objects.emplace(load_->raw);
   }
   return complaint.first;
 }
 
-MaybeProblem Intake::read(std::string_view piece, std::span<const std::uint32_t> words) {
+MaybeProblem Importer::read(std::string_view piece, std::span<const std::uint32_t> words) {
   MaybeProblem fault = load_->json    ? load_->json->read(piece)
                        : load_->sheet ? load_->sheet->read(piece)
-                                      : load_->tape->read(words, piece);
-  return fault ? fault : check_size(load_->draft.rows(), load_->draft.bytes());
+                                      : load_->objects->read(words, piece);
+  return fault ? fault : check_size(load_->raw.rows(), load_->raw.bytes());
 }
 
-Result<std::string> Intake::finish_load() {
+Result<std::string> Importer::finish_load() {
   const std::unique_ptr<Load> load = std::move(load_);
   if (MaybeProblem fault = load->json    ? load->json->finish()
                            : load->sheet ? load->sheet->finish()
@@ -116,15 +116,15 @@ Result<std::string> Intake::finish_load() {
     return *fault;
   }
   Strings warnings = load->sheet ? load->sheet->warnings() : Strings();
-  auto outcome = commit(load->draft, load->targets, {.dialect = load->dialect}, warnings);
+  auto outcome = commit(load->raw, load->targets, {.dialect = load->dialect}, warnings);
   if (!outcome) return outcome.error();
-  Json report = json_object("rows", load->draft.rows());
+  Json report = json_object("rows", load->raw.rows());
   report["warnings"] = warnings;
   if (load->sheet && !load->sheet->doubts().empty()) report["doubts"] = load->sheet->doubts();
   return dump(report);
 }
 
-Result<bool> Intake::apply(std::string_view event_json) {
+Result<bool> Importer::apply(std::string_view event_json) {
   if (event_json.size() > most::record_bytes) {
     return Problem{reason::too_large, concat({"The event passes the limit of ",
                                               format_count(most::record_bytes >> 20), " MiB."})};
@@ -138,15 +138,15 @@ Result<bool> Intake::apply(std::string_view event_json) {
   auto targets = targets_of(event.entity);
   if (!targets) return targets.error();
 
-  Draft draft("");
+  RawTable raw("");
   if (!event.data.is_object()) {
-    draft.add_row(0);
-  } else if (MaybeProblem fault = draft.add_record(event.data, 0)) {
+    raw.add_row(0);
+  } else if (MaybeProblem fault = raw.add_record(event.data, 0)) {
     return *fault;
   }
   event.dialect.is_event = true;
   Strings warnings;
-  return commit(draft, *targets,
+  return commit(raw, *targets,
                 {.stamp = event.stamp, .dialect = std::move(event.dialect), .id = event.id},
                 warnings);
 }

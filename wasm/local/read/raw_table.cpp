@@ -1,4 +1,4 @@
-#include "crosstally/local/draft.hpp"
+#include "crosstally/local/raw_table.hpp"
 
 #include "crosstally/base/text.hpp"
 #include "crosstally/local/domain.hpp"
@@ -6,7 +6,7 @@
 
 namespace crosstally::local {
 
-Result<std::size_t> Draft::field(std::string_view name) {
+Result<std::size_t> RawTable::field(std::string_view name) {
   const std::size_t index = names_.intern(name) - 1;
   if (index < fields_.size()) return index;
   if (index >= most::fields) {
@@ -18,22 +18,22 @@ Result<std::size_t> Draft::field(std::string_view name) {
   return index;
 }
 
-std::uint64_t Draft::bytes() const {
+std::uint64_t RawTable::bytes() const {
   std::uint64_t bytes = std::uint64_t{4} * rows();
-  for (const Written& written : fields_) bytes += written.column.bytes(rows());
+  for (const RawColumn& written : fields_) bytes += written.column.bytes(rows());
   return bytes;
 }
 
-std::string Draft::place_name(Row row) const {
+std::string RawTable::place_name(Row row) const {
   return concat({fold_case(unit_), " ", format_count(places_[row])});
 }
 
-Problem Draft::fault_at(std::size_t place, std::string_view fault) const {
+Problem RawTable::fault_at(std::size_t place, std::string_view fault) const {
   if (unit_.empty()) return {invalid_data, std::string(fault)};
   return {invalid_data, concat({unit_, " ", format_count(place), ": ", fault})};
 }
 
-Draft::Member* Draft::find_member(Member& parent, std::string_view name) {
+RawTable::Member* RawTable::find_member(Member& parent, std::string_view name) {
   std::string path = &parent == &root_ ? std::string(name) : concat({parent.path, ".", name});
   // {"a.b": 1} and {"a": {"b": 1}} are one field but two members.
   const std::string key = concat({format_count(name.size()), ":", path});
@@ -49,7 +49,7 @@ Draft::Member* Draft::find_member(Member& parent, std::string_view name) {
   return &members_.emplace_back(Member{std::string(name), std::move(path)});
 }
 
-void Draft::add_members(Value object, Member& parent, bool in_list) {
+void RawTable::add_members(Value object, Member& parent, bool in_list) {
   Member** expected = &parent.first;
   for (const Value value : object) {
     if (*expected == nullptr || !same_bytes((*expected)->name, value.name())) {
@@ -62,7 +62,7 @@ void Draft::add_members(Value object, Member& parent, bool in_list) {
   }
 }
 
-void Draft::add_value(Value value, Member& member, bool in_list) {
+void RawTable::add_value(Value value, Member& member, bool in_list) {
   if (value.is_object()) return add_members(value, member, in_list);
   if (value.is_array()) {
     for (const Value item : value) add_value(item, member, true);
@@ -71,7 +71,7 @@ void Draft::add_value(Value value, Member& member, bool in_list) {
   if (value && !refusal_) put(enter(value, member), in_list);
 }
 
-Draft::Entry Draft::enter(Value scalar, Member& member) {
+RawTable::Entry RawTable::enter(Value scalar, Member& member) {
   if (member.field == no_field) {
     auto index = field(member.path);
     if (!index) {
@@ -80,14 +80,14 @@ Draft::Entry Draft::enter(Value scalar, Member& member) {
     }
     member.field = *index;
   }
-  Written& written = fields_[member.field];
+  RawColumn& written = fields_[member.field];
   written.forms |= scalar.is_string()                   ? string
                    : scalar.type() == TokenType::number ? number
                                                         : boolean;
   return {member.field, written.column.add_text(scalar.text())};
 }
 
-void Draft::put_in_list(Entry entry) {
+void RawTable::put_in_list(Entry entry) {
   std::vector<Code>& values = open_lists_[entry.field];
   if (values.empty()) {
     listed_fields_.push_back(entry.field);
@@ -97,7 +97,7 @@ void Draft::put_in_list(Entry entry) {
   values.push_back(entry.code);
 }
 
-MaybeProblem Draft::end_record() {
+MaybeProblem RawTable::end_record() {
   if (refusal_) return Problem{refusal_->code, fault_at(places_.back(), refusal_->message).message};
   for (const std::size_t index : listed_fields_) {
     Column& column = fields_[index].column;
@@ -108,7 +108,7 @@ MaybeProblem Draft::end_record() {
   return {};
 }
 
-MaybeProblem Draft::add_record(Value record, std::size_t place) {
+MaybeProblem RawTable::add_record(Value record, std::size_t place) {
   if (!record.is_object()) return fault_at(place, "A record must be an object.");
   add_row(place);
   add_members(record, root_, false);
