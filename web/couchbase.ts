@@ -2,7 +2,6 @@
 import { engines } from './engine/engine-of.js';
 import { CrosstallyError } from './client/errors.js';
 import type { Federation } from './client/federation.js';
-import type { Report } from './engine/unpack.js';
 
 export interface FtsNumericRange {
   name: string;
@@ -95,7 +94,7 @@ export async function searchFts(
       'searchFts needs a federation with a couchbase node.',
     );
   }
-  return engine.run('fts', request, { signal }, ([reply]: Report<FtsReply>) => {
+  return engine.run('fts', request, { signal }, (reply: FtsReply) => {
     const { status, hits, total_hits, cost, max_score, took, facets } = reply;
     return { status, hits, total_hits, cost, max_score, took, facets };
   });

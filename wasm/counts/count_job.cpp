@@ -3,86 +3,129 @@
 #include "crosstally/base/limits.hpp"
 
 namespace crosstally {
+namespace {
+
+// A node that could not answer for some field keeps its other counts, but has not answered in full.
+void report_failures(const Causes& causes, Report& report) {
+  for (NodeStatus& status : report.nodes) {
+    const Problem* failure = causes.failure_of(*status.node);
+    if (!failure || !status.problem.code.empty()) continue;
+    status.problem = {reason::partial,
+                      concat({"Some of the node's counts are lacking. ", failure->message})};
+    report.complete = false;
+  }
+}
+
+}  // namespace
 
 CountJob::CountJob(const Input& request, const Config& config)
     : request_(read_count_request(request, mentions)) {
   excluded = read_excluded(request["nodesFilter"], config);
-  for (const AggregationSpec& spec : request_.aggregations) {
-    const auto is_repeat = [&](const Facet& facet) {
-      return facet.spec->spelling == spec.spelling;
-    };
-    if (std::any_of(facets_.begin(), facets_.end(), is_repeat)) continue;
-    facets_.push_back({.spec = &spec,
-                       .drops_clauses = !request_.filter_themselves &&
-                                        has_own_clause(request_.filter, spec.field)});
-  }
 }
 
 MaybeProblem CountJob::check(const NetworkTypes& types) const {
   for (const AggregationSpec& spec : request_.aggregations) {
-    const NetworkType& type = types.find(spec.field)->second;
-    if (spec.wants_numbers() && !type.numeric()) {
-      return Problem{reason::invalid_request,
-                     concat({spec.path,
-                             " asks for stats, a histogram or ranges, which need a number "
-                             "or date, but the field's type is ",
-                             type_name(type.type()), "."})};
-    }
-    if (spec.histogram && spec.histogram->calendar != Calendar::none &&
-        type.numeric() != FieldType::date && !type.is_guessed()) {
-      return Problem{reason::invalid_request,
-                     concat({spec.path, ".histogram.interval must be a number, as the field is."})};
-    }
+    if (auto problem = check_aggregation(spec, types)) return problem;
   }
   return {};
 }
 
 void CountJob::reset(const NetworkTypes& types, std::size_t nodes) {
   totals_.assign(nodes, nullptr);
-  for (Facet& facet : facets_) {
-    const AggregationSpec& spec = *facet.spec;
-    const NetworkType& type = types.find(spec.field)->second;
-    const bool numbers = spec.wants_numbers() || (type.is_numeric() && !spec.wants_values);
-    facet.tallies.clear();
-    if (numbers) facet.tallies.push_back(create_numbers_tally(spec, type, nodes));
-    if (!numbers || spec.wants_values) {
-      facet.tallies.push_back(create_values_tally(spec, request_.include_missing, nodes));
-    }
-  }
+  aggregations_.clear();
+  for (const AggregationSpec& spec : request_.aggregations) aggregations_.emplace_back(spec, types);
+}
+
+bool CountJob::ignores_own_clauses(const Aggregation& aggregation) const {
+  return !request_.filter_themselves.value_or(aggregation.is_summary()) &&
+         has_own_clause(request_.filter, aggregation.spec().field);
 }
 
 void CountJob::start(Source& source) {
   const ScopePtr scope = source.scope(request_.filter);
-  totals_[source.index()] = ask_total(source, scope);
-  for (const Facet& facet : facets_) {
+  const Question* total = totals_[source.index()] = ask_total(source, scope);
+  const auto matches = std::make_shared<const Cohort>(source, scope, total);
+  cohorts_.start(source, matches);
+  undecided_.start(source, source, request_.filter);
+  for (Aggregation& aggregation : aggregations_) {
     if (source.problem()) return;
-    const ScopePtr own = facet.drops_clauses
-                             ? source.scope(without_own_clauses(request_.filter, facet.spec->field))
-                             : scope;
-    for (const auto& tally : facet.tallies) tally->start(source, own);
+    if (!ignores_own_clauses(aggregation)) {
+      aggregation.start(matches);
+      continue;
+    }
+    const ScopePtr wider =
+        source.scope(without_own_clauses(request_.filter, aggregation.spec().field));
+    aggregation.start(
+        std::make_shared<const Cohort>(source, wider, source.ask_optional({.scope = wider})));
   }
 }
 
+bool CountJob::is_contradicted(const Source& source) const {
+  const Count matches = cohorts_[source]->size().bounds().least;
+  return std::ranges::any_of(aggregations_, [&](const Aggregation& aggregation) {
+    // Without its own clauses, a facet describes no fewer records.
+    return aggregation.size(source).most < matches || aggregation.is_contradicted(source);
+  });
+}
+
 MaybeProblem CountJob::refine(Sources sources) {
-  for (const Facet& facet : facets_) {
-    for (const auto& tally : facet.tallies) {
-      if (auto problem = tally->refine(sources)) return problem;
-    }
+  // A write between two searches of one round explains most contradictions, and passes.
+  for (Source* source : sources) {
+    if (is_contradicted(*source)) source->ask_again();
+  }
+  for (Aggregation& aggregation : aggregations_) {
+    if (auto problem = aggregation.refine(sources)) return problem;
   }
   return {};
 }
 
-MaybeProblem CountJob::write(Sources sources, Report& report) {
-  Count total = 0;
-  for (const Source* source : sources) total += hits(*source);
-  if (total > limits::count) report.complete = false;
-  report.body["total"] = total;
-  report.facets.reserve(facets_.size());
-  for (const Facet& facet : facets_) {
-    FacetReport& result = report.facets.emplace_back(facet.spec->spelling, report.complete);
-    for (const auto& tally : facet.tallies)
-      result.exact &= tally->write(sources, result, report.packed);
+ResultWriter CountJob::open_writer(Sources sources, Report& report) const {
+  ResultWriter writer(sources, report.packed);
+  std::vector<const Source*> answered(report.nodes.size());
+  for (const Source* source : sources) answered[source->index()] = source;
+  for (std::size_t i = 0; i < report.nodes.size(); ++i) {
+    const NodeStatus& status = report.nodes[i];
+    if (status.problem.code == reason::excluded) continue;
+    if (!status.problem.code.empty()) {
+      writer.distrust(*status.node, status.problem.code);
+    } else if (!answered[i]) {
+      writer.distrust(*status.node, cause::pending);
+    } else if (is_contradicted(*answered[i])) {
+      writer.distrust(*status.node, cause::inconsistent);
+    }
   }
+  return writer;
+}
+
+void CountJob::write_total(const ResultWriter& writer, Report& report) const {
+  Causes causes = writer.causes();
+  std::vector<Bounds> hits;
+  Count undecided = 0;
+  for (const Source* source : writer.sources()) {
+    const AskedCount& size = cohorts_[*source]->size();
+    report.nodes[source->index()].hits = hits.emplace_back(size.bounds());
+    size.explain(causes);
+    undecided = sum_of(undecided, undecided_[*source].count());
+  }
+  for (NodeStatus& status : report.nodes) {
+    if (writer.is_distrusted(*status.node)) status.hits.most = Bounds::unbounded;
+  }
+  const Bounds total = writer.sum(hits, causes);
+  if (total.least > limits::count) report.complete = false;
+  write_bounds(report.body, "total", total);
+  causes.write(report.body);
+  report.body["undecided"] = undecided;
+}
+
+MaybeProblem CountJob::write(Sources sources, Report& report) {
+  const ResultWriter writer = open_writer(sources, report);
+  write_total(writer, report);
+  Causes causes;
+  Json& written = report.body["aggregations"] = Json::object();
+  for (Aggregation& aggregation : aggregations_) {
+    written[aggregation.spec().spelling] = aggregation.write(writer, causes);
+  }
+  report_failures(causes, report);
   return {};
 }
 

@@ -66,6 +66,13 @@ Interval round_interval(const Stats& stats, double buckets, FieldType type, bool
   return {.width = std::numeric_limits<double>::max()};
 }
 
+Filter histogram_filter(std::string_view field, const Interval& interval, double index) {
+  Filter range = leaf(Op::range, field);
+  range.lower = number_bound(bucket_start(interval, index), true);
+  range.upper = number_bound(bucket_start(interval, index + 1), false);
+  return range;
+}
+
 Json interval_json(const Interval& interval) {
   if (interval.calendar != Calendar::none) return calendar_name(interval.calendar);
   return json_number(interval.width);

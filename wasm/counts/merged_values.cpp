@@ -3,26 +3,64 @@
 namespace crosstally {
 namespace {
 
-std::vector<const BucketList*> buckets_of(std::span<ValueList* const> lists) {
+std::vector<const BucketList*> buckets_of(std::span<const KnownValues> nodes) {
   std::vector<const BucketList*> buckets;
-  buckets.reserve(lists.size());
-  for (ValueList* list : lists) buckets.push_back(&list->buckets());
+  buckets.reserve(nodes.size());
+  for (const KnownValues& node : nodes) buckets.push_back(node.buckets);
   return buckets;
 }
 
 }  // namespace
 
-MergedValues::MergedValues(std::span<ValueList* const> lists, const AggregationSpec& spec,
+MergedValues::MergedValues(std::vector<KnownValues> known, const AggregationSpec& spec,
                            bool keep_shares)
-    : table(buckets_of(lists), keep_shares),
+    : nodes(std::move(known)),
+      table(buckets_of(nodes), keep_shares),
       missing(table.find(missing_key)),
       not_available(table.find(not_available_key)) {
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    if (!nodes[i].is_certain()) uncertain.push_back(i);
+  }
   for (BucketTable::Row row = 0; !spec.contains.empty() && row < table.size(); ++row) {
     if (!has(fold_case(table[row].key), spec.contains)) table.drop(row);
   }
   values = table.ranked();
   if (missing) std::erase(values, *missing);
   if (not_available) std::erase(values, *not_available);
+}
+
+Count MergedValues::shortfall(BucketTable::Row row) const {
+  Count sum = 0;
+  for (const std::size_t i : uncertain) sum = sum_of(sum, nodes[i].shortfall(table[row].key));
+  return sum;
+}
+
+// A value whose known count is 0 has no row, though a node may have named it.
+Count MergedValues::unlisted_at_most() const {
+  Count sum = 0;
+  for (const std::size_t i : uncertain) {
+    Count most = nodes[i].unlisted_at_most;
+    for (const auto& [value, shortfall] : nodes[i].shortfalls) {
+      const bool is_sentinel = value == missing_key || value == not_available_key;
+      if (shortfall > most && !is_sentinel && !table.find(value)) most = shortfall;
+    }
+    sum = sum_of(sum, most);
+  }
+  return sum;
+}
+
+std::vector<Bounds> MergedValues::shares(BucketTable::Row row) const {
+  std::vector<Bounds> shares(nodes.size());
+  table.each_share(row, [&](std::size_t i, Count count) { shares[i] = Bounds::exactly(count); });
+  for (const std::size_t i : uncertain) shares[i] += {0, nodes[i].shortfall(table[row].key)};
+  return shares;
+}
+
+std::vector<KnownValues> known_values(std::span<NodeValues* const> nodes) {
+  std::vector<KnownValues> known;
+  known.reserve(nodes.size());
+  for (NodeValues* node : nodes) known.push_back(node->known());
+  return known;
 }
 
 }  // namespace crosstally

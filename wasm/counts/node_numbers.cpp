@@ -1,5 +1,7 @@
 #include "crosstally/counts/node_numbers.hpp"
 
+#include <cmath>
+
 #include "crosstally/base/limits.hpp"
 
 namespace crosstally {
@@ -13,24 +15,36 @@ constexpr double most_days = 20'000;
 
 }  // namespace
 
-NodeNumbers::NodeNumbers(Source& source, const AggregationSpec& spec, ScopePtr scope)
-    : source_(&source),
+NodeNumbers::NodeNumbers(CohortPtr cohort, const AggregationSpec& spec)
+    : cohort_(std::move(cohort)),
       spec_(&spec),
-      field_(source.vocabulary().find(spec.field)),
-      scope_(std::move(scope)) {
-  if (!is_available()) source.note_lacking(spec.field);
-  if (!is_available() || spec.histogram) records_ = source.ask_count(scope_);
-  if (!is_available()) return;
-
-  missing_ = source.ask_count(source.narrow_locally(scope_, leaf(Op::missing, field_.field->name)));
-  if (spec.stats || spec.histogram || !spec.ranges) {
-    stats_ = source.ask({.measure = Measure::stats, .scope = scope_, .field = field_.field->name});
+      field_(cohort_->source().vocabulary().find(spec.field)) {
+  if (!is_available()) {
+    cohort_->source().note_lacking(spec.field);
+    return;
+  }
+  missing_ = cohort_->count(leaf(Op::missing, spec.field));
+  if (spec.shows_stats() || spec.histogram) {
+    stats_ = cohort_->source().ask_optional(
+        {.measure = Measure::stats, .scope = cohort_->scope(), .field = field_.field->name});
   }
   if (!spec.ranges) return;
   // A range is counted by the very filter that selects it, so any bound will do.
-  for (const RangeSpec& range : *spec.ranges) {
-    ranges_.push_back(source.ask_count(source.narrow(scope_, range.filter)));
-  }
+  for (const RangeSpec& range : *spec.ranges) ranges_.push_back(cohort_->count(range.filter));
+}
+
+// A count above the total is of other records than the total's, so it proves nothing.
+Bounds NodeNumbers::within_total(Bounds count) const {
+  const Count total = cohort_->size().bounds().most;
+  return {count.least > total ? 0 : count.least, std::min(count.most, total)};
+}
+
+Bounds NodeNumbers::in_range(std::size_t range) const {
+  return is_available() ? within_total(ranges_[range].bounds()) : Bounds();
+}
+
+bool NodeNumbers::has_exact_stats() const {
+  return stats_ && stats_->answer() && stats_->answer()->undercount == 0;
 }
 
 NodeNumbers::Method NodeNumbers::method_for(const Interval& interval) const {
@@ -38,10 +52,10 @@ NodeNumbers::Method NodeNumbers::method_for(const Interval& interval) const {
   if (field_.field->has_children()) return Method::by_counting;
   // It would also put 0.3 in the bucket from 0.2, as 0.3 / 0.1 falls short of 3.
   if (!has_exact_edges(interval)) return Method::by_counting;
-  if (interval.calendar == Calendar::none || source_->node().can.calendar) return Method::native;
+  if (interval.calendar == Calendar::none || node().can.calendar) return Method::native;
   if (interval.calendar == Calendar::day) return Method::from_days;
   // Adding up days would count twice a record with two dates in one month.
-  const bool is_single_valued = stats().count + missing() == records_->count();
+  const bool is_single_valued = stats().count + missing().most == cohort_->size().bounds().least;
   const bool has_few_days = bucket_span({.calendar = Calendar::day}, stats()) <= most_days;
   return is_single_valued && has_few_days && bucket_span(interval, stats()) > few_buckets
              ? Method::from_days
@@ -54,48 +68,105 @@ double NodeNumbers::affordable_buckets(const Interval& interval) const {
 }
 
 void NodeNumbers::ask_histogram(const Interval& interval) {
-  if (asked_ == interval || stats().count == 0) return;
-  asked_ = interval;
-  histogram_.clear();
+  if (stats().count == 0) return;
+  Source& source = cohort_->source();
   const Method method = method_for(interval);
-  if (method != Method::by_counting) {
+  const bool is_counted = method == Method::by_counting;
+  if (std::exchange(interval_, interval) != interval || is_counted == (list_ != nullptr)) {
+    if (list_) source.drop(std::exchange(list_, nullptr));
+    counted_.clear();
+  }
+  if (!is_counted) {
+    if (list_) return;
     const Interval sent = method == Method::native ? interval : Interval{.width = day_ms};
-    histogram_.push_back(source_->ask({.measure = Measure::histogram,
-                                       .scope = scope_,
-                                       .field = field_.field->name,
-                                       .interval = sent.width,
-                                       .calendar = sent.calendar}));
+    list_ = source.ask_optional({.measure = Measure::histogram,
+                                 .scope = cohort_->scope(),
+                                 .field = field_.field->name,
+                                 .interval = sent.width,
+                                 .calendar = sent.calendar});
     return;
   }
   // Rounding may put an extreme value in the next bucket out.
   const int margin = has_exact_edges(interval) ? 0 : 1;
-  first_counted_ = bucket_index(interval, stats().min) - margin;
+  const double first = bucket_index(interval, stats().min) - margin;
   const int buckets = static_cast<int>(bucket_span(interval, stats())) + 2 * margin;
   for (int i = 0; i < buckets; ++i) {
-    Filter range = leaf(Op::range, spec_->field);
-    range.lower = number_bound(bucket_start(interval, first_counted_ + i), true);
-    range.upper = number_bound(bucket_start(interval, first_counted_ + i + 1), false);
-    histogram_.push_back(source_->ask_count(source_->narrow(scope_, range)));
+    const double index = first + i;
+    if (counted_.contains(index)) continue;
+    counted_.emplace(index, cohort_->count(histogram_filter(spec_->field, interval, index)));
   }
 }
 
-std::optional<std::map<double, Count>> NodeNumbers::histogram(const Interval& interval) const {
-  std::map<double, Count> counts;
-  if (stats().count == 0) return counts;
-  if (asked_ != interval) return {};
-  double index = first_counted_;
-  for (const Question* question : histogram_) {
-    if (!question->answer()) return {};
-    const bool is_counted = question->probe.measure == Measure::count;
-    if (is_counted && question->count() > 0) counts[index] = question->count();
-    ++index;
-    for (const Bucket bucket : question->answer()->buckets) {
-      if (bucket.count == 0) continue;
-      Count& count = counts[index_of_start(interval, parse_number(bucket.key).value_or(0))];
-      count = sum_of(count, bucket.count);
-    }
+std::map<double, Bounds> NodeNumbers::answered_buckets() const {
+  std::map<double, Bounds> buckets;
+  for (const auto& [index, count] : counted_) buckets[index] = count.bounds();
+  if (!list_ || !list_->answer()) return buckets;
+  for (const Bucket bucket : list_->answer()->buckets) {
+    if (bucket.count == 0) continue;
+    buckets[index_of_start(interval_, parse_number(bucket.key).value_or(0))] +=
+        {bucket.count, sum_of(bucket.count, list_->answer()->undercount)};
   }
-  return counts;
+  return buckets;
+}
+
+KnownHistogram NodeNumbers::histogram(const Interval& interval, Causes& causes) const {
+  if (!is_available() || (has_exact_stats() && stats().count == 0)) return {};
+  const Count total = cohort_->size().bounds().most;
+  if (interval_ != interval) {
+    // Without stats the histogram is never asked for, and their cause stands for it.
+    if (stats().count > 0) causes.add(cause::pending, node());
+    return {.unlisted_at_most = total};
+  }
+  KnownHistogram known{answered_buckets(), stats_->answer() ? stats_->answer()->undercount : total};
+  for (auto& [index, count] : known.buckets) count = within_total(count);
+  for (const auto& [index, count] : counted_) count.explain(causes);
+  if (list_) causes.add_doubt(*list_, node());
+  if (list_) known.unlisted_at_most = list_->answer() ? list_->answer()->undercount : total;
+  return known;
+}
+
+void NodeNumbers::explain(Causes& causes) const {
+  if (missing_) missing_->explain(causes);
+  if (stats_) causes.add_doubt(*stats_, node());
+  for (const AskedCount& range : ranges_) range.explain(causes);
+}
+
+bool NodeNumbers::is_contradicted() const {
+  const Bounds total = cohort_->size().bounds();
+  const auto is_too_high = [&](const AskedCount& count) {
+    return count.bounds().least > total.most;
+  };
+  if (!missing_) return false;
+  if (is_too_high(*missing_) || std::ranges::any_of(ranges_, is_too_high)) return true;
+  if (!has_exact_stats()) return false;
+  const bool leaves_records_out = sum_of(stats().count, missing().most) < total.least;
+  const bool has_values_of_no_record = stats().count > 0 && missing().least >= total.most;
+  return leaves_records_out || has_values_of_no_record || is_histogram_contradicted();
+}
+
+bool NodeNumbers::is_histogram_contradicted() const {
+  std::map<double, Bounds> buckets = answered_buckets();
+  const bool has_list = list_ && list_->answer() && list_->answer()->undercount == 0;
+  const auto is_exact = [](const auto& entry) { return entry.second.is_exact(); };
+  if (!has_list && (counted_.empty() || !std::ranges::all_of(buckets, is_exact))) return false;
+
+  const Bounds total = cohort_->size().bounds();
+  std::erase_if(buckets, [](const auto& entry) { return entry.second.least == 0; });
+  Count sum = 0;
+  for (const auto& [index, count] : buckets) {
+    if (count.least > total.most) return true;
+    sum = sum_of(sum, count.least);
+  }
+  if (sum > stats().count || sum_of(sum, missing().most) < total.least) return true;
+  if (buckets.empty()) return stats().count > 0;
+  // A node may store a value less precisely than its stats give it.
+  const auto holds = [&](double index, double value) {
+    const double rounding = std::abs(value) * 0x1p-22;
+    return value >= bucket_start(interval_, index) - rounding &&
+           value <= bucket_start(interval_, index + 1) + rounding;
+  };
+  return !holds(buckets.begin()->first, stats().min) ||
+         !holds(buckets.rbegin()->first, stats().max);
 }
 
 }  // namespace crosstally

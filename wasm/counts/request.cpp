@@ -2,6 +2,7 @@
 
 #include "crosstally/base/limits.hpp"
 #include "crosstally/network/schema.hpp"
+#include "crosstally/reply/bucket_list.hpp"
 
 namespace crosstally {
 namespace {
@@ -78,18 +79,32 @@ void read_options(const Input& options, AggregationSpec& spec) {
 
 }  // namespace
 
+Filter bucket_filter(std::string_view field, std::string_view key) {
+  if (key == missing_key) return leaf(Op::missing, field);
+  if (key == not_available_key) return leaf(Op::not_available, field);
+  return leaf(Op::terms, field, {std::string(key)});
+}
+
 CountRequest read_count_request(const Input& request, Mentions& mentions) {
   CountRequest counts;
   const Input aggregations = request["aggregations"];
+  const bool include_missing = request["include_missing"].flag_or(true);
   const auto add = [&](const std::string& name, const Input& place) -> AggregationSpec& {
-    return counts.aggregations.emplace_back(AggregationSpec{
-        .field = mention(mentions, name, place.path()), .spelling = name, .path = place.path()});
+    return counts.aggregations.emplace_back(
+        AggregationSpec{.field = mention(mentions, name, place.path()),
+                        .spelling = name,
+                        .path = place.path(),
+                        .include_missing = include_missing});
   };
   if (aggregations.json().size() > limits::aggregations) {
     aggregations.reject(
         concat({"names more than the limit of ", format_count(limits::aggregations), " fields."}));
   } else if (aggregations.json().is_array()) {
-    for (const Input& name : aggregations.items()) add(name.text(), name);
+    for (const Input& name : aggregations.items()) {
+      const bool is_repeat =
+          std::ranges::count(counts.aggregations, name.text(), &AggregationSpec::spelling) > 0;
+      if (!is_repeat) add(name.text(), name);
+    }
   } else if (aggregations.json().is_object()) {
     for (const auto& [name, options] : aggregations.members()) {
       AggregationSpec& spec = add(name, options);
@@ -99,8 +114,9 @@ CountRequest read_count_request(const Input& request, Mentions& mentions) {
     aggregations.expected("a list of field names, or an object of options by field");
   }
   counts.filter = read_sqon(request["filters"], mentions);
-  counts.include_missing = request["include_missing"].flag_or(true);
-  counts.filter_themselves = request["aggregations_filter_themselves"].flag_or(false);
+  if (const Input given = request["aggregations_filter_themselves"]) {
+    counts.filter_themselves = given.flag_or(false);
+  }
   return counts;
 }
 

@@ -1,75 +1,63 @@
-// The true top values from the heads of the nodes' lists.
-//
-// The n-th highest sum of known counts is a threshold that the true n-th count reaches. If a
-// value that no node listed cannot reach it, only listed values can be in the top; those that
-// might are looked up on each node where their count is not certain. Otherwise the heads widen.
-#include "crosstally/base/limits.hpp"
-#include "crosstally/counts/merged_values.hpp"
+#include "crosstally/counts/top_values.hpp"
 
 namespace crosstally {
 namespace {
 
-// Stays under the 1,024 clauses of a node's query, even if every value needs its own.
-constexpr std::size_t most_lookups = 500;
+using Rows = std::vector<BucketTable::Row>;
 
-struct CutList {
-  ValueList* list;
-  std::map<std::string_view, Count> shortfalls;
-  Strings lookups;
+Count threshold_of(const MergedValues& merged, std::size_t top) {
+  return merged.values.size() < top ? 0 : merged.table[merged.values[top - 1]].count;
+}
 
-  Count shortfall(std::string_view value) const {
-    const auto known = shortfalls.find(value);
-    return known == shortfalls.end() ? list->unlisted_at_most() : known->second;
+// A value that merely tied could still come first by its key.
+bool can_reach(Count most, Count threshold) { return most > 0 && most >= threshold; }
+
+// The values that may be in the top, and whose counts are not certain.
+Rows open_rows(const MergedValues& merged, std::span<const BucketTable::Row> rows,
+               Count threshold) {
+  Rows open;
+  for (const BucketTable::Row row : rows) {
+    const Count shortfall = merged.shortfall(row);
+    if (shortfall > 0 && can_reach(merged.table[row].count + shortfall, threshold)) {
+      open.push_back(row);
+    }
   }
-};
-
-void widen_all(const std::vector<CutList>& cut, bool whole) {
-  for (const CutList& each : cut) {
-    if (each.list->can_widen()) each.list->widen(whole);
-  }
+  return open;
 }
 
 }  // namespace
 
-bool prove_top(std::span<ValueList* const> lists, const AggregationSpec& spec) {
-  std::vector<CutList> cut;
-  Count unseen_at_most = 0;
-  for (ValueList* list : lists) {
-    if (list->unlisted_at_most() == 0) continue;
-    cut.push_back({.list = list, .shortfalls = list->shortfalls()});
-    unseen_at_most += std::min(list->unlisted_at_most(), limits::count);
-  }
-  if (cut.empty()) return true;
+bool is_top_proven(const MergedValues& merged, std::size_t top) {
+  const Count threshold = threshold_of(merged, top);
+  return !can_reach(merged.unlisted_at_most(), threshold) &&
+         open_rows(merged, merged.values, threshold).empty();
+}
 
-  const MergedValues merged(lists, spec, false);
-  const bool is_full = merged.values.size() >= spec.top;
-  const Count threshold = is_full ? merged.table[merged.values[spec.top - 1]].count : 0;
-  // An unseen value that merely tied could still come first by its key.
-  if (unseen_at_most >= threshold) {
-    widen_all(cut, false);
-    return false;
+void ask_to_prove_top(std::span<NodeValues* const> nodes, const MergedValues& merged,
+                      std::size_t top) {
+  const Count threshold = threshold_of(merged, top);
+  const bool is_open_to_any = can_reach(merged.unlisted_at_most(), threshold);
+  if (is_open_to_any && std::ranges::any_of(nodes, &NodeValues::can_widen)) {
+    for (NodeValues* node : nodes) {
+      if (node->can_widen()) node->widen(false);
+    }
+    return;
   }
-
-  for (const BucketTable::Row row : merged.values) {
-    const Bucket bucket = merged.table[row];
-    Count at_most = bucket.count;
-    for (const CutList& each : cut) at_most += each.shortfall(bucket.key);
-    if (at_most < threshold) continue;
-    for (CutList& each : cut) {
-      if (each.shortfall(bucket.key) > 0) each.lookups.emplace_back(bucket.key);
+  const std::span listed(merged.values);
+  const Rows open = open_rows(
+      merged, is_open_to_any ? listed.first(std::min(top, listed.size())) : listed, threshold);
+  for (const std::size_t i : merged.uncertain) {
+    Strings values;
+    for (const BucketTable::Row row : open) {
+      const std::string_view value = merged.table[row].key;
+      if (merged.nodes[i].shortfall(value) > 0) values.emplace_back(value);
+    }
+    if (values.size() <= nodes[i]->most_lookups()) {
+      nodes[i]->look_up(std::move(values));
+    } else if (nodes[i]->can_widen()) {
+      nodes[i]->widen(true);
     }
   }
-  bool is_proven = true;
-  for (CutList& each : cut) {
-    if (each.lookups.empty()) continue;
-    is_proven = false;
-    if (each.lookups.size() <= most_lookups) {
-      each.list->look_up(std::move(each.lookups));
-    } else if (each.list->can_widen()) {
-      each.list->widen(true);
-    }
-  }
-  return is_proven;
 }
 
 }  // namespace crosstally

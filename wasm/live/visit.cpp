@@ -249,7 +249,7 @@ NodeStatus Visit::status() const {
   if (!has_answered()) return status;
 
   const Job& job = *itinerary_.job;
-  status.hits = job.hits(source_);
+  status.hits = Bounds::exactly(job.hits(source_));
   for (const std::string& field : source_.lacking()) {
     const auto named = job.mentions.find(field);
     status.missing_fields.push_back(named == job.mentions.end() ? field : named->second.spelling);

@@ -129,14 +129,14 @@ void BucketTable::pack(std::span<const Row> rows, std::span<const std::size_t> l
   packed.reserve(rows.size(), key_bytes);
   for (const Row row : rows) {
     packed.add((*this)[row]);
-    if (first_share_.empty()) continue;
+    if (list_labels.empty()) continue;
     std::size_t shares = 0;
-    for (auto at = first_share_[row]; at != no_share; at = shares_[at].next) ++shares;
+    each_share(row, [&](std::size_t /*list*/, Count /*count*/) { ++shares; });
     packed.add_number(static_cast<double>(shares));
-    for (auto at = first_share_[row]; at != no_share; at = shares_[at].next) {
-      packed.add_number(static_cast<double>(list_labels[shares_[at].list]));
-      packed.add_number(static_cast<double>(shares_[at].count));
-    }
+    each_share(row, [&](std::size_t list, Count count) {
+      packed.add_number(static_cast<double>(list_labels[list]));
+      packed.add_number(static_cast<double>(count));
+    });
   }
 }
 

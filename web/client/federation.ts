@@ -11,7 +11,6 @@ import { CrosstallyError } from './errors.js';
 import { watchHealth, type HealthListener } from './health.js';
 import type { FederationOptions, NodeInfo } from '../types/network.js';
 import type { SearchRequest, SearchResult } from '../types/search.js';
-import { withMember, type Report } from '../engine/unpack.js';
 
 export interface Usage {
   /** The size of the engine's memory, which never shrinks. */
@@ -58,15 +57,10 @@ type Listener = Parameters<Federation['subscribe']>[0];
 function inRequestOrder<Result extends Pick<QueryResult, 'aggregations'>>(request?: QueryRequest) {
   const asked = request?.aggregations ?? [];
   const names = Array.isArray(asked) ? [...asked] : Object.keys(asked);
-  return ([result, aggregations]: Report<Result>): Result => {
-    let ordered: Record<string, object> = {};
-    for (const name of names) {
-      const aggregation = aggregations.get(name);
-      if (aggregation) ordered = withMember(ordered, name, aggregation);
-    }
-    result.aggregations = ordered as Result['aggregations'];
-    return result;
-  };
+  return (result: Result): Result => ({
+    ...result,
+    aggregations: Object.fromEntries(names.map((name) => [name, result.aggregations[name]])),
+  });
 }
 
 /** Loads the engine and checks the configuration. No node is contacted until the first call. */
@@ -100,18 +94,13 @@ export async function createFederation<Own extends string = never>(
     nodes,
 
     fields: (call) =>
-      engine.run('fields', {}, call, ([{ fields }]: Report<{ fields: FieldInfo[] }>) => fields),
+      engine.run('fields', {}, call, ({ fields }: { fields: FieldInfo[] }) => fields),
     query: (request, call) =>
       engine.run('query', request, call, inRequestOrder<QueryResult>(request)),
     search: (request, call) =>
       engine.run('search', request, call, inRequestOrder<SearchResult>(request)),
     health: (call) =>
-      engine.run(
-        'health',
-        {},
-        { signal: call?.signal },
-        ([result]: Report<QueryResult>) => result.nodes,
-      ),
+      engine.run('health', {}, { signal: call?.signal }, (result: QueryResult) => result.nodes),
 
     watchHealth(listener, { intervalMs = 30_000 } = {}) {
       if (!(intervalMs > 0))

@@ -1,106 +1,96 @@
 // Turns the engine's report into plain objects. PackedBuckets is the other half.
-import type { Bucket, NodeStatus, QueryResult } from '../types/counts.js';
+import type { Bucket, NodeStatus } from '../types/counts.js';
 import type { NodeInfo } from '../types/network.js';
 import { decode } from './text.js';
 
-type PackedFacet = [
-  name: string,
-  exact: boolean,
-  rest: object | null,
-  byNode: boolean,
-  buckets?: number,
-];
-type PackedReport = [body: QueryResult, facets: PackedFacet[], ...nodes: (NodeStatus | number)[]];
+/** Where an aggregation's keys and counts are, and what its buckets hold besides. */
+interface Packed {
+  firstNumber: number;
+  firstCharacter: number;
+  byNode: boolean;
+  inEvery?: Partial<Bucket>;
+  /** By position. */
+  inEach?: (Partial<Bucket> | null)[];
+}
 
-/** A result, and its aggregations in no order. */
-export type Report<Result> = [result: Result, aggregations: Map<string, object>];
+interface PackedAggregation {
+  packed?: Packed;
+  bucket_count?: number;
+  buckets?: Bucket[];
+}
+
+interface Report {
+  body: { aggregations?: Record<string, PackedAggregation> };
+  nodes: NodeStatus[];
+}
 
 // Small integers are stored in the object itself; a double costs an allocation.
-const compact = (count: number) => (count <= 0x3fffffff ? count | 0 : count);
+const compact = (count = 0) => (count <= 0x3fffffff ? count | 0 : count);
 
 /** Sets a member, even one named `__proto__`, which an assignment would take for the prototype. */
-export function withMember<Value>(
-  record: Record<string, Value>,
-  name: string,
-  value: Value,
-): Record<string, Value> {
+function withMember(record: Record<string, number>, name: string, value: number) {
   if (name === '__proto__') return { ...record, [name]: value };
   record[name] = value;
   return record;
 }
 
 class Unpacker {
-  #at = 0;
-  #keyStart = 0;
-
   constructor(
     private readonly keys: string,
     private readonly numbers: Float64Array,
     private readonly nodes: readonly NodeInfo[],
   ) {}
 
-  list(length: number): Bucket[] {
+  /** Puts each aggregation's buckets in the place of its `packed`. */
+  restore({ aggregations = {} }: Report['body']): void {
+    for (const aggregation of Object.values(aggregations)) {
+      const { packed, bucket_count: length = 0 } = aggregation;
+      if (!packed) continue;
+      delete aggregation.packed;
+      const { byNode, inEvery, inEach } = packed;
+      aggregation.buckets = byNode ? this.#listByNode(packed, length) : this.#list(packed, length);
+      if (!inEvery && !inEach) continue;
+      aggregation.buckets.forEach((bucket, i) => {
+        Object.assign(bucket, inEvery, inEach?.[i]);
+      });
+    }
+  }
+
+  #list({ firstNumber: at, firstCharacter: start }: Packed, length: number): Bucket[] {
     const { keys, numbers } = this;
     const buckets = new Array<Bucket>(length);
-    let at = this.#at;
-    let start = this.#keyStart;
     for (let i = 0; i < length; i++) {
-      const end = (numbers[at++] ?? 0) | 0;
-      buckets[i] = { key: keys.slice(start, end), doc_count: compact(numbers[at++] ?? 0) };
-      start = end;
+      const key = keys.slice(start, (start = compact(numbers[at++])));
+      buckets[i] = { key, doc_count: compact(numbers[at++]) };
     }
-    this.#at = at;
-    this.#keyStart = start;
     return buckets;
   }
 
-  listByNode(length: number): Bucket[] {
+  #listByNode({ firstNumber: at, firstCharacter: start }: Packed, length: number): Bucket[] {
+    const { keys, numbers, nodes } = this;
     const buckets = new Array<Bucket>(length);
     for (let i = 0; i < length; i++) {
-      const key = this.keys.slice(this.#keyStart, (this.#keyStart = this.#next()));
-      buckets[i] = { key, doc_count: this.#next(), byNode: this.#shares() };
+      const key = keys.slice(start, (start = compact(numbers[at++])));
+      const count = compact(numbers[at++]);
+      let byNode: Record<string, number> = {};
+      for (let left = compact(numbers[at++]); left > 0; left--) {
+        const nodeId = nodes[compact(numbers[at++])]?.nodeId ?? '';
+        byNode = withMember(byNode, nodeId, compact(numbers[at++]));
+      }
+      buckets[i] = { key, doc_count: count, byNode };
     }
     return buckets;
-  }
-
-  #next(): number {
-    return compact(this.numbers[this.#at++] ?? 0);
-  }
-
-  #shares(): Record<string, number> {
-    let shares: Record<string, number> = {};
-    for (let left = this.#next(); left > 0; left--) {
-      const nodeId = this.nodes[this.#next()]?.nodeId ?? '';
-      shares = withMember(shares, nodeId, this.#next());
-    }
-    return shares;
   }
 }
 
 /** The arrays are views of the engine's memory, and are not kept. */
 export function unpack(
-  body: Uint8Array,
+  report: Uint8Array,
   keys: Uint8Array | undefined,
   numbers: Float64Array,
   nodes: readonly NodeInfo[],
-): Report<unknown> {
-  const report = JSON.parse(decode(body)) as PackedReport;
-  const [result, facets] = report;
-  result.nodes = nodes.map(({ nodeId, name }, i) => {
-    const hits = report[2 + 2 * i] as NodeStatus | number;
-    if (typeof hits !== 'number') return hits;
-    const tookMs = report[3 + 2 * i] as number;
-    return { nodeId, name, hits, status: 'OK', errors: '', tookMs, missingFields: [] };
-  });
-  const unpacker = new Unpacker(decode(keys), numbers, nodes);
-  const aggregations = new Map<string, object>();
-  for (const [name, exact, rest, byNode, length] of facets) {
-    if (length === undefined) {
-      aggregations.set(name, { ...rest, exact });
-      continue;
-    }
-    const buckets = byNode ? unpacker.listByNode(length) : unpacker.list(length);
-    aggregations.set(name, Object.assign({ bucket_count: length, buckets, exact }, rest));
-  }
-  return [result, aggregations];
+): object {
+  const { body, nodes: statuses } = JSON.parse(decode(report)) as Report;
+  new Unpacker(decode(keys), numbers, nodes).restore(body);
+  return { ...body, nodes: statuses };
 }

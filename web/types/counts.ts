@@ -44,14 +44,45 @@ export interface QueryRequest {
   /** Node ids. Absent or empty means all. */
   nodesFilter?: string[] | null;
   include_missing?: boolean;
+  /** Whether aggregations heed the clauses on their own field. By default only summaries do. */
   aggregations_filter_themselves?: boolean;
 }
 
-export interface Bucket {
+/** Stands beside a count that may be higher. The count itself is one that the truth reaches. */
+export interface UpperBound {
+  /** Absent when the count is exact. Null when there is no bound, as when a node failed. */
+  atMost?: number | null;
+}
+
+export type CauseCode =
+  /** The node's status has this reason, or one of its answers failed for it. */
+  | Exclude<Reason, 'excluded'>
+  /** The node has not answered yet. Only in a snapshot. */
+  | 'pending'
+  /** The node's answers contradict each other, also when asked again. */
+  | 'inconsistent'
+  /** The node's whole list of values could not be had. */
+  | 'cut_list'
+  /** The node holds values that it did not index, such as very long ones. */
+  | 'unindexed'
+  /** Several of the node's values map to one, and a record may hold more than one of them. */
+  | 'overlap'
+  /** The node holds numbers that it can measure but not list. */
+  | 'unlisted_numbers';
+
+export interface Certainty {
+  exact: boolean;
+  /** Why not. Absent when exact. */
+  causes?: { code: CauseCode; nodeId: string }[];
+}
+
+export interface Bucket extends UpperBound {
   key: string;
   doc_count: number;
   /** By node id, for the nodes that have any. */
   byNode?: Record<string, number>;
+  /** The `atMost` of each node whose share may be higher than `byNode` says. */
+  byNodeAtMost?: Record<string, number | null>;
 }
 
 export interface HistogramBucket extends Bucket {
@@ -70,13 +101,16 @@ export interface Stats {
   avg: number | null;
 }
 
-export interface Aggregation {
-  /** The numbers are those of one index holding all records. Never true while incomplete. */
-  exact: boolean;
+/** `exact` covers all its numbers and, with `top`, the choice of values. */
+export interface Aggregation extends Certainty, UpperBound {
+  /** The records that it describes. `atMost` is about this. */
+  total: number;
   buckets?: Bucket[];
   bucket_count?: number;
   cardinality?: number;
   stats?: Stats;
+  /** With `byNode` beside `stats`: by node id, for the nodes that can measure the field. */
+  byNode?: Record<string, { stats?: Stats }>;
   histogram?: { interval: number | CalendarInterval; buckets: HistogramBucket[] };
   /** `unbounded` marks a range with neither end, which holds every record that has a value. */
   ranges?: { buckets: (Bucket & Range & { unbounded?: true })[] };
@@ -108,7 +142,7 @@ export type Reason =
   | 'permissions'
   | 'excluded';
 
-export interface NodeStatus {
+export interface NodeStatus extends UpperBound {
   nodeId: string;
   name: string;
   hits: number;
@@ -120,10 +154,15 @@ export interface NodeStatus {
   tookMs: number;
   /** The request's fields that this node lacks or cannot count. */
   missingFields: string[];
+  /** When the node gave these numbers, in milliseconds since 1970. Absent if it gave none. */
+  asOf?: number;
 }
 
-export interface QueryResult {
+/** `exact` and `atMost` are about `total`. */
+export interface QueryResult extends Certainty, UpperBound {
   total: number;
+  /** The records whose match hangs on a field that their node lacks. */
+  undecided: number;
   /** Every node answered in full, apart from those that `nodesFilter` left out. */
   complete: boolean;
   nodes: NodeStatus[];

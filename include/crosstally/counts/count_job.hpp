@@ -1,10 +1,12 @@
 #pragma once
 
-#include "crosstally/counts/tally.hpp"
+#include "crosstally/counts/aggregation.hpp"
+#include "crosstally/counts/undecided.hpp"
+#include "crosstally/job/job.hpp"
 
 namespace crosstally {
 
-// The total and aggregations of a request: all of `query`, and the facets of `search`.
+// The total and aggregations of a request: all of `query`, and the counts of `search`.
 class CountJob : public Job {
  public:
   CountJob(const Input& request, const Config& config);
@@ -22,18 +24,20 @@ class CountJob : public Job {
     return source.ask_count(scope);
   }
   const Filter& filter() const { return request_.filter; }
+  // By node.
   std::span<const Question* const> totals() const { return totals_; }
 
  private:
-  struct Facet {
-    const AggregationSpec* spec;
-    bool drops_clauses = false;  // of the request's filter
-    std::vector<std::unique_ptr<Tally>> tallies;
-  };
+  bool ignores_own_clauses(const Aggregation& aggregation) const;
+  bool is_contradicted(const Source& source) const;
+  ResultWriter open_writer(Sources sources, Report& report) const;
+  void write_total(const ResultWriter& writer, Report& report) const;
 
   CountRequest request_;
-  std::vector<Facet> facets_;
-  std::vector<const Question*> totals_;  // by node
+  std::vector<Aggregation> aggregations_;
+  std::vector<const Question*> totals_;
+  ByNode<CohortPtr> cohorts_;
+  ByNode<Undecided> undecided_;
 };
 
 JobPtr create_count_job(const Input& request, const Config& config);

@@ -23,6 +23,9 @@ double bucket_span(const Interval& interval, const Stats& stats);
 // The finest round interval that covers the values in at most `buckets`.
 Interval round_interval(const Stats& stats, double buckets, FieldType type, bool integral);
 
+// The filter that selects the bucket.
+Filter histogram_filter(std::string_view field, const Interval& interval, double index);
+
 // As a caller would write it.
 Json interval_json(const Interval& interval);
 

@@ -3,49 +3,66 @@
 #include <map>
 #include <vector>
 
+#include "crosstally/counts/cohort.hpp"
 #include "crosstally/counts/grid.hpp"
-#include "crosstally/job/source.hpp"
 
 namespace crosstally {
 
-// What one node has told us about one number or date field.
+// What is proven of one node's histogram.
+struct KnownHistogram {
+  std::map<double, Bounds> buckets;  // by index
+  Count unlisted_at_most = 0;        // of any other bucket
+
+  Bounds operator[](double index) const {
+    const auto found = buckets.find(index);
+    return found == buckets.end() ? Bounds{0, unlisted_at_most} : found->second;
+  }
+};
+
+// Asks one node about one number or date field.
 class NodeNumbers {
  public:
-  NodeNumbers(Source& source, const AggregationSpec& spec, ScopePtr scope);
+  NodeNumbers(CohortPtr cohort, const AggregationSpec& spec);
 
+  const NodeConfig& node() const { return cohort_->node(); }
   bool is_available() const { return field_.can_measure; }
   bool is_integral() const { return !is_available() || field_.field->is_integral(); }
-  const std::string& node_id() const { return source_->node().id; }
 
-  Count not_available() const { return is_available() ? 0 : records_->count(); }
-  Count missing() const { return missing_ ? missing_->count() : 0; }
-  Stats stats() const { return stats_ ? stats_->answer()->stats : Stats{}; }
-  Count in_range(std::size_t range) const { return is_available() ? ranges_[range]->count() : 0; }
+  Bounds not_available() const { return is_available() ? Bounds() : cohort_->size().bounds(); }
+  Bounds missing() const { return missing_ ? missing_->bounds() : Bounds(); }
+  Stats stats() const { return stats_ && stats_->answer() ? stats_->answer()->stats : Stats{}; }
+  Bounds in_range(std::size_t range) const;
 
   // The most buckets that the node can be asked for at this interval.
   double affordable_buckets(const Interval& interval) const;
   void ask_histogram(const Interval& interval);
+  KnownHistogram histogram(const Interval& interval, Causes& causes) const;
 
-  // Records by bucket index. Nothing until the node has answered for this interval.
-  std::optional<std::map<double, Count>> histogram(const Interval& interval) const;
+  // Adds why any count but the histogram's is not exact.
+  void explain(Causes& causes) const;
+  // Whether the total, the missing records, the stats and the histogram cannot all be true.
+  bool is_contradicted() const;
 
  private:
   enum class Method : std::uint8_t { native, from_days, by_counting };
   Method method_for(const Interval& interval) const;
+  bool has_exact_stats() const;
+  Bounds within_total(Bounds count) const;
+  std::map<double, Bounds> answered_buckets() const;
+  bool is_histogram_contradicted() const;
 
-  Source* source_;
+  CohortPtr cohort_;
   const AggregationSpec* spec_;
   NodeField field_;
-  ScopePtr scope_;
 
-  const Question* records_ = nullptr;
-  const Question* missing_ = nullptr;
+  std::optional<AskedCount> missing_;
   const Question* stats_ = nullptr;
-  std::vector<const Question*> ranges_;
+  std::vector<AskedCount> ranges_;
 
-  Interval asked_;
-  double first_counted_ = 0;
-  std::vector<const Question*> histogram_;  // one list, or a count for each bucket
+  // The histogram at `interval_` is one list, or a count for each bucket.
+  Interval interval_;
+  const Question* list_ = nullptr;
+  std::map<double, AskedCount> counted_;
 };
 
 }  // namespace crosstally

@@ -31,6 +31,7 @@ struct AggregationSpec {
   std::string contains;  // case folded
   bool by_node = false;
   bool cardinality = false;
+  bool include_missing = true;
   bool wants_values = false;
 
   bool stats = false;
@@ -38,14 +39,18 @@ struct AggregationSpec {
   std::optional<std::vector<RangeSpec>> ranges;
 
   bool wants_numbers() const { return stats || histogram || ranges; }
+  // A number or date with no options gives its stats.
+  bool shows_stats() const { return stats || !wants_numbers(); }
 };
 
 struct CountRequest {
   Filter filter;
   std::vector<AggregationSpec> aggregations;
-  bool include_missing = true;
-  bool filter_themselves = false;
+  std::optional<bool> filter_themselves;  // unless given, only summaries do
 };
+
+// The filter that selects a value's bucket, or a sentinel's.
+Filter bucket_filter(std::string_view field, std::string_view key);
 
 // Reads `filters`, `aggregations`, `include_missing` and `aggregations_filter_themselves`.
 CountRequest read_count_request(const Input& request, Mentions& mentions);

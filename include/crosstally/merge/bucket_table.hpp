@@ -16,7 +16,7 @@ class BucketTable {
  public:
   using Row = std::uint32_t;
 
-  // With `keep_shares`, `pack` also says what each list gave to each bucket.
+  // With `keep_shares`, it also knows what each list gave to each bucket.
   BucketTable(std::span<const BucketList* const> lists, bool keep_shares);
 
   std::size_t size() const { return counts_.size(); }
@@ -31,7 +31,15 @@ class BucketTable {
   // Rows with a count, by count descending and then key in byte order.
   std::vector<Row> ranked() const;
 
-  // Shares follow their bucket: how many there are, then each one's label and count.
+  // Calls `visit(list, count)` for each list that gave to the row.
+  template <class Visit>
+  void each_share(Row row, Visit visit) const {
+    for (auto at = first_share_[row]; at != no_share; at = shares_[at].next) {
+      visit(shares_[at].list, shares_[at].count);
+    }
+  }
+
+  // Given labels, shares follow their bucket: how many there are, then each one's label and count.
   void pack(std::span<const Row> rows, std::span<const std::size_t> list_labels,
             PackedBuckets& packed) const;
 

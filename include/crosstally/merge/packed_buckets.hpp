@@ -20,6 +20,8 @@ class PackedBuckets {
   void add_number(double number) { numbers_.push_back(number); }
 
   std::string_view text() const { return {text_.get(), used_}; }
+  // The length of the text in JavaScript.
+  std::size_t characters() const { return units_; }
   const std::vector<double>& numbers() const { return numbers_; }
 
  private:

@@ -104,18 +104,19 @@ TEST_CASE("The top values equal the head of the full merge") {
 
 TEST_CASE("Only the heads of skewed lists are fetched") {
   std::mt19937 random(5);
-  const Records records = draw_records(Shape::skewed, random);
-  ModelNetwork network({records, draw_records(Shape::skewed, random)});
+  Records records = draw_records(Shape::skewed, random);
+  for (std::size_t i = 0; i < 3'000; ++i) records.push_back({"rare" + format_count(i)});
+  ModelNetwork network({records, records});
   network.query(top_genes(3), random);
   CHECK(network.buckets_sent < rank_genes(records).size());
 }
 
 TEST_CASE("A value that is in no node's head can be the network's top") {
-  std::vector<Records> nodes(2, Records(4, Strings{"z"}));
-  for (std::size_t i = 0; i < 1'000; ++i) nodes[i % 2].push_back({format_count(i % 200)});
+  std::vector<Records> nodes(2, Records(2, Strings{"z"}));
+  for (std::size_t i = 0; i < 6'600; ++i) nodes[i % 2].push_back({format_count(i % 2'200)});
   std::mt19937 random(6);
   CHECK(buckets_text(ModelNetwork(nodes).query(top_genes(1), random)["aggregations"]["gene"]) ==
-        "z:8");
+        "z:4");
 }
 
 TEST_CASE("Counts past 2^31 stay exact, and past 2^53 are not called so") {
@@ -147,8 +148,9 @@ TEST_CASE("Nor is a range, a histogram or the missing whose sum alone passes 2^5
       for (const Json& probe : plan["probes"]) {
         Json& answer =
             answers.emplace_back(json(R"({"min":1,"max":1,"sum":1,"buckets":[{"key":1}]})"));
+        const Count usual = has(dump(probe), "missing") ? 0 : 1;
         answer["count"] = answer["buckets"][0]["count"] =
-            has(dump(probe), inflated) ? Count{1} << 52 : 1;
+            has(dump(probe), inflated) ? Count{1} << 52 : usual;
       }
       return dump(json_object("answers", answers));
     });

@@ -32,6 +32,8 @@ class ModelNetwork {
     Json options = json(R"({"host":{"kinds":{"model":{"terms":true}}}})");
     for (std::size_t i = 0; i < nodes_.size(); ++i) {
       options["network"].push_back({{"displayName", format_count(i)}, {"kind", "model"}});
+      // This makes the first head short. The kind's own bounds do not depend on it.
+      if (i % 2 == 1) options["network"].back()["singleValued"] = {"gene"};
     }
     TestEngine test(options);
     const Outcome& outcome = test.start("query", request, json_object("updates", progressive));

@@ -42,36 +42,48 @@ struct Outcome {
   bool is_settled() const { return !result.is_null() || error; }
 };
 
-// A report as JavaScript sees it, with the packed buckets in their places.
-inline Json unpack(const Report& report, const Strings& node_ids) {
-  Json body = report.body;
-  for (const NodeStatus& status : report.nodes) body["nodes"].push_back(to_json(status));
-  std::string_view text = report.packed.text();
-  auto number = report.packed.numbers().begin();
-  const auto next = [&] { return static_cast<Count>(*number++); };
-  Count units = 0;
-  for (const FacetReport& facet : report.facets) {
-    Json& result = body["aggregations"][facet.name] = facet.rest;
-    result["exact"] = facet.exact;
-    if (!facet.buckets) continue;
-    result["bucket_count"] = *facet.buckets;
-    Json& buckets = result["buckets"] = Json::array();
-    for (std::size_t left = *facet.buckets; left > 0; --left) {
-      std::size_t bytes = 0;
-      for (const Count end = next(); units < end;) {
-        const std::size_t length = character_length(text.substr(bytes));
-        bytes += length;
+// Puts each aggregation's buckets in the place of its `packed`, as web/engine/unpack.ts does.
+inline void restore_buckets(Json& holder, const PackedBuckets& all, const Strings& node_ids) {
+  if (!holder.contains("aggregations")) return;
+  for (Json& aggregation : holder["aggregations"]) {
+    if (!aggregation.contains("packed")) continue;
+    Json packed = aggregation["packed"];
+    aggregation.erase("packed");
+    std::string_view text = all.text();
+    Count units = 0;
+    const auto take_text_until = [&](Count end) {
+      const std::string_view start = text;
+      while (units < end) {
+        const std::size_t length = character_length(text);
+        text.remove_prefix(length);
         units += length == 4 ? 2 : 1;
       }
-      Json& bucket = buckets.emplace_back(json_object("key", text.substr(0, bytes)));
-      text.remove_prefix(bytes);
+      return start.substr(0, start.size() - text.size());
+    };
+    take_text_until(packed["firstCharacter"]);
+    auto number = all.numbers().begin() + packed["firstNumber"].get<std::ptrdiff_t>();
+    const auto next = [&] { return static_cast<Count>(*number++); };
+    Json& buckets = aggregation["buckets"] = Json::array();
+    for (std::size_t i = 0; i < aggregation["bucket_count"]; ++i) {
+      Json& bucket = buckets.emplace_back(json_object("key", take_text_until(next())));
       bucket["doc_count"] = next();
-      for (Count shares = facet.by_node ? next() : 0; shares > 0; --shares) {
+      for (Count shares = packed["byNode"] ? next() : 0; shares > 0; --shares) {
         const std::string& id = node_ids[next()];
         bucket["byNode"][id] = next();
       }
+      for (const Json& more : {packed["inEvery"], packed["inEach"][i]}) {
+        if (more.is_object()) bucket.update(more);
+      }
+      restore_buckets(bucket, all, node_ids);
     }
   }
+}
+
+// A report as JavaScript sees it.
+inline Json unpack(const Report& report, const Strings& node_ids) {
+  Json body = report.body;
+  for (const NodeStatus& status : report.nodes) body["nodes"].push_back(to_json(status));
+  restore_buckets(body, report.packed, node_ids);
   return body;
 }
 

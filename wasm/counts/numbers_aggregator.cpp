@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "crosstally/base/limits.hpp"
+#include "crosstally/counts/aggregator.hpp"
 #include "crosstally/counts/node_numbers.hpp"
-#include "crosstally/counts/tally.hpp"
 
 namespace crosstally {
 namespace {
@@ -14,6 +14,13 @@ constexpr double automatic_date_buckets = 62;
 
 using Parts = std::vector<NodeNumbers*>;
 
+template <class Items, class ShareOf>
+std::vector<Bounds> shares_of(const Items& items, ShareOf share_of) {
+  std::vector<Bounds> shares;
+  for (const auto& item : items) shares.push_back(std::invoke(share_of, item));
+  return shares;
+}
+
 Stats merged_stats(const Parts& parts) {
   Stats all;
   for (const NodeNumbers* part : parts) {
@@ -21,7 +28,7 @@ Stats merged_stats(const Parts& parts) {
     if (stats.count == 0) continue;
     all.min = all.count == 0 ? stats.min : std::min(all.min, stats.min);
     all.max = all.count == 0 ? stats.max : std::max(all.max, stats.max);
-    all.count += stats.count;
+    all.count = sum_of(all.count, stats.count);
     all.sum += stats.sum;
   }
   return all;
@@ -39,22 +46,23 @@ Json stats_json(const Stats& stats) {
   return json;
 }
 
-class NumbersTally final : public Tally {
+class NumbersAggregator final : public Aggregator {
  public:
-  NumbersTally(const AggregationSpec& spec, const NetworkType& type, std::size_t nodes)
-      : spec_(spec), parts_(nodes) {
+  NumbersAggregator(const AggregationSpec& spec, const NetworkType& type) : spec_(spec) {
     const bool by_calendar = spec.histogram && spec.histogram->calendar != Calendar::none;
     type_ = by_calendar ? FieldType::date : type.numeric().value_or(FieldType::number);
   }
 
-  void start(Source& source, const ScopePtr& scope) override {
-    parts_[source.index()] = std::make_unique<NodeNumbers>(source, spec_, scope);
+  void start(const CohortPtr& cohort) override { parts_.start(cohort->source(), cohort, spec_); }
+
+  bool is_contradicted(const Source& source) const override {
+    return parts_[source].is_contradicted();
   }
 
   // The stats come first: they size the histogram before any node has to build it.
   MaybeProblem refine(Sources sources) override {
     if (!spec_.histogram) return {};
-    const Parts parts = parts_of(sources);
+    const Parts parts = parts_.of(sources);
     const Interval interval = interval_for(parts);
     const Stats stats = merged_stats(parts);
     if (stats.count == 0) return {};
@@ -73,31 +81,18 @@ class NumbersTally final : public Tally {
     return {};
   }
 
-  bool write(Sources sources, FacetReport& facet, PackedBuckets& /*packed*/) override {
-    Json& result = facet.rest;
-    const Parts parts = parts_of(sources);
-    Count missing = 0;
-    Count not_available = 0;
-    for (const NodeNumbers* part : parts) {
-      missing += part->missing();
-      not_available += part->not_available();
-    }
-    result["missing"] = missing;
-    result["notAvailable"] = not_available;
-    if (spec_.stats || !spec_.wants_numbers()) result["stats"] = stats_json(merged_stats(parts));
-    bool exact = std::max(missing, not_available) <= limits::count;
-    if (spec_.ranges) exact &= write_ranges(*spec_.ranges, parts, result["ranges"]["buckets"]);
-    if (spec_.histogram) exact &= write_histogram(parts, result["histogram"]);
-    return exact;
+  void write(const ResultWriter& writer, Json& result, Causes& causes) override {
+    const Parts parts = parts_.of(writer.sources());
+    for (const NodeNumbers* part : parts) part->explain(causes);
+    result["missing"] = writer.sum(shares_of(parts, &NodeNumbers::missing), causes).least;
+    result["notAvailable"] =
+        writer.sum(shares_of(parts, &NodeNumbers::not_available), causes).least;
+    if (spec_.shows_stats()) write_stats(writer, parts, result, causes);
+    if (spec_.ranges) write_ranges(writer, parts, result["ranges"], causes);
+    if (spec_.histogram) write_histogram(writer, parts, result["histogram"], causes);
   }
 
  private:
-  Parts parts_of(Sources sources) const {
-    Parts parts;
-    for (const Source* source : sources) parts.push_back(parts_[source->index()].get());
-    return parts;
-  }
-
   static bool is_integral(const Parts& parts) {
     return std::all_of(parts.begin(), parts.end(), [](auto* part) { return part->is_integral(); });
   }
@@ -110,50 +105,49 @@ class NumbersTally final : public Tally {
     return round_interval(merged_stats(parts), buckets, type_, is_integral(parts));
   }
 
-  // False if the sum is too large to be exact.
-  template <class CountOf>
-  bool add_counts(const Parts& parts, Json& bucket, CountOf count_of) const {
-    Count total = 0;
-    if (spec_.by_node) bucket["byNode"] = Json::object();
-    for (std::size_t i = 0; i < parts.size(); ++i) {
-      const Count count = count_of(i);
-      total += count;
-      if (spec_.by_node && count > 0) bucket["byNode"][parts[i]->node_id()] = count;
+  void write_stats(const ResultWriter& writer, const Parts& parts, Json& result,
+                   Causes& causes) const {
+    const auto values = [](const NodeNumbers* part) {
+      return Bounds::exactly(part->stats().count);
+    };
+    writer.sum(shares_of(parts, values), causes);  // notes a count past the limit
+    result["stats"] = stats_json(merged_stats(parts));
+    if (!spec_.by_node) return;
+    Json& by_node = result["byNode"] = Json::object();
+    for (const NodeNumbers* part : parts) {
+      if (part->is_available()) by_node[part->node().id]["stats"] = stats_json(part->stats());
     }
-    bucket["doc_count"] = total;
-    return total <= limits::count;
   }
 
-  bool write_ranges(const std::vector<RangeSpec>& ranges, const Parts& parts, Json& buckets) const {
-    buckets = Json::array();
-    bool exact = true;
-    for (std::size_t range = 0; range < ranges.size(); ++range) {
-      exact &= add_counts(parts, buckets.emplace_back(ranges[range].label),
-                          [&](std::size_t i) { return parts[i]->in_range(range); });
+  void write_ranges(const ResultWriter& writer, const Parts& parts, Json& result,
+                    Causes& causes) const {
+    Json& buckets = result["buckets"] = Json::array();
+    for (std::size_t range = 0; range < spec_.ranges->size(); ++range) {
+      const auto share = [&](const NodeNumbers* part) { return part->in_range(range); };
+      writer.write_bucket(shares_of(parts, share), spec_.by_node,
+                          buckets.emplace_back((*spec_.ranges)[range].label), causes);
     }
-    return exact;
   }
 
-  bool write_histogram(const Parts& parts, Json& histogram) const {
+  void write_histogram(const ResultWriter& writer, const Parts& parts, Json& histogram,
+                       Causes& causes) const {
     const Interval interval = interval_for(parts);
     histogram["interval"] = interval_json(interval);
     Json& buckets = histogram["buckets"] = Json::array();
 
-    bool exact = true;
-    std::vector<std::map<double, Count>> counts;
+    std::vector<KnownHistogram> known;
     double first = HUGE_VAL;
     double last = -HUGE_VAL;
     for (const NodeNumbers* part : parts) {
-      auto own = part->histogram(interval);
-      exact &= own.has_value();
-      const auto& added = counts.emplace_back(std::move(own).value_or(std::map<double, Count>()));
-      if (added.empty()) continue;
-      first = std::min(first, added.begin()->first);
-      last = std::max(last, added.rbegin()->first);
+      KnownHistogram& own = known.emplace_back(part->histogram(interval, causes));
+      for (const auto& [index, count] : own.buckets) {
+        if (count.least == 0) continue;
+        first = std::min(first, index);
+        last = std::max(last, index);
+      }
     }
-    if (first > last) return exact;
-    // Records may have come in since the stats, but not by this much.
-    if (!(last - first < 2 * limits::histogram_buckets)) return false;
+    // Only a node that contradicts its own stats can spread it so far.
+    if (first > last || !(last - first < 2 * limits::histogram_buckets)) return;
 
     for (int offset = 0; offset <= static_cast<int>(last - first); ++offset) {
       const double index = first + offset;
@@ -162,24 +156,20 @@ class NumbersTally final : public Tally {
       bucket["from"] = json_number(from);
       bucket["to"] = json_number(bucket_start(interval, index + 1));
       if (type_ == FieldType::date) bucket["key_as_string"] = format_iso(from);
-      exact &= add_counts(parts, bucket, [&](std::size_t i) {
-        const auto found = counts[i].find(index);
-        return found == counts[i].end() ? 0 : found->second;
-      });
+      const auto share = [&](const KnownHistogram& own) { return own[index]; };
+      writer.write_bucket(shares_of(known, share), spec_.by_node, bucket, causes);
     }
-    return exact;
   }
 
   const AggregationSpec& spec_;
   FieldType type_;
-  std::vector<std::unique_ptr<NodeNumbers>> parts_;  // by node
+  ByNode<NodeNumbers> parts_;
 };
 
 }  // namespace
 
-std::unique_ptr<Tally> create_numbers_tally(const AggregationSpec& spec, const NetworkType& type,
-                                            std::size_t nodes) {
-  return std::make_unique<NumbersTally>(spec, type, nodes);
+AggregatorPtr create_numbers_aggregator(const AggregationSpec& spec, const NetworkType& type) {
+  return std::make_unique<NumbersAggregator>(spec, type);
 }
 
 }  // namespace crosstally

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "crosstally/counts/cohort.hpp"
+
+namespace crosstally {
+
+// The records of one node whose match hangs on a field that the node lacks: those that match if
+// every such clause goes their way, less those that match whichever way it goes.
+class Undecided {
+ public:
+  // Asks nothing of a node that can judge every clause.
+  Undecided(Source& source, const Filter& filter);
+
+  // A lower bound.
+  Count count() const;
+
+ private:
+  std::optional<AskedCount> possible_;
+  std::optional<AskedCount> certain_;
+};
+
+}  // namespace crosstally

@@ -1,0 +1,284 @@
+#include "crosstally/counts/node_values.hpp"
+
+namespace crosstally {
+namespace {
+
+// A facet of up to a thousand values comes back whole, and so needs no second round.
+constexpr std::size_t ordinary_head = 1'001;
+// Each costs the node a search.
+constexpr std::size_t most_recounts = 150;
+// Stays under the 1,024 clauses of a node's query, even if every value needs its own.
+constexpr std::size_t most_values_in_lookup = 500;
+
+// Nodes ignore case in ASCII only, so any other character is matched by `?` and checked by us.
+std::string containing_glob(std::string_view text) {
+  std::string glob = "*";
+  for (const char c : escape_glob(text)) {
+    if (!is_continuation(c)) glob += is_ascii(c) ? c : '?';
+  }
+  return glob + '*';
+}
+
+bool is_cut(const Answer& list) {
+  return list.listed_by_each_shard > 0 || list.unlisted_at_most.value_or(0) > 0;
+}
+
+}  // namespace
+
+NodeValues::NodeValues(CohortPtr cohort, const AggregationSpec& spec)
+    : cohort_(std::move(cohort)),
+      spec_(&spec),
+      field_(source().vocabulary().find(spec.field)),
+      scope_(cohort_->scope()) {
+  if (!field_.can_list) {
+    source().note_lacking(spec.field);
+    return;
+  }
+  if (field_.field->is_numeric() && !cohort_->node().can.numeric_terms) {
+    count_mapped_values();
+    return;
+  }
+  const bool can_search =
+      !field_.value_map && !field_.field->guessed && field_.type == FieldType::keyword;
+  if (!spec.contains.empty() && can_search) {
+    scope_ = source().narrow(scope_, leaf(Op::glob, spec.field, {containing_glob(spec.contains)}));
+  }
+  // A node's own number of missing records is of those in which some child lacks a value.
+  if (field_.field->has_children() && spec.contains.empty()) recount(missing_key);
+
+  const bool wants_head = spec.top > 0 && !spec.cardinality;
+  const std::size_t head = 10 * spec.top + 100;
+  ask_list(!wants_head ? 0 : is_declared_single_valued() ? head : std::max(head, ordinary_head));
+}
+
+bool NodeValues::is_declared_single_valued() const {
+  return is_among(spec_->field, cohort_->node().single_valued);
+}
+
+void NodeValues::ask_list(std::size_t limit) {
+  lists_.push_back(source().ask_optional(
+      {.measure = Measure::terms, .scope = scope_, .field = field_.field->name, .limit = limit}));
+}
+
+void NodeValues::recount(std::string_view value) {
+  if (recounts_.contains(value)) return;
+  recounts_.emplace(value, cohort_->count(bucket_filter(spec_->field, value)));
+}
+
+// The node cannot list numbers, but it can count each value that the map names.
+void NodeValues::count_mapped_values() {
+  Strings values;
+  for (const auto& [from, to] : *field_.value_map) values.push_back(to);
+  sort_unique(values);
+  values.resize(std::min(values.size(), most_recounts));
+  for (const std::string& value : values) recount(value);
+  recount(missing_key);
+  unmapped_ = cohort_->count(
+      negate(either(leaf(Op::terms, spec_->field, values), leaf(Op::missing, spec_->field))));
+}
+
+const Question* NodeValues::list() const {
+  const auto answered = std::find_if(lists_.rbegin(), lists_.rend(),
+                                     [](const Question* list) { return list->answer(); });
+  return answered == lists_.rend() ? nullptr : *answered;
+}
+
+NodeValues::Extent NodeValues::extent_of(const Answer& list) const {
+  const auto missing = recounts_.find(missing_key);
+  const bool has_own_missing = missing == recounts_.end();
+  Extent extent{.sum = has_own_missing ? list.count : missing->second.bounds().most,
+                .highest = has_own_missing ? list.count : missing->second.bounds().least};
+  for (const Bucket bucket : list.buckets) {
+    if (!has_own_missing && bucket.key == missing_key) continue;
+    extent.sum = sum_of(extent.sum, bucket.count);
+    extent.highest = std::max(extent.highest, bucket.count);
+  }
+  return extent;
+}
+
+NodeValues::Cut NodeValues::cut_of(const Answer& list) const {
+  Cut cut{list.undercount, list.unlisted_at_most.value_or(0)};
+  if (list.listed_by_each_shard == 0) return cut;
+  // A shard that listed s values hides no more of another than its number of values divided by s.
+  // Only the operator can tell that this number is no more than the shard's records.
+  const Count records = cohort_->size().bounds().most;
+  const bool is_single_valued = is_declared_single_valued() && extent_of(list).sum <= records;
+  const Count hidden = is_single_valued ? records / list.listed_by_each_shard : records;
+  Count lowest = records;
+  for (const Bucket bucket : list.buckets) {
+    if (bucket.key != missing_key) lowest = std::min(lowest, bucket.count);
+  }
+  return {sum_of(cut.undercount, hidden), sum_of(cut.unlisted_at_most, sum_of(lowest, hidden))};
+}
+
+bool NodeValues::is_contradicted() const {
+  const Bounds records = cohort_->size().bounds();
+  const auto is_too_high = [&](const auto& entry) {
+    return entry.second.bounds().least > records.most;
+  };
+  if (std::ranges::any_of(recounts_, is_too_high)) return true;
+  if (!list()) return false;
+  const Answer& answer = *list()->answer();
+  const Extent extent = extent_of(answer);
+  const bool is_whole = !is_cut(answer) && answer.undercount == 0 && spec_->contains.empty();
+  return extent.highest > records.most || (is_whole && extent.sum < records.least);
+}
+
+NodeValues::Counts NodeValues::listed_counts(const Answer& list, const Cut& cut) const {
+  // Where a record may hold two values that map to one, their counts cannot just be added.
+  const bool may_overlap =
+      field_.value_map && (field_.field->has_children() || is_cut(list) ||
+                           extent_of(list).sum > cohort_->size().bounds().least);
+  Counts counts;
+  counts[missing_key] = {list.count, list.count};
+  for (const Bucket bucket : list.buckets) {
+    std::string_view value = bucket.key;
+    if (field_.value_map) {
+      const auto mapped = field_.value_map->find(value);
+      if (mapped != field_.value_map->end()) value = mapped->second;
+    }
+    Bounds& count = counts[value];
+    count.least =
+        may_overlap ? std::max(count.least, bucket.count) : sum_of(count.least, bucket.count);
+    count.most = sum_of(count.most, bucket.count);
+  }
+  // Any number of the values that were left out may map to one that was listed.
+  const bool hides_sources = field_.value_map && cut.unlisted_at_most > 0;
+  for (auto& [value, count] : counts) {
+    const bool is_whole = value == missing_key && !list.has_unindexed_values;
+    if (!is_whole)
+      count.most = hides_sources ? Bounds::unbounded : sum_of(count.most, cut.undercount);
+  }
+  return counts;
+}
+
+void NodeValues::correct(Counts& counts) const {
+  for (const Question* lookup : lookups_) {
+    const Answer* answer = lookup->answer();
+    if (!answer || answer->listed_by_each_shard > 0) continue;
+    const Count hidden = std::max(answer->undercount, answer->unlisted_at_most.value_or(0));
+    const Strings& wanted = lookup->probe.only;
+    for (const std::string& value : wanted) counts[value] = {0, hidden};
+    // A record's other values come back too, with counts that mean nothing.
+    for (const Bucket bucket : answer->buckets) {
+      if (!std::ranges::binary_search(wanted, bucket.key, std::less<std::string_view>())) continue;
+      counts[bucket.key] = {bucket.count, sum_of(bucket.count, answer->undercount)};
+    }
+  }
+  for (const auto& [value, recount] : recounts_) {
+    const Bounds count = recount.bounds();
+    const bool replaces_wrong_count = value == missing_key;
+    if (replaces_wrong_count || count.most < Bounds::unbounded) counts[value] = count;
+  }
+}
+
+KnownValues NodeValues::known() {
+  const Bounds records = cohort_->size().bounds();
+  const Answer* answer = list() ? list()->answer() : nullptr;
+  // Such a list counts other records than the total does, so it proves nothing.
+  if (answer && extent_of(*answer).highest > records.most) answer = nullptr;
+  const bool is_final = answer && answer->count == 0 && answer->undercount == 0 &&
+                        !is_cut(*answer) && !field_.value_map && recounts_.empty();
+  if (is_final) return {.buckets = &answer->buckets};
+
+  KnownValues known{.buckets = &derived_};
+  Counts counts;
+  if (!field_.can_list) {
+    counts[not_available_key] = records;
+    // The node holds numbers that it can measure but not list.
+    if (field_.field && field_.network.is_numeric()) known.unlisted_at_most = records.most;
+  } else if (answer) {
+    const Cut cut = cut_of(*answer);
+    counts = listed_counts(*answer, cut);
+    const bool hides_sources = field_.value_map && cut.unlisted_at_most > 0;
+    known.unlisted_at_most =
+        std::min(hides_sources ? records.most : cut.unlisted_at_most, records.most);
+  } else {
+    known.unlisted_at_most = unmapped_ ? unmapped_->bounds().most : records.most;
+  }
+  correct(counts);
+
+  derived_ = {};
+  bool is_certain = known.unlisted_at_most == 0;
+  for (auto& [value, count] : counts) {
+    if (count.least > records.most) count = {0, records.most};
+    count.most = std::min(count.most, records.most);
+    derived_.add(value, count.least);
+    is_certain &= count.is_exact();
+  }
+  if (is_certain) return known;
+  for (const auto& [value, count] : counts) known.shortfalls[value] = count.most - count.least;
+  known.shortfalls.try_emplace(field_.can_list ? not_available_key : missing_key, 0);
+  return known;
+}
+
+void NodeValues::explain(Causes& causes) const {
+  const NodeConfig& node = cohort_->node();
+  Causes own;
+  for (const auto& [value, recount] : recounts_) recount.explain(own);
+  if (!field_.can_list) {
+    cohort_->size().explain(own);
+  } else if (!lists_.empty() && !list()) {
+    own.add_doubt(*lists_[0], node);
+  } else if (list()) {
+    const Answer& answer = *list()->answer();
+    own.add_doubt(*list(), node);
+    if (is_cut(answer) && !answer.has_unindexed_values) own.add(cause::cut_list, node);
+  }
+  if (is_contradicted()) own.add(cause::inconsistent, node);
+  if (own.empty()) own.add(lists_.empty() ? cause::unlisted_numbers : cause::overlap, node);
+  causes.add(own);
+}
+
+void NodeValues::refine() {
+  if (!field_.value_map || !list() || is_cut(*list()->answer())) return;
+  Strings overlapping;
+  for (const auto& [value, count] : listed_counts(*list()->answer(), {})) {
+    if (!count.is_exact()) overlapping.emplace_back(value);
+  }
+  if (overlapping.size() <= most_recounts) look_up(std::move(overlapping));
+}
+
+bool NodeValues::can_widen() const {
+  if (lists_.empty() || list() != lists_.back() || list()->probe.limit == 0) return false;
+  const Answer& head = *list()->answer();
+  return is_cut(head) && (!head.has_unindexed_values || head.buckets.size() >= list()->probe.limit);
+}
+
+void NodeValues::widen(bool whole) {
+  // A longer head helps only where counts fall off, and is tried once.
+  constexpr Count steep = 4;
+  const Answer& head = *list()->answer();
+  const bool falls_off = head.buckets.size() > 0 && !field_.value_map &&
+                         (*head.buckets.begin()).count >= steep * cut_of(head).unlisted_at_most;
+  ask_list(!whole && lists_.size() == 1 && falls_off ? 10 * list()->probe.limit : 0);
+}
+
+std::size_t NodeValues::most_lookups() const {
+  if (!list()) return 0;
+  if (field_.value_map) return most_recounts;
+  const Answer& answer = *list()->answer();
+  const bool is_short = answer.buckets.size() < list()->probe.limit || list()->probe.limit == 0;
+  return answer.has_unindexed_values && is_short ? 0 : most_values_in_lookup;
+}
+
+void NodeValues::look_up(Strings values) {
+  if (field_.value_map) {
+    for (const std::string& value : values) recount(value);
+    return;
+  }
+  for (const Question* lookup : lookups_) {
+    std::erase_if(values, [&](const std::string& value) {
+      return std::ranges::binary_search(lookup->probe.only, value);
+    });
+  }
+  if (values.empty()) return;
+  sort_unique(values);
+  const ScopePtr scope = source().narrow(scope_, leaf(Op::terms, spec_->field, values));
+  lookups_.push_back(source().ask_optional({.measure = Measure::terms,
+                                            .scope = scope,
+                                            .field = field_.field->name,
+                                            .only = std::move(values)}));
+}
+
+}  // namespace crosstally

@@ -1,0 +1,101 @@
+// A field's values, and the records that hold each.
+#include "crosstally/counts/aggregator.hpp"
+#include "crosstally/counts/top_values.hpp"
+
+namespace crosstally {
+namespace {
+
+class ValuesAggregator final : public Aggregator {
+ public:
+  explicit ValuesAggregator(const AggregationSpec& spec) : spec_(spec) {}
+
+  void start(const CohortPtr& cohort) override { nodes_.start(cohort->source(), cohort, spec_); }
+
+  bool is_contradicted(const Source& source) const override {
+    return nodes_[source].is_contradicted();
+  }
+
+  MaybeProblem refine(Sources sources) override {
+    const auto nodes = nodes_.of(sources);
+    for (NodeValues* node : nodes) node->refine();
+    if (spec_.top == 0) return {};
+    std::vector<KnownValues> known = known_values(nodes);
+    if (std::ranges::all_of(known, &KnownValues::is_certain)) return {};
+    ask_to_prove_top(nodes, MergedValues(std::move(known), spec_, false), spec_.top);
+    return {};
+  }
+
+  void write(const ResultWriter& writer, Json& result, Causes& causes) override {
+    const auto nodes = nodes_.of(writer.sources());
+    std::vector<KnownValues> known = known_values(nodes);
+    const bool is_certain = std::ranges::all_of(known, &KnownValues::is_certain);
+    const MergedValues merged(std::move(known), spec_, spec_.by_node || !is_certain);
+    if (!is_certain && !is_enough(merged)) {
+      for (const std::size_t i : merged.uncertain) nodes[i]->explain(causes);
+    }
+    if (spec_.cardinality) result["cardinality"] = merged.values.size();
+    const std::vector<BucketTable::Row> rows = shown_rows(merged);
+    result["bucket_count"] = rows.size();
+    result["packed"] = pack(merged, rows, writer, causes);
+  }
+
+ private:
+  // A search finds values, and the sentinels are none.
+  bool shows_sentinels() const { return spec_.contains.empty(); }
+
+  // Whether all that is shown is exact, although the nodes' lists are not.
+  bool is_enough(const MergedValues& merged) const {
+    const auto has_exact_sentinels = [&](const KnownValues& node) {
+      return node.shortfall(not_available_key) == 0 &&
+             (!spec_.include_missing || node.shortfall(missing_key) == 0);
+    };
+    return spec_.top > 0 && !spec_.cardinality && is_top_proven(merged, spec_.top) &&
+           (!shows_sentinels() || std::ranges::all_of(merged.nodes, has_exact_sentinels));
+  }
+
+  std::vector<BucketTable::Row> shown_rows(const MergedValues& merged) const {
+    std::vector<BucketTable::Row> rows = merged.values;
+    if (spec_.top > 0 && rows.size() > spec_.top) rows.resize(spec_.top);
+    if (!shows_sentinels()) return rows;
+    if (merged.missing && spec_.include_missing) rows.push_back(*merged.missing);
+    if (merged.not_available) rows.push_back(*merged.not_available);
+    return rows;
+  }
+
+  // Packs the keys and counts, and returns `Packed` of web/engine/unpack.ts.
+  Json pack(const MergedValues& merged, std::span<const BucketTable::Row> rows,
+            const ResultWriter& writer, Causes& causes) const {
+    Json packed = json_object("firstNumber", writer.packed().numbers().size());
+    packed["firstCharacter"] = writer.packed().characters();
+    packed["byNode"] = spec_.by_node;
+    std::vector<std::size_t> node_numbers;
+    for (const Source* source : writer.sources()) node_numbers.push_back(source->index());
+    merged.table.pack(rows, spec_.by_node ? node_numbers : std::vector<std::size_t>(),
+                      writer.packed());
+
+    if (!writer.causes().empty()) {
+      packed["inEvery"]["atMost"] = nullptr;
+      if (spec_.by_node) packed["inEvery"]["byNodeAtMost"] = writer.by_node_at_most({});
+    }
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      if (merged.table[rows[i]].count > limits::count) {
+        causes.add(reason::too_large, writer.sources().back()->node());
+        packed["inEach"][i]["atMost"] = nullptr;
+      } else if (!merged.uncertain.empty() && merged.shortfall(rows[i]) > 0) {
+        writer.write_bucket(merged.shares(rows[i]), spec_.by_node, packed["inEach"][i], causes);
+      }
+    }
+    return packed;
+  }
+
+  const AggregationSpec& spec_;
+  ByNode<NodeValues> nodes_;
+};
+
+}  // namespace
+
+AggregatorPtr create_values_aggregator(const AggregationSpec& spec) {
+  return std::make_unique<ValuesAggregator>(spec);
+}
+
+}  // namespace crosstally
