@@ -1,7 +1,7 @@
 #include "crosstally/job/job.hpp"
 
 #include "crosstally/counts/count_job.hpp"
-#include "crosstally/search/fts.hpp"
+#include "crosstally/kinds/registry.hpp"
 #include "crosstally/search/search_job.hpp"
 
 namespace crosstally {
@@ -31,8 +31,9 @@ Result<JobPtr> create_job(std::string_view operation, std::string_view request,
   Complaint complaint{reason::invalid_request};
   const Input input(*json, "request", complaint);
 
-  JobPtr job = operation == "fields"   ? create_fields_job()
-               : operation == "fts"    ? create_fts_job(input, config)
+  const JobFactory of_a_kind = find_kind_operation(operation);
+  JobPtr job = of_a_kind               ? of_a_kind(input, config)
+               : operation == "fields" ? create_fields_job()
                : operation == "search" ? create_search_job(input, config)
                                        : create_count_job(input, config);
   job->tests_nodes = operation == "health";

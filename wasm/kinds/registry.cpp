@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "crosstally/kinds/couchbase/fts.hpp"
+
 namespace crosstally {
 
 std::span<const BuiltInKind> built_in_kinds() {
@@ -9,10 +11,17 @@ std::span<const BuiltInKind> built_in_kinds() {
       {"arranger", "graphqlUrl", create_arranger},
       {"opensearch", "url", create_opensearch},
       {"elasticsearch", "url", create_opensearch},
-      {"couchbase", "url", create_couchbase},
+      {"couchbase", "url", create_couchbase, {"fts", create_fts_job}},
       {"appsearch", "url", create_appsearch},
   });
   return kinds;
+}
+
+JobFactory find_kind_operation(std::string_view name) {
+  for (const BuiltInKind& kind : built_in_kinds()) {
+    if (kind.operation.name == name) return kind.operation.create;
+  }
+  return nullptr;
 }
 
 std::string path_segment(const Input& setting) {

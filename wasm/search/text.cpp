@@ -28,7 +28,7 @@ TextTerm take_term(std::string_view& rest) {
 }
 
 Filter term_in(const Field& field, const TextTerm& term, Source& source) {
-  if (field.type == FieldType::text) return text_leaf(field.name, term);
+  if (field.is_searched_by_words()) return text_leaf(field.name, term);
   if (field.type != FieldType::keyword || term.match == Match::fuzzy) {
     source.fail({reason::unsupported,
                  concat({"The node cannot look for ", quote(term.text), " in ", quote(field.name),
@@ -69,7 +69,7 @@ void require_text(const std::vector<Filter>& text, Source& source) {
       return source.fail({reason::unsupported, concat({"The node's textFields names ", quote(name),
                                                        ", which is not one of its fields."})});
     }
-    if (!is_chosen && field->type != FieldType::text) continue;
+    if (!is_chosen && !field->is_searched_by_words()) continue;
     for (std::size_t i = 0; i < text.size(); ++i) {
       terms[i].children.push_back(term_in(*field, text_term(text[i]), source));
     }

@@ -10,14 +10,29 @@ namespace crosstally {
 // A kind reads its own settings from the node's entry and files any complaint there.
 using KindFactory = std::unique_ptr<NodeKind> (*)(const Input& node, const std::string& url);
 
+class Job;
+struct Config;
+
+using JobFactory = std::unique_ptr<Job> (*)(const Input& request, const Config& config);
+
+// A public call that only one kind offers, such as a request in its server's own format.
+struct KindOperation {
+  std::string_view name;
+  JobFactory create = nullptr;
+};
+
 struct BuiltInKind {
   std::string_view name;
   std::string_view url_setting;
   KindFactory create;
+  KindOperation operation;
 };
 
 // The first is the default.
 std::span<const BuiltInKind> built_in_kinds();
+
+// Null if no kind offers an operation of this name.
+JobFactory find_kind_operation(std::string_view name);
 
 std::unique_ptr<NodeKind> create_arranger(const Input& node, const std::string& url);
 std::unique_ptr<NodeKind> create_opensearch(const Input& node, const std::string& url);

@@ -1,6 +1,6 @@
+#include "crosstally/kinds/couchbase/fts.hpp"
 #include "crosstally/kinds/couchbase/protocol.hpp"
 #include "crosstally/merge/bucket_table.hpp"
-#include "crosstally/search/fts.hpp"
 
 namespace crosstally {
 

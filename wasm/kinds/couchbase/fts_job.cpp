@@ -1,6 +1,6 @@
 #include "crosstally/base/limits.hpp"
+#include "crosstally/kinds/couchbase/fts.hpp"
 #include "crosstally/kinds/couchbase/protocol.hpp"
-#include "crosstally/search/fts.hpp"
 #include "crosstally/search/hit_merge.hpp"
 #include "crosstally/search/search_job.hpp"
 
