@@ -62,7 +62,7 @@ foreach(folder config counts job kinds live search translate)
 endforeach()
 add_folder(federation wasm/merge FAST)
 
-# The local index and the OpenSearch writer, which are a download of their own.
+# The local index and the OpenSearch writer, each of which is a download of its own.
 add_library(local_engine STATIC)
 set_target_properties(local_engine PROPERTIES LINKER_LANGUAGE CXX)
 target_link_libraries(local_engine PUBLIC common)
@@ -106,11 +106,16 @@ else()
 endif()
 
 if(EMSCRIPTEN)
+  add_folder(local_engine wasm/local/binding)
   add_module(local)
-  add_folder(local wasm/local/binding)
-  target_link_libraries(local PRIVATE local_engine)
-  # Each index has an instance of its own, so its stack is small.
-  target_link_options(local PRIVATE -sSTACK_SIZE=128KB -sMAXIMUM_MEMORY=4GB)
+  add_folder(local wasm/local/index_binding)
+  add_module(writer)
+  add_folder(writer wasm/local/writer_binding)
+  foreach(module local writer)
+    target_link_libraries(${module} PRIVATE local_engine)
+    # Each index has an instance of its own, so its stack is small.
+    target_link_options(${module} PRIVATE -sSTACK_SIZE=128KB -sMAXIMUM_MEMORY=4GB)
+  endforeach()
 else()
   add_tests(search_tests)
   add_folder(search_tests tests/engine/search)

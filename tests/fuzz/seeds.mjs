@@ -87,7 +87,7 @@ const settings = {
   fieldMap: { sex: 'gender' },
   valueMap: { sex: { F: 'Female', W: 'Female' }, age: { 1: 2 } },
   filter: clause('in', 'gender', ['F', 'W']),
-  textFields: ['gender'],
+  singleValued: ['sex'],
   records: true,
   timeoutMs: 500,
   retries: 1,
@@ -95,7 +95,13 @@ const settings = {
 const at = { url: 'https://a.example/x?y#z', index: 'i' };
 const nodes = [
   { graphqlUrl: at.url, documentType: 'file', credentials: 'include', allowGet: false },
-  { kind: 'opensearch', ...at, idField: 'key', requests: { headers: ['X-Key'] } },
+  {
+    kind: 'opensearch',
+    ...at,
+    idField: 'key',
+    textFields: ['note'],
+    requests: { headers: ['X-Key'] },
+  },
   { kind: 'couchbase', ...at, bucket: 'b', scope: 's', permissions: [] },
   { kind: 'appsearch', ...at, pageSize: 5, textClause: { field: 'all', op: 'MATCH' } },
   { kind: 'own', portalUrl: 'https://portal.example' },

@@ -24,7 +24,6 @@ test('searchAfter gives each record once, though a node is down for one page', a
     () => ({
       kind: 'opensearch',
       index: 'i',
-      documentType: 'file',
       fields: { n: 'long' },
       records: true,
     }),

@@ -1,8 +1,7 @@
-// The other half of wasm/local/binding/binding.cpp.
-import embedded from 'crosstally-modules/local.js';
+// The other half of include/crosstally/local/binding.hpp.
 import { CrosstallyError, type ErrorCode } from '../client/errors.js';
 import { decode } from '../engine/text.js';
-import { instantiate } from '../engine/wasm-module.js';
+import { instantiate, type EmbeddedModule } from '../engine/wasm-module.js';
 import { Listeners } from './listeners.js';
 
 type Call =
@@ -29,13 +28,13 @@ const encoder = new TextEncoder();
 // Above every limit on one input, and low enough to reserve room for.
 const longestInput = 64 << 20;
 
-/** An instance of the module. Its memory is its own, so closing it gives all of that back. */
+/** An instance of the index's or the writer's module. Its memory is its own, so closing it gives all of that back. */
 export class Engine {
   #binding: Binding | undefined;
   #closedBy: Error | undefined;
   readonly closeListeners = new Listeners();
 
-  static async start(): Promise<Engine> {
+  static async start(embedded: EmbeddedModule<Binding>): Promise<Engine> {
     const engine = new Engine();
     engine.#binding = await instantiate(embedded, () => {
       engine.close(

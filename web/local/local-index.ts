@@ -1,3 +1,4 @@
+import embedded from 'crosstally-modules/local.js';
 import { textAnswerers } from '../transport/plan-text.js';
 import type { Answers, Plan } from '../types/plan.js';
 import { Engine } from './engine.js';
@@ -17,7 +18,7 @@ export interface LocalIndex extends Feedable {
 }
 
 export async function createLocalIndex({ domain }: { domain?: Domain } = {}): Promise<LocalIndex> {
-  const engine = await Engine.start();
+  const engine = await Engine.start(embedded);
   const opened = engine.call('openIndex', JSON.stringify(domain ?? {}), breakWords);
   const changes = new Listeners();
 

@@ -59,7 +59,8 @@ export async function createOpenSearchWriter(
       'A writer needs a url, and a domain with an index whose records have ids.',
     );
   }
-  const engine = await Engine.start();
+  const { default: embedded } = await import('crosstally-modules/writer.js');
+  const engine = await Engine.start(embedded);
   engine.call('openWriter', JSON.stringify(domain));
 
   async function sendAll(): Promise<void> {

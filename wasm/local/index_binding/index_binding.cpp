@@ -1,0 +1,45 @@
+// The calls that only the index's module has.
+#include "crosstally/local/answer.hpp"
+#include "crosstally/local/binding.hpp"
+
+namespace crosstally::local::binding {
+namespace {
+
+using emscripten::val;
+
+[[clang::no_destroy]] std::optional<Index> index;
+
+// `break_words` gives a list of [word, start, end].
+WordBreaker::Platform platform_of(val break_words) {
+  return [break_words = std::move(break_words)](std::string_view text) {
+    const val found = break_words(std::string(text));
+    std::vector<Word> words(found["length"].as<std::size_t>());
+    for (std::size_t i = 0; i < words.size(); ++i) {
+      const val word = found[i];
+      words[i] = {word[0].as<std::string>(), word[1].as<std::uint32_t>(),
+                  word[2].as<std::uint32_t>()};
+    }
+    return words;
+  };
+}
+
+bool open_index(std::size_t size, val break_words) {
+  const Catalog* catalog = open_catalog(size);
+  if (catalog != nullptr) connect(index.emplace(*catalog, platform_of(std::move(break_words))));
+  return catalog != nullptr;
+}
+
+bool fields(std::size_t /*size*/) { return reply(index->catalog().types_json()); }
+
+bool answer(std::size_t size) { return reply(answer_plan(*index, input(size))); }
+
+}  // namespace
+
+EMSCRIPTEN_BINDINGS(index) {
+  using emscripten::function;
+  function("openIndex", open_index);
+  function("fields", fields);
+  function("answer", answer);
+}
+
+}  // namespace crosstally::local::binding
