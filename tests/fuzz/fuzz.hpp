@@ -3,6 +3,7 @@
 
 #include <span>
 
+#include "../engine/support/plan_text.hpp"
 #include "crosstally/base/json.hpp"
 #include "crosstally/base/text.hpp"
 #include "crosstally/local/importer.hpp"

@@ -43,7 +43,7 @@ Result<std::string> LocalIndex::load(std::string_view options, std::string_view 
 }
 
 Result<std::string> LocalIndex::answer(const Json& probes) {
-  auto answers = local::answer_plan(index, dump(json_object("probes", probes)));
+  auto answers = local::answer_plan(index, testing::plan_text_of(probes));
   require(!answers || Json::accept(*answers), "the index answers in JSON");
   return answers;
 }

@@ -14,6 +14,7 @@ struct Instance {
   PageHost host;
   std::optional<Engine> engine;
   std::unique_ptr<char[]> inbox;
+  std::size_t inbox_size = 0;
 };
 [[clang::no_destroy]] Instance instance;
 
@@ -35,7 +36,7 @@ void cancel(RunId run, double now) { instance.engine->cancel(run, now); }
 void cancel_all(double now) { instance.engine->cancel_all(now); }
 void wake(double now) { instance.engine->wake(now); }
 void forget(std::size_t node) { instance.engine->forget(node); }
-void forgive(std::size_t node) { instance.engine->forgive(node); }
+void retry(std::size_t node) { instance.engine->retry(node); }
 
 void give_headers(RunId run, std::size_t node, bool has_headers, const std::string& answer,
                   double now) {
@@ -45,28 +46,27 @@ void give_headers(RunId run, std::size_t node, bool has_headers, const std::stri
 // The address of room for the body of the next `receive`, which the page fills.
 std::uintptr_t inbox(std::size_t size) {
   instance.inbox.reset(new char[size]);
+  instance.inbox_size = size;
   return reinterpret_cast<std::uintptr_t>(instance.inbox.get());
 }
 
-void receive(Ticket ticket, int fault, int status, std::size_t size, double retry_after_ms,
-             double now) {
-  const Reply reply{status, {instance.inbox.get(), size}};
-  instance.engine->receive(ticket, {static_cast<Fault>(fault), reply, retry_after_ms}, now,
-                           [] { instance.inbox.reset(); });
+void receive(Ticket ticket, const std::string& arrival, double now) {
+  const Incoming incoming = read_arrival(arrival, {instance.inbox.get(), instance.inbox_size});
+  instance.engine->receive(ticket, incoming, now, [] { instance.inbox.reset(); });
 }
 
-void receive_own(Ticket ticket, double now) {
-  if (const auto incoming = instance.host.transport.take(ticket)) {
-    instance.engine->receive(ticket, *incoming, now,
-                             [&] { instance.host.transport.close(ticket); });
-  }
+void receive_xhr(Ticket ticket, double date, double now) {
+  auto incoming = instance.host.xhr.take(ticket);
+  if (!incoming) return;
+  incoming->date = date;
+  instance.engine->receive(ticket, *incoming, now, [&] { instance.host.xhr.close(ticket); });
 }
 
 std::string usage() {
   Json json = json_object("memoryBytes", std::uint64_t{__builtin_wasm_memory_size(0)} << 16);
   json["cacheBytes"] = instance.engine->cache_bytes();
   json["queries"] = instance.engine->runs();
-  json["requests"] = instance.engine->flights();
+  json["requests"] = instance.engine->calls();
   return dump(json);
 }
 
@@ -80,11 +80,11 @@ EMSCRIPTEN_BINDINGS(crosstally) {
   function("cancelAll", cancel_all);
   function("wake", wake);
   function("forget", forget);
-  function("forgive", forgive);
+  function("retry", retry);
   function("giveHeaders", give_headers);
   function("inbox", inbox);
   function("receive", receive);
-  function("receiveOwn", receive_own);
+  function("receiveXhr", receive_xhr);
   function("usage", usage);
 }
 

@@ -10,11 +10,10 @@ extern "C" {
 // The JSON of the URL's parts, which the caller frees, or null.
 char* page_parse_url(const char* text, std::size_t size);
 void page_ask_headers(std::uint32_t run, std::size_t node, bool refresh);
-// A null `url` or `body` is as last time.
-void page_send(std::uint32_t ticket, int channel, std::size_t node, std::uint32_t session,
-               const char* url, std::size_t url_size, const char* body, std::size_t body_size,
-               const char* secrets, std::size_t secrets_size, bool cookies);
-// If not, the page carries `Channel::own` too.
+// `request` is the JSON of `SentRequest`.
+void page_send(const char* request, std::size_t request_size, const char* body,
+               std::size_t body_size);
+// If not, the page carries `Channel::xhr` too, by fetch.
 bool page_can_limit_xhr();
 void page_abort(std::uint32_t ticket);
 void page_wake_at(double time);
@@ -23,8 +22,7 @@ void page_publish(std::uint32_t run, bool is_final, const char* body, std::size_
                   std::size_t count);
 void page_reject(std::uint32_t run, const char* json, std::size_t size);
 
-// Of emscripten_fetch's requests, whose API tells neither of the last two.
-void page_landed(std::uint32_t ticket);
-bool page_left_origin(unsigned fetch, const char* url, std::size_t size);
+// For emscripten_fetch's requests.
+void page_xhr_ended(std::uint32_t ticket);
 double page_retry_after(unsigned fetch);
 }

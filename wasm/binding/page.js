@@ -9,29 +9,8 @@ addToLibrary({
     return json ? stringToNewUTF8(json) : 0;
   },
   page_ask_headers: (run, node, refresh) => Module.page.askHeaders(run, node, !!refresh),
-  page_send: (
-    ticket,
-    channel,
-    node,
-    session,
-    url,
-    urlSize,
-    body,
-    bodySize,
-    secrets,
-    secretsSize,
-    cookies,
-  ) =>
-    Module.page.send(
-      ticket >>> 0,
-      channel,
-      node,
-      session,
-      bytesAt(url, urlSize),
-      bytesAt(body, bodySize),
-      bytesAt(secrets, secretsSize),
-      !!cookies,
-    ),
+  page_send: (request, requestSize, body, bodySize) =>
+    Module.page.send(bytesAt(request, requestSize), bytesAt(body, bodySize)),
   page_can_limit_xhr: () => Module.page.canLimitXhr(),
   page_abort: (ticket) => Module.page.abort(ticket >>> 0),
   page_wake_at: (time) => Module.page.wakeAt(time),
@@ -45,8 +24,6 @@ addToLibrary({
     ),
   page_reject: (run, json, size) => Module.page.reject(run, bytesAt(json, size)),
 
-  page_landed: (ticket) => Module.page.landed(ticket >>> 0),
-  page_left_origin: (id, url, size) =>
-    Module.page.leftOrigin(Fetch.xhrs.get(id), bytesAt(url, size)),
+  page_xhr_ended: (ticket) => Module.page.xhrEnded(ticket >>> 0),
   page_retry_after: (id) => Module.page.retryAfter(Fetch.xhrs.get(id)),
 });

@@ -7,12 +7,38 @@
 namespace crosstally {
 namespace {
 
-// Null when the text is as last time, as it mostly is, which spares the page decoding it.
-const char* if_changed(std::string& last, std::string_view text) {
-  return last == text ? nullptr : last.assign(text).data();
+std::string_view name_of(Channel channel) {
+  switch (channel) {
+    case Channel::xhr: return "xhr";
+    case Channel::fetch: return "fetch";
+    case Channel::reach: return "reach";
+    case Channel::external: break;
+  }
+  return "external";
+}
+
+Fault fault_named(std::string_view name) {
+  if (name.empty()) return Fault::none;
+  if (name == "noReply") return Fault::no_reply;
+  if (name == "cut") return Fault::cut;
+  if (name == "tooLarge") return Fault::too_large;
+  return name == "redirect" ? Fault::redirect : Fault::thrown;
 }
 
 }  // namespace
+
+Incoming read_arrival(std::string_view json, std::string_view body) {
+  auto arrival = parse_json(json, {}, {});
+  if (!arrival) return {.fault = Fault::cut};
+  const auto number = [&](const char* name) {
+    const Json& value = (*arrival)[name];
+    return value.is_number() ? value.get<double>() : 0;
+  };
+  return {.fault = fault_named(arrival->value("fault", "")),
+          .reply = {static_cast<int>(number("status")), body},
+          .retry_after_ms = number("retryAfterMs"),
+          .date = number("date")};
+}
 
 std::optional<Url> parse_page_url(const std::string& text) {
   char* json = page_parse_url(text.data(), text.size());
@@ -29,23 +55,22 @@ void PageHost::ask_headers(RunId run, std::size_t node, bool refresh) {
 }
 
 void PageHost::send(Ticket ticket, const Outgoing& request) {
-  if (request.channel == Channel::own && page_can_limit_xhr())
-    return transport.send(ticket, request);
-  std::string secrets;
+  if (request.channel == Channel::xhr && page_can_limit_xhr()) return xhr.send(ticket, request);
+  Json json = json_object("ticket", ticket);
+  json["channel"] = name_of(request.channel);
+  json["node"] = request.node;
+  json["session"] = request.session;
+  json["url"] = request.url;
+  json["cookies"] = request.cookies;
   if (request.secrets) {
-    Json json;
-    for (const Header& header : *request.secrets) json[header.name] = header.value;
-    secrets = dump(json);
+    for (const Header& header : *request.secrets) json["secrets"][header.name] = header.value;
   }
-  if (request.node >= last_urls_.size()) last_urls_.resize(request.node + 1);
-  page_send(ticket, static_cast<int>(request.channel), request.node, request.session,
-            if_changed(last_urls_[request.node], request.url), request.url.size(),
-            if_changed(last_body_, request.body), request.body.size(),
-            request.secrets ? secrets.data() : nullptr, secrets.size(), request.cookies);
+  const std::string text = dump(json);
+  page_send(text.data(), text.size(), request.body.data(), request.body.size());
 }
 
 void PageHost::abort(Ticket ticket) {
-  if (!transport.close(ticket)) page_abort(ticket);
+  if (!xhr.close(ticket)) page_abort(ticket);
 }
 
 void PageHost::wake_at(double time) { page_wake_at(time); }

@@ -57,38 +57,50 @@ ScopePtr Source::narrow_locally(const ScopePtr& scope, Filter filter) {
   return scope_of(scope->filter, std::move(filter));
 }
 
+Question& Source::add_asker(Probe probe) {
+  const auto [place, is_new] = by_key_.try_emplace(probe_key(probe));
+  Question& question = place->second;
+  if (is_new) {
+    question.probe = std::move(probe);
+    question.key = place->first;
+    if (question.probe.scope->filter.is_nothing()) {
+      question.result = std::make_shared<QuestionResult>(QuestionResult{.answer = Answer{}});
+    } else {
+      for_node_.push_back(&question);
+    }
+  }
+  ++question.askers;
+  demand_ = std::max(demand_, Demand::answers);
+  return question;
+}
+
 const Question* Source::ask(Probe probe) {
-  const SharedPlan::Entry& entry = *(last_asked_ = &plan_->enter(std::move(probe), last_asked_));
-  Question& question = questions_.try_emplace(questions_.end(), entry.number, entry)->second;
-  if (!question.slot && !earlier_slots_.empty()) {
-    const auto earlier = earlier_slots_.find(entry.key.text());
-    if (earlier != earlier_slots_.end()) question.slot = std::move(earlier->second);
-  }
-  if (question.slot && question.slot->failure) question.slot.reset();
-  if (!question.slot && question.probe.scope->filter.is_nothing()) {
-    question.slot = std::make_shared<Slot>();
-    question.slot->answer.emplace();
-  }
-  if (!std::exchange(question.is_awaited, true)) awaited_.push_back(&question);
+  Question& question = add_asker(std::move(probe));
+  question.is_optional = false;
+  if (question.failure()) question.result = nullptr;
   return &question;
+}
+
+void Source::drop(const Question* question) {
+  if (question && question->askers > 0) --by_key_.find(question->key)->second.askers;
+}
+
+bool Source::ask_again() {
+  if (std::exchange(has_seen_contradiction_, true) || answers_are_second_try_) return false;
+  demand_ = Demand::second_try;
+  return true;
 }
 
 void Source::fail(Problem problem) {
   if (!problem_) problem_ = std::move(problem);
 }
 
-void Source::restart(std::shared_ptr<SharedPlan> plan) {
-  for (auto& [number, question] : questions_) {
-    earlier_slots_[question.entry.key.text()] = std::move(question.slot);
-  }
-  awaited_.clear();
-  questions_.clear();
-  plan_ = std::move(plan);
-  last_asked_ = nullptr;
+void Source::restart(std::shared_ptr<const Schema> schema, const NetworkTypes& types) {
+  forget_questions();
+  schema_ = std::move(schema);
+  vocabulary_.emplace(*node_, *schema_, types);
   lacking_.clear();
   problem_.reset();
-  scopes_.clear();
-  planned_bytes_ = 0;
 
   fixed_filter_ = everything();
   if (node_->fixed_filter.is_everything()) return;
@@ -102,17 +114,24 @@ void Source::restart(std::shared_ptr<SharedPlan> plan) {
   }
 }
 
-void Source::stop_waiting() {
-  for (Question* question : awaited_) question->is_awaited = false;
-  awaited_.clear();
-}
-
-void Source::forget_answers() {
-  earlier_slots_.clear();
-  awaited_.clear();
-  questions_.clear();
+void Source::forget_questions() {
+  for_node_.clear();
+  by_key_.clear();
+  demand_ = Demand::nothing;
   scopes_.clear();
   planned_bytes_ = 0;
+}
+
+Questions Source::questions() const {
+  Questions asked = for_node_;
+  std::erase_if(asked, [](const Question* question) { return question->askers == 0; });
+  return asked;
+}
+
+void Source::forget_dropped_answers() {
+  for (Question* question : for_node_) {
+    if (question->askers == 0 && !question->failure()) question->result = nullptr;
+  }
 }
 
 Strings Source::lacking() const {

@@ -1,41 +1,53 @@
 #include "crosstally/live/engine.hpp"
 
-namespace crosstally {
+#include "crosstally/live/operations.hpp"
 
+namespace crosstally {
 namespace {
 
-MaybeProblem read_caller(std::string_view text, Itinerary& itinerary) {
-  if (text.empty()) return {};
+Result<Caller> read_caller(std::string_view text) {
   auto json = parse_json(text, reason::invalid_config, "The identity");
   if (!json) return json.error();
   Complaint complaint{reason::invalid_config};
   const Input options(*json, "options", complaint);
-  if (options["identity"]) itinerary.identity = options["identity"].scalar();
-  itinerary.permissions = options["permissions"].texts();
-  itinerary.wants_updates = options["updates"].flag_or(false);
-  return complaint.first;
+  Caller caller{.identity = options["identity"] ? options["identity"].scalar() : "",
+                .permissions = options["permissions"].texts(),
+                .wants_updates = options["updates"].flag_or(false)};
+  if (complaint.first) return *complaint.first;
+  return caller;
 }
 
 }  // namespace
 
+Engine::Engine(Config config, Host& host)
+    : config_(std::move(config)),
+      transport_{config_, host, std::minstd_rand(config_.seed)},
+      cache_(config_.cache_bytes, config_.cache_age_ms) {
+  for (std::size_t node = 0; node < config_.nodes.size(); ++node) {
+    clients_.emplace_back(transport_, cache_, node);
+  }
+}
+
 void Engine::start(RunId id, std::string_view operation, std::string_view request,
-                   std::string_view caller, double now) {
+                   std::string_view caller_json, double now) {
+  Host& host = transport_.host;
   auto job = create_job(operation, request, config_);
-  if (!job) return exchange_.host().reject(id, job.error());
-  Itinerary itinerary{.id = id, .exchange = exchange_, .job = std::move(*job), .started_at = now};
-  if (auto problem = read_caller(caller, itinerary)) return exchange_.host().reject(id, *problem);
-  runs_.emplace_back(std::move(itinerary));
-  settle(now);
+  if (!job) return host.reject(id, job.error());
+  auto caller = read_caller(caller_json);
+  if (!caller) return host.reject(id, caller.error());
+  runs_.emplace_back(RunContext{id, config_, host, std::move(*job), std::move(*caller)}, clients_,
+                     now);
+  advance(now);
 }
 
 void Engine::cancel(RunId id, double now) {
   runs_.remove_if([&](const Run& run) { return run.id() == id; });
-  settle(now);
+  advance(now);
 }
 
 void Engine::cancel_all(double now) {
   runs_.clear();
-  settle(now);
+  advance(now);
 }
 
 void Engine::give_headers(RunId id, std::size_t node, bool has_headers, std::string_view answer,
@@ -48,23 +60,31 @@ void Engine::give_headers(RunId id, std::size_t node, bool has_headers, std::str
       run.miss_headers(node, answer, now);
     }
   }
-  settle(now);
+  advance(now);
 }
 
 void Engine::receive(Ticket ticket, const Incoming& incoming, double now,
                      const std::function<void()>& release) {
-  exchange_.receive(ticket, incoming, now);
+  for (NodeClient& client : clients_) {
+    if (client.receive(ticket, incoming, now)) break;
+  }
   release();
-  settle(now);
+  advance(now);
 }
 
 void Engine::wake(double now) {
   wake_at_ = never;
-  settle(now, true);
+  advance(now, true);
+}
+
+std::size_t Engine::calls() const {
+  std::size_t calls = 0;
+  for (const NodeClient& client : clients_) calls += client.queue().size();
+  return calls;
 }
 
 // Snapshots wait for the timer, so replies that arrive in one burst share one.
-void Engine::settle(double now, bool is_woken) {
+void Engine::advance(double now, bool is_woken) {
   double next = never;
   for (auto run = runs_.begin(); run != runs_.end();) {
     if (run->advance(now)) {
@@ -75,11 +95,11 @@ void Engine::settle(double now, bool is_woken) {
     next = std::min(next, run->next_wake());
     ++run;
   }
-  next = std::min(next, exchange_.tend(now));
+  for (NodeClient& client : clients_) next = std::min(next, client.queue().send_due(now));
   // Waking early is harmless, so the timer is moved only to an earlier time, or cleared.
   if (next < wake_at_ || (next == never && wake_at_ != never)) {
     wake_at_ = next;
-    exchange_.host().wake_at(next);
+    transport_.host.wake_at(next);
   }
 }
 

@@ -37,13 +37,6 @@ std::string probe_key(const Probe& probe) {
   return key;
 }
 
-bool is_surely_same(const Probe& one, const Probe& other) {
-  return one.measure == other.measure && one.limit == other.limit && one.only.empty() &&
-         other.only.empty() && one.interval == other.interval && one.calendar == other.calendar &&
-         one.hits == other.hits && one.field == other.field &&
-         one.scope->fingerprint == other.scope->fingerprint;
-}
-
 void Answer::keep(std::unique_ptr<Hits> found) {
   hits_bytes = found->body.size() + found->document.bytes() + found->rows.size() * sizeof(Value);
   hits = std::move(found);

@@ -77,7 +77,7 @@ export async function createFederation<Own extends string = never>(
   engine.onNewUser = () => {
     announce('cleared');
   };
-  const tell = (method: 'forget' | 'forgive', node: number) =>
+  const tell = (method: 'forget' | 'retry', node: number) =>
     engine.enter((bridge) => {
       bridge[method](node);
     });
@@ -121,7 +121,7 @@ export async function createFederation<Own extends string = never>(
         throw new CrosstallyError('invalid_request', `No node has the id "${nodeId}".`);
       }
       nodes.forEach((node, i) => {
-        if (nodeId === undefined || node.nodeId === nodeId) tell('forgive', i);
+        if (nodeId === undefined || node.nodeId === nodeId) tell('retry', i);
       });
       announce('retry');
     },

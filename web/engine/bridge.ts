@@ -1,4 +1,11 @@
 // The types of the Embind surface in wasm/binding.
+import type { Incoming, Outgoing } from '../transport/transport.js';
+
+/** What the engine says of a request, beside its body. */
+export type SentRequest = Omit<Outgoing, 'body' | 'controller'> & { ticket: number };
+
+/** What the engine is told of a reply, beside its body. `date` is that of `Date.now()`. */
+export type Arrival = Omit<Incoming, 'chunks'> & { date: number };
 
 export interface Bridge {
   /** The engine's memory. */
@@ -10,19 +17,13 @@ export interface Bridge {
   cancelAll(now: number): void;
   wake(now: number): void;
   forget(node: number): void;
-  forgive(node: number): void;
+  retry(node: number): void;
   giveHeaders(run: number, node: number, hasHeaders: boolean, answer: string, now: number): void;
   /** Where in memory to put the body for `receive`. */
   inbox(size: number): number;
-  receive(
-    ticket: number,
-    fault: number,
-    status: number,
-    size: number,
-    retryAfterMs: number,
-    now: number,
-  ): void;
-  receiveOwn(ticket: number, now: number): void;
+  /** `arrival` is the JSON of an `Arrival`. */
+  receive(ticket: number, arrival: string, now: number): void;
+  receiveXhr(ticket: number, date: number, now: number): void;
   usage(): string;
 }
 
@@ -34,22 +35,11 @@ export interface Page {
   /** The JSON of `{href, origin, host, userinfo}`. */
   parseUrl(text: Uint8Array): string | undefined;
   askHeaders(run: number, node: number, refresh: boolean): void;
-  send(
-    ticket: number,
-    channel: number,
-    node: number,
-    session: number,
-    /** Undefined when as in the node's last request. */
-    url: Uint8Array | undefined,
-    /** Undefined when as in the last request. */
-    body: Uint8Array | undefined,
-    secrets: Uint8Array | undefined,
-    cookies: boolean,
-  ): void;
+  /** `request` is the JSON of a `SentRequest`. */
+  send(request: Uint8Array, body: Uint8Array | undefined): void;
   abort(ticket: number): void;
   canLimitXhr(): boolean;
-  landed(ticket: number): void;
-  leftOrigin(xhr: XMLHttpRequest, url: Uint8Array): boolean;
+  xhrEnded(ticket: number): void;
   retryAfter(xhr: XMLHttpRequest): number;
   wakeAt(time: number): void;
   publish(

@@ -1,22 +1,18 @@
 // Hosts one instance of the engine: gives it a clock, a timer and a network, and turns its runs
 // into promises.
 import { Alarm } from './alarm.js';
-import type { Bridge, Page } from './bridge.js';
+import type { Arrival, Bridge, Page, SentRequest } from './bridge.js';
 import type { CallOptions } from '../types/counts.js';
 import { CrosstallyError, messageOf, type ErrorCode } from '../client/errors.js';
 import { ExternalNodes } from '../transport/external-nodes.js';
 import type { FederationOptions, NodeInfo, NodeSettings } from '../types/network.js';
 import { hasXhr, pageOrigin, platform } from './platform.js';
-import { later, Requests } from '../transport/requests.js';
 import { decode } from './text.js';
 import { toJson } from './to-json.js';
 import {
-  Channel,
-  Fault,
   sendByFetch,
   type Fetch,
   type Incoming,
-  type Land,
   type Outgoing,
 } from '../transport/transport.js';
 import { unpack } from './unpack.js';
@@ -35,6 +31,9 @@ interface Description {
   replyLimit: number;
 }
 
+/** Keeps the caller's code, which may call us, out of the engine's stack. */
+const later = (task: () => unknown): void => void Promise.resolve().then(task);
+
 export class Engine {
   nodes: NodeInfo[] = [];
   settings: (NodeSettings | undefined)[] = [];
@@ -45,14 +44,8 @@ export class Engine {
   readonly #options: FederationOptions;
   readonly #fetch: Fetch;
   readonly #runs = new Map<number, PendingRun>();
-  readonly #requests = new Requests(
-    (request, land) => {
-      this.#carry(request, land);
-    },
-    (ticket, incoming) => {
-      this.#deliver(ticket, incoming);
-    },
-  );
+  /** By ticket, the requests that JavaScript has in hand. */
+  readonly #requests = new Map<number, AbortController>();
   #bridge: Bridge | undefined;
   #ended: CrosstallyError | undefined;
 
@@ -169,8 +162,7 @@ export class Engine {
     const isEcho = this.#isAnnouncing;
     const user = typeof identity === 'function' ? await identity() : identity;
     const granted = typeof permissions === 'function' ? await permissions() : permissions;
-    const isPlain = user === undefined && granted === undefined && !updates;
-    const caller = isPlain ? '' : JSON.stringify({ identity: user, permissions: granted, updates });
+    const caller = JSON.stringify({ identity: user, permissions: granted, updates });
     if (!this.#runs.has(id)) return;
     this.enter((bridge, now) => {
       bridge.start(id, operation, request, caller, now);
@@ -207,44 +199,34 @@ export class Engine {
     this.#ended ??= error;
     this.#bridge = undefined;
     this.#alarm.stop();
-    this.#requests.abortAll();
+    for (const controller of this.#requests.values()) controller.abort();
+    this.#requests.clear();
     for (const run of this.#runs.values()) run.reject(this.#ended);
     this.#runs.clear();
     this.externals.close();
   }
 
   #page(): Page {
-    const urls: string[] = [];
-    let body = '';
     return {
       ...platform,
       askHeaders: (run, node, refresh) => {
         later(() => this.#giveHeaders(run, node, refresh));
       },
-      send: (ticket, channel, node, session, newUrl, newBody, secretsJson, cookies) => {
-        if (newUrl) urls[node] = decode(newUrl);
-        if (newBody) body = decode(newBody);
-        const secrets = secretsJson && (JSON.parse(decode(secretsJson)) as Record<string, string>);
-        const url = urls[node] ?? '';
-        const controller = new AbortController();
-        this.#requests.send(ticket, {
-          channel,
-          node,
-          session,
-          url,
-          body,
-          secrets,
-          cookies,
-          controller,
-        });
+      send: (json, body) => {
+        const { ticket, ...sent } = JSON.parse(decode(json)) as SentRequest;
+        const request = { ...sent, body: decode(body), controller: new AbortController() };
+        this.#requests.set(ticket, request.controller);
+        later(() => this.#send(ticket, request));
       },
       abort: (ticket) => {
-        this.#requests.abort(ticket);
+        const controller = this.#requests.get(ticket);
+        this.#requests.delete(ticket);
+        later(() => controller?.abort());
       },
-      landed: (ticket) => {
+      xhrEnded: (ticket) => {
         later(() =>
           this.enter((bridge, now) => {
-            bridge.receiveOwn(ticket, now);
+            bridge.receiveXhr(ticket, Date.now(), now);
           }),
         );
       },
@@ -282,20 +264,20 @@ export class Engine {
     });
   }
 
-  #carry(request: Outgoing, land: Land): void {
+  async #send(ticket: number, request: Outgoing): Promise<void> {
+    if (!this.#requests.has(ticket)) return;
     const settings = this.settings[request.node];
-    if (request.channel === Channel.external && settings) {
-      void this.externals.call(this.nodes[request.node]?.kind ?? '', settings, request, land);
-    } else {
-      void sendByFetch(this.#fetch, request, this.#replyLimit).then(land);
-    }
+    const incoming =
+      request.channel === 'external' && settings
+        ? await this.externals.call(this.nodes[request.node]?.kind ?? '', settings, request)
+        : await sendByFetch(this.#fetch, request, this.#replyLimit);
+    if (this.#requests.delete(ticket)) this.#deliver(ticket, incoming);
   }
 
-  #deliver(ticket: number, incoming: Incoming): void {
-    const { fault = Fault.none, status = 0, chunks = [], retryAfterMs = 0 } = incoming;
+  #deliver(ticket: number, { chunks = [], ...rest }: Incoming): void {
     const size = chunks.reduce((sum, chunk) => sum + chunk.length, 0);
     if (size > this.#replyLimit) {
-      this.#deliver(ticket, { fault: Fault.tooLarge });
+      this.#deliver(ticket, { fault: 'tooLarge' });
       return;
     }
     this.enter((bridge, now) => {
@@ -304,7 +286,8 @@ export class Engine {
         bridge.HEAPU8.set(chunk, at);
         at += chunk.length;
       }
-      bridge.receive(ticket, fault, status, size, retryAfterMs, now);
+      const arrival: Arrival = { ...rest, date: Date.now() };
+      bridge.receive(ticket, JSON.stringify(arrival), now);
     });
   }
 }

@@ -1,7 +1,7 @@
 // What the engine needs to know about where it runs.
 import type { Page } from './bridge.js';
 import { decode } from './text.js';
-import { leftOrigin, retryAfterMs } from '../transport/transport.js';
+import { retryAfterMs } from '../transport/transport.js';
 
 // Node has none of these.
 const scope = globalThis as Partial<
@@ -11,7 +11,7 @@ const scope = globalThis as Partial<
 export const pageOrigin = (): string | undefined => scope.location?.origin;
 export const hasXhr = (): boolean => !!scope.XMLHttpRequest && !!scope.location;
 
-export const platform: Pick<Page, 'parseUrl' | 'canLimitXhr' | 'leftOrigin' | 'retryAfter'> = {
+export const platform: Pick<Page, 'parseUrl' | 'canLimitXhr' | 'retryAfter'> = {
   parseUrl(bytes) {
     const text = decode(bytes);
     const base = scope.document?.baseURI ?? scope.location?.href;
@@ -21,7 +21,6 @@ export const platform: Pick<Page, 'parseUrl' | 'canLimitXhr' | 'leftOrigin' | 'r
   },
   // Firefox's XHR counts a reply before it is unpacked, and tells no progress while data waits.
   canLimitXhr: () => !scope.navigator?.userAgent.includes('Gecko/'),
-  leftOrigin: (xhr, url) => leftOrigin(decode(url), xhr.responseURL),
   // Asking by name for a header that CORS hides would log an error.
   retryAfter: (xhr) => retryAfterMs(/^retry-after:(.*)$/im.exec(xhr.getAllResponseHeaders())?.[1]),
 };

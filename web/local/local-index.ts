@@ -1,5 +1,5 @@
 import embedded from 'crosstally-modules/local.js';
-import { textAnswerers } from '../transport/plan-text.js';
+import { writePlan } from '../transport/plan-text.js';
 import type { Answers, Plan } from '../types/plan.js';
 import { Engine } from './engine.js';
 import { feedable } from './events.js';
@@ -22,9 +22,7 @@ export async function createLocalIndex({ domain }: { domain?: Domain } = {}): Pr
   const opened = engine.call('openIndex', JSON.stringify(domain ?? {}), breakWords);
   const changes = new Listeners();
 
-  const answerText = (text: string) => engine.callForBytes('answer', text);
-  const answer = (plan: Plan) => answerText(JSON.stringify(plan)).slice();
-  textAnswerers.set(answer, answerText);
+  const answer = (plan: Plan) => engine.callForBytes('answer', writePlan(plan)).slice();
 
   function commit(change: () => boolean): Promise<void> {
     if (change()) changes.notify();

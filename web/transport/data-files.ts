@@ -3,7 +3,6 @@ import type { Domain, LocalIndex } from '../local.js';
 import type { LocalNode, NodeSettings } from '../types/network.js';
 import type { Answer } from '../types/plan.js';
 import {
-  Fault,
   initFor,
   isRefusedRedirect,
   Undelivered,
@@ -70,16 +69,16 @@ export class DataFiles {
       credentials: request.cookies ? 'include' : 'omit',
       cache: request.secrets ? 'no-store' : 'no-cache',
     }).catch(() => {
-      throw new Undelivered({ fault: Fault.noReply });
+      throw new Undelivered({ fault: 'noReply' });
     });
-    if (isRefusedRedirect(response, request)) throw new Undelivered({ fault: Fault.redirect });
+    if (isRefusedRedirect(response, request)) throw new Undelivered({ fault: 'redirect' });
     if (!response.ok) throw new Undelivered({ status: response.status });
     // A static host answers an unknown path with its front page, which would load as one column.
     if (response.headers.get('Content-Type')?.startsWith('text/html')) {
       throw new Error('dataUrl leads to an HTML page, not to a data file.');
     }
     return response.blob().catch(() => {
-      throw new Undelivered({ fault: Fault.cut });
+      throw new Undelivered({ fault: 'cut' });
     });
   }
 }

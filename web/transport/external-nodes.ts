@@ -2,14 +2,12 @@
 import { DataFiles } from './data-files.js';
 import { messageOf } from '../client/errors.js';
 import type { FederationOptions, LocalNode, NodeKind, NodeSettings } from '../types/network.js';
-import { parsePlan, textAnswerers } from './plan-text.js';
+import { readPlan } from './plan-text.js';
 import type { Answers } from '../types/plan.js';
 import {
-  Fault,
   Undelivered,
   type Fetch,
   type Incoming,
-  type Land,
   type Outgoing,
 } from './transport.js';
 
@@ -35,7 +33,7 @@ function incomingFor(cause: unknown): Incoming {
   const status: unknown = (cause as { status?: unknown } | undefined)?.status;
   return typeof status === 'number' && status >= 400
     ? { status, chunks }
-    : { fault: Fault.thrown, chunks };
+    : { fault: 'thrown', chunks };
 }
 
 export class ExternalNodes {
@@ -68,24 +66,22 @@ export class ExternalNodes {
     return this.indexes.find(({ name }) => name === node?.index);
   }
 
-  async call(kindName: string, node: NodeSettings, request: Outgoing, land: Land): Promise<void> {
+  async call(kindName: string, node: NodeSettings, request: Outgoing): Promise<Incoming> {
     const { body, secrets, controller } = request;
-    let incoming: Incoming;
     try {
       const kind: NodeKind =
         this.#kinds[kindName] ??
         this.indexFor(kindName, node) ??
         (await this.#files.indexFor(node, request));
       const context = { node, headers: secrets ?? {}, signal: controller.signal };
-      const answerText = textAnswerers.get(Reflect.get(kind, 'answer'));
+      // The caller's own kinds may change a probe, so none shares its filter with another.
       const reply = body
-        ? (answerText?.(body) ?? (await kind.answer(parsePlan(body), context)))
+        ? await kind.answer(readPlan(body, { copies: kindName in this.#kinds }), context)
         : await kind.discover(context);
-      incoming = { status: 200, chunks: encode(reply) };
+      return { status: 200, chunks: encode(reply) };
     } catch (cause) {
-      incoming = incomingFor(cause);
+      return incomingFor(cause);
     }
-    land(incoming);
   }
 
   close(): void {

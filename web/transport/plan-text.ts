@@ -1,21 +1,30 @@
-// A plan as the engine writes it: JSON in which a probe may name an earlier one in `like`, in place
-// of its filter and text.
+// A plan as it crosses to and from WebAssembly. A filter may be long, so the text holds each once.
 import type { Plan, Probe } from '../types/plan.js';
 
-/**
- * For the `answer` of each of our own indexes, a quicker one that takes the text. Its bytes last
- * until the index is next called.
- */
-export const textAnswerers = /* @__PURE__ */ new WeakMap<object, (text: string) => Uint8Array>();
+type Scope = Pick<Probe, 'filter' | 'text'>;
 
-export function parsePlan(text: string): Plan {
-  const { probes } = JSON.parse(text) as { probes: (Probe & { like?: number })[] };
+interface PlanText {
+  scopes: Scope[];
+  /** `scope` is a position in `scopes`. */
+  probes: { scope: number }[];
+}
+
+/** Unless `copies` is set, probes of one scope share its objects. */
+export function readPlan(json: string, { copies }: { copies: boolean }): Plan {
+  const { scopes, probes } = JSON.parse(json) as PlanText;
   return {
-    probes: probes.map(({ like, ...probe }) => {
-      const earlier = like === undefined ? undefined : probes[like];
-      if (!earlier) return probe;
-      const { filter, text: terms } = earlier;
-      return { ...probe, ...structuredClone(terms ? { filter, text: terms } : { filter }) };
-    }),
+    probes: probes.map(
+      ({ scope, ...probe }) =>
+        ({ ...probe, ...(copies ? structuredClone(scopes[scope]) : scopes[scope]) }) as Probe,
+    ),
   };
+}
+
+export function writePlan(plan: Plan): string {
+  const scopes: Scope[] = [];
+  const probes = plan.probes.map(({ filter, text, ...probe }) => {
+    const known = scopes.findIndex((scope) => scope.filter === filter && scope.text === text);
+    return { ...probe, scope: known >= 0 ? known : scopes.push({ filter, text }) - 1 };
+  });
+  return JSON.stringify({ scopes, probes } satisfies PlanText);
 }

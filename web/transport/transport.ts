@@ -1,29 +1,23 @@
-// The requests that the engine hands to JavaScript. The numbers mirror live/host.hpp.
-
-export const Channel = { own: 0, fetch: 1, reach: 2, external: 3, uncached: 4 } as const;
-export const Fault = { none: 0, noReply: 1, cut: 2, tooLarge: 3, redirect: 4, thrown: 5 } as const;
+// The requests that the engine hands to JavaScript. live/host.hpp explains the channels and faults.
 
 export interface Outgoing {
-  channel: number;
+  channel: 'xhr' | 'fetch' | 'reach' | 'external';
   node: number;
   /** Changes with the credentials. */
   session: number;
   url: string;
   body: string;
-  secrets: Record<string, string> | undefined;
+  secrets?: Record<string, string>;
   cookies: boolean;
   controller: AbortController;
 }
 
 export interface Incoming {
-  fault?: number;
+  fault?: 'noReply' | 'cut' | 'tooLarge' | 'redirect' | 'thrown';
   status?: number;
   chunks?: Uint8Array[];
   retryAfterMs?: number;
 }
-
-/** Takes a reply at once, so its chunks may be views that do not last. */
-export type Land = (incoming: Incoming) => void;
 
 /** Carries a transport's failure through code that can only throw. */
 export class Undelivered extends Error {
@@ -43,13 +37,10 @@ export function retryAfterMs(header: string | null | undefined): number {
   return wait > 0 ? wait : 0;
 }
 
-/** Browsers strip `Authorization` on the way to another origin, so a reply from there is a stranger's. */
-export const leftOrigin = (asked: string, answered: string): boolean =>
-  !!answered && new URL(answered).origin !== new URL(asked).origin;
-
-const mayFollow = (channel: number) => channel === Channel.own || channel === Channel.uncached;
-
-/** A request with credentials does not follow redirects, unless the engine knows that to be safe. */
+/**
+ * A request with secrets follows no redirect. A browser would pass some headers to another origin,
+ * and drop `Authorization` for good, even if the next redirect leads back to the node.
+ */
 export const initFor = ({
   channel,
   body,
@@ -60,23 +51,19 @@ export const initFor = ({
   method: body ? 'POST' : 'GET',
   headers: body
     ? { Accept: 'application/json', 'Content-Type': 'application/json', ...secrets }
-    : { ...(channel === Channel.own && { Accept: 'application/json' }), ...secrets },
+    : { ...(channel === 'xhr' && { Accept: 'application/json' }), ...secrets },
   body: body || undefined,
   cache: body ? undefined : 'no-store',
   credentials: cookies ? 'include' : 'same-origin',
-  redirect: secrets && !mayFollow(channel) ? 'manual' : 'follow',
+  redirect: secrets ? 'manual' : 'follow',
   signal: controller.signal,
 });
 
-/** Whether the response is a redirect that was not followed, or ended elsewhere. Its body is then dropped. */
-export function isRefusedRedirect(
-  response: Response,
-  { channel, secrets, url }: Outgoing,
-): boolean {
-  if (!secrets) return false;
+/** Whether the response is a redirect that was not followed. Its body is then dropped. */
+export function isRefusedRedirect(response: Response, { secrets }: Outgoing): boolean {
   const { type, status } = response;
   const isRedirect = type === 'opaqueredirect' || (status >= 300 && status < 400);
-  if (!isRedirect && !(mayFollow(channel) && leftOrigin(url, response.url))) return false;
+  if (!secrets || !isRedirect) return false;
   void response.body?.cancel().catch(() => undefined);
   return true;
 }
@@ -93,17 +80,17 @@ export async function sendByFetch(
   request: Outgoing,
   limit: number,
 ): Promise<Incoming> {
-  let fault: number = Fault.noReply;
+  let fault: Incoming['fault'] = 'noReply';
   try {
-    if (request.channel === Channel.reach) {
+    if (request.channel === 'reach') {
       await fetch(request.url, { ...reachInit, signal: request.controller.signal });
       return {};
     }
     const response = await fetch(request.url, initFor(request));
-    if (isRefusedRedirect(response, request)) return { fault: Fault.redirect };
+    if (isRefusedRedirect(response, request)) return { fault: 'redirect' };
 
     // The body is read in chunks so that one without end can be cut off.
-    fault = Fault.cut;
+    fault = 'cut';
     const reader = response.body?.getReader();
     const chunks: Uint8Array[] = [];
     for (let size = 0; reader;) {
@@ -111,7 +98,7 @@ export async function sendByFetch(
       if (!value) break;
       if ((size += value.length) > limit) {
         void reader.cancel().catch(() => undefined);
-        return { fault: Fault.tooLarge };
+        return { fault: 'tooLarge' };
       }
       chunks.push(value);
     }

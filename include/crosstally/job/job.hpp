@@ -34,7 +34,8 @@ class Job {
   virtual void start(Source& /*source*/) {}
 
   // Asks what follows from the answers so far; the job is done when it asks nothing. Every source
-  // has answered all its questions. The set can grow or shrink between calls.
+  // has answered all its questions, and any answer but hits may have been replaced since the last
+  // call. The set can grow or shrink between calls.
   virtual MaybeProblem refine(Sources /*sources*/) { return {}; }
 
   virtual Count hits(const Source& /*source*/) const { return 0; }
@@ -45,10 +46,6 @@ class Job {
 };
 
 using JobPtr = std::unique_ptr<Job>;
-
-// `operation` is the public method's name, and `request` the JSON of its argument.
-Result<JobPtr> create_job(std::string_view operation, std::string_view request,
-                          const Config& config);
 
 // Reads `nodesFilter`.
 std::vector<bool> read_excluded(const Input& nodes_filter, const Config& config);

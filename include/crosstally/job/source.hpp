@@ -6,36 +6,39 @@
 #include <string>
 #include <vector>
 
-#include "crosstally/job/shared_plan.hpp"
+#include "crosstally/translate/vocabulary.hpp"
 
 namespace crosstally {
 
-// Where the outcome of one call lands. Requests that ask the same thing share a slot, and a call
-// is abandoned once nothing holds any of its slots.
-struct Slot {
+// What a node made of one question. At most one of the two is set.
+struct QuestionResult {
   std::optional<Answer> answer;
-  std::shared_ptr<const Schema> schema;  // from discovery
-  MaybeFailure failure;
-  double deadline = 0;  // the latest of those who wait
-
-  bool is_pending() const { return !answer && !schema && !failure; }
+  MaybeProblem failure;
+  double failed_at = 0;
 };
-using SlotPtr = std::shared_ptr<Slot>;
+using QuestionResultPtr = std::shared_ptr<QuestionResult>;
 
+// A probe that a job has asked of one node.
+//
+// Whenever the job asks something new, the node is asked its other questions again, and all their
+// answers are replaced together. So a job may keep a question, but nothing that points into an
+// answer. Hits are the exception: they are fetched once, and never replaced.
 struct Question {
-  explicit Question(const SharedPlan::Entry& asked) : entry(asked), probe(asked.probe) {}
-
-  const SharedPlan::Entry& entry;
-  const Probe& probe;
-  SlotPtr slot;  // null until sent
-  bool is_awaited = false;
-
-  // Null until it has come.
-  const Answer* answer() const { return slot && slot->answer ? &*slot->answer : nullptr; }
+  // Null until it has come, and if the question failed.
+  const Answer* answer() const { return result && result->answer ? &*result->answer : nullptr; }
   Count count() const { return answer() ? answer()->count : 0; }
   // Why the node could not answer this optional question. Null otherwise.
-  const Problem* failure() const { return slot && slot->failure ? &*slot->failure : nullptr; }
+  const Problem* failure() const { return result && result->failure ? &*result->failure : nullptr; }
+
+  Probe probe;
+
+  // The rest is for the driver of the job.
+  std::string_view key;
+  bool is_optional = true;
+  std::size_t askers = 0;
+  QuestionResultPtr result;
 };
+using Questions = std::vector<Question*>;
 
 // One node, as a job sees it while it plans.
 class Source {
@@ -46,7 +49,7 @@ class Source {
 
   std::size_t index() const { return index_; }
   const NodeConfig& node() const { return *node_; }
-  const Vocabulary& vocabulary() const { return plan_->vocabulary(); }
+  const Vocabulary& vocabulary() const { return *vocabulary_; }
 
   // The records that match a request's filter and the node's fixed one.
   ScopePtr scope(const Filter& filter);
@@ -61,12 +64,13 @@ class Source {
   const Question* ask(Probe probe);
   const Question* ask_count(ScopePtr scope) { return ask({.scope = std::move(scope)}); }
   // If the node cannot answer this one, it gets a `failure` and the node's other answers stand.
-  const Question* ask_optional(Probe probe) { return ask(std::move(probe)); }
-  // Undoes one `ask`, so that later rounds need not repeat the question.
-  void drop(const Question* /*question*/) {}
-  // The node's answers contradict each other. True if they will all be asked for again, which
-  // happens once in a run.
-  bool ask_again() { return false; }
+  const Question* ask_optional(Probe probe) { return &add_asker(std::move(probe)); }
+  // Undoes one `ask`. A question that nobody asks is left out of the next round, and so loses its
+  // answer.
+  void drop(const Question* question);
+  // The node's answers contradict each other. True if they will all be asked for again. That
+  // happens once in a run, and not for answers that were a second try already.
+  bool ask_again();
 
   void note_lacking(std::string_view field) { lacking_.emplace_back(field); }
   // Fails this node, or with `invalid_request` the whole request.
@@ -74,30 +78,40 @@ class Source {
 
   // The rest is for the driver of the job.
 
-  // Answers are kept, so that planning again asks only for what is new.
-  void restart(std::shared_ptr<SharedPlan> plan);
-  const std::shared_ptr<SharedPlan>& plan() const { return plan_; }
-  void forget_answers();
-  const std::vector<Question*>& awaited() const { return awaited_; }
-  void stop_waiting();
+  // What the job has asked for since the driver last looked.
+  enum class Demand : std::uint8_t { nothing, answers, second_try };
+
+  // Forgets all questions. `types` must outlive the source.
+  void restart(std::shared_ptr<const Schema> schema, const NetworkTypes& types);
+  const std::shared_ptr<const Schema>& schema() const { return schema_; }
+  void forget_questions();
+  Demand take_demand() { return std::exchange(demand_, Demand::nothing); }
+  // Those that only the node can answer, in the order asked.
+  Questions questions() const;
+  void forget_dropped_answers();
+  void set_answers_are_second_try(bool are) { answers_are_second_try_ = are; }
+  bool has_seen_contradiction() const { return has_seen_contradiction_; }
   const MaybeProblem& problem() const { return problem_; }
   Strings lacking() const;
 
  private:
   Filter localized(const Filter& filter, const Vocabulary& vocabulary, Strings& lacking);
   ScopePtr scope_of(const Filter& base, Filter added);
+  Question& add_asker(Probe probe);
 
   std::size_t index_;
   const NodeConfig* node_;
   std::size_t room_;
   std::size_t planned_bytes_ = 0;
-  std::map<std::string_view, ScopePtr> scopes_;  // by fingerprint
-  std::shared_ptr<SharedPlan> plan_;
-  SharedPlan::Entry* last_asked_ = nullptr;
+  std::shared_ptr<const Schema> schema_;
+  std::optional<Vocabulary> vocabulary_;
   Filter fixed_filter_;
-  std::map<std::size_t, Question> questions_;                  // by their entries' numbers
-  std::map<std::string, SlotPtr, std::less<>> earlier_slots_;  // from before a restart, by key
-  std::vector<Question*> awaited_;
+  std::map<std::string_view, ScopePtr> scopes_;  // by fingerprint
+  std::map<std::string, Question, std::less<>> by_key_;
+  Questions for_node_;
+  Demand demand_ = Demand::nothing;
+  bool answers_are_second_try_ = false;
+  bool has_seen_contradiction_ = false;
   Strings lacking_;
   MaybeProblem problem_;
 };

@@ -35,8 +35,6 @@ struct Call {
   std::string url;                  // empty for the node's own
   std::string body;                 // JSON, sent by POST; without one the call is a GET
   std::vector<std::size_t> probes;  // those that it answers, by position in the plan
-  // Further bodies for a list of values that comes in parts. The call then has only that probe.
-  Strings sequels;
   // The searches that it makes the node run at once. The engine bounds their sum on each node.
   std::size_t searches = 1;
 };
@@ -110,7 +108,9 @@ class NodeKind {
   // Adds what the kind knows to fields that the configuration declares.
   virtual void adjust_declared(Schema& /*schema*/) const {}
 
-  // Every probe must be in one call. What the kind cannot express is `unsupported`.
+  // Every probe must be in a call. A list of values may be in several, each for a part of the
+  // values: the first call's answer then gets the buckets of the others. What the kind cannot
+  // express is `unsupported`.
   virtual Result<std::vector<Call>> encode(std::span<const Probe> probes,
                                            const Schema& schema) const = 0;
 

@@ -9,16 +9,16 @@ namespace crosstally {
 // A federation. Each method is one event, after which every run goes as far as it can.
 class Engine {
  public:
-  Engine(Config config, Host& host) : config_(std::move(config)), exchange_(config_, host) {}
+  Engine(Config config, Host& host);
   Engine(const Engine&) = delete;
   Engine& operator=(const Engine&) = delete;
   ~Engine() = default;
 
   const Config& config() const { return config_; }
 
-  // `caller` is the JSON of `{identity, permissions, updates}`, or empty.
+  // `caller_json` is `{identity, permissions, updates}`.
   void start(RunId id, std::string_view operation, std::string_view request,
-             std::string_view caller, double now);
+             std::string_view caller_json, double now);
   // The host is told nothing more of the run.
   void cancel(RunId id, double now);
   void cancel_all(double now);
@@ -32,19 +32,22 @@ class Engine {
   void wake(double now);
 
   // Drops the node's cached answers and fields.
-  void forget(std::size_t node) { exchange_.end_session(node); }
-  // Ends the node's back-off.
-  void forgive(std::size_t node) { exchange_.state(node).backoff.reset(); }
+  void forget(std::size_t node) { clients_[node].end_session(); }
+  // Has the next run ask the node, even if it is backed off or a question failed there before.
+  void retry(std::size_t node) { clients_[node].forget_failures(); }
 
-  std::size_t cache_bytes() const { return exchange_.cache_bytes(); }
+  std::size_t cache_bytes() const { return cache_.bytes(); }
   std::size_t runs() const { return runs_.size(); }
-  std::size_t flights() const { return exchange_.flights(); }
+  // Those in flight, and those that wait their turn.
+  std::size_t calls() const;
 
  private:
-  void settle(double now, bool is_woken = false);
+  void advance(double now, bool is_woken = false);
 
   Config config_;
-  Exchange exchange_;
+  Transport transport_;
+  RoundCache cache_;
+  std::deque<NodeClient> clients_;  // by node
   std::list<Run> runs_;
   double wake_at_ = never;
 };

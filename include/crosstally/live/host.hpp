@@ -25,11 +25,10 @@ struct Header {
 using Headers = std::vector<Header>;
 
 enum class Channel : std::uint8_t {
-  own,       // emscripten_fetch, or as `uncached` where XHR cannot hold a reply to the limit
-  fetch,     // the host's fetch, which must not follow a redirect if `secrets` is set
+  xhr,       // emscripten_fetch
+  fetch,     // the host's fetch, which follows no redirect if `secrets` is set
   reach,     // a request without CORS or credentials, which only shows that a server is there
   external,  // a kind outside the module: the body is a plan, or empty for discovery
-  uncached,  // as `own`, but by fetch: XHR cannot keep a GET out of the HTTP cache
 };
 
 struct Outgoing {
@@ -47,7 +46,7 @@ enum class Fault : std::uint8_t {
   no_reply,  // offline, refused or blocked: a browser does not say which
   cut,       // the connection dropped during the reply
   too_large,
-  redirect,  // away from the node's origin, or anywhere when it had to be refused
+  redirect,  // refused, as the request had secrets
   thrown,    // by an external kind; the body is the message
 };
 
@@ -55,6 +54,7 @@ struct Incoming {
   Fault fault = Fault::none;
   Reply reply;
   double retry_after_ms = 0;
+  double date = 0;  // when it came, in milliseconds since 1970
 };
 
 // A host never calls the engine from within one of these.

@@ -1,37 +1,33 @@
 #pragma once
 
 #include <memory>
+#include <set>
 
-#include "crosstally/live/backoff.hpp"
 #include "crosstally/live/host.hpp"
+#include "crosstally/live/round.hpp"
 
 namespace crosstally {
 
 // One node as one user sees it. Nothing learnt in a session is used in another.
 struct Session {
   std::uint32_t id = 0;
-  std::size_t node = 0;
   Headers headers;
   std::string identity;
-  // Cookies may change the user unseen, so nothing can be shared between requests.
-  bool is_anyones = false;
+  // The node gets cookies and the caller names no identity, so the user may change unseen. Runs
+  // then share no request or answer.
+  bool is_user_unknown = false;
 
   std::shared_ptr<const Schema> schema;
   double discovered_at = 0;
+  std::optional<double> discovery_date;
 
-  std::size_t landings = 0;  // until this changes, no slot has
-  std::weak_ptr<Slot> discovery;
-  ByProbe<std::weak_ptr<Slot>> in_flight;
+  // What other runs may join.
+  std::weak_ptr<Round> discovery;
+  std::vector<std::weak_ptr<Round>> open_rounds;
+
+  // The measures of fields that failed when last asked for. They go in calls of their own.
+  std::set<std::string> failing_measures;
 };
 using SessionPtr = std::shared_ptr<Session>;
-
-// What is remembered of a node, whoever asks.
-struct NodeState {
-  enum class Get : std::uint8_t { untested, works, refused };
-
-  SessionPtr session;
-  Backoff backoff;
-  Get get = Get::untested;
-};
 
 }  // namespace crosstally

@@ -10,7 +10,7 @@
 #include "crosstally/filter/filter.hpp"
 #include "crosstally/reply/bucket_list.hpp"
 
-// A node's plan is a list of probes: small questions, each answered, shared and cached alone.
+// A node's plan is a list of probes: small questions, each about one filter.
 namespace crosstally {
 
 // The records that a probe is about, in the node's own terms.
@@ -42,8 +42,6 @@ struct Probe {
 };
 
 std::string probe_key(const Probe& probe);
-// Quicker than comparing keys, but may miss that two are equal.
-bool is_surely_same(const Probe& one, const Probe& other);
 
 struct Stats {
   Count count = 0;  // of values

@@ -1,33 +1,51 @@
-#include "crosstally/live/answer_cache.hpp"
+#include "crosstally/live/round_cache.hpp"
 #include "helpers.hpp"
 
 namespace crosstally::testing {
 
+namespace {
+
+// Rounds of one question each, named by its key.
+struct CacheOfRounds {
+  RoundCache cache;
+  std::uint64_t rounds = 0;
+
+  void store(std::uint32_t session, const std::string& key) {
+    const auto round = std::make_shared<Round>(Round{.number = ++rounds});
+    round->results[key] = std::make_shared<QuestionResult>();
+    cache.store(session, round, 0);
+  }
+
+  bool holds(std::uint32_t session, std::string_view key, double now = 0) {
+    Question question{.key = key};
+    return cache.find(session, {&question}, 0, now) != nullptr;
+  }
+};
+
+}  // namespace
+
 TEST_CASE("The cache keeps within its bytes by dropping the least recently used") {
-  const auto slot = std::make_shared<Slot>();
-  AnswerCache sizing(SIZE_MAX, never);
-  sizing.store(1, ProbeKey("a"), slot, 0);
-  AnswerCache cache(2 * sizing.bytes(), never);
-  cache.store(1, ProbeKey("a"), slot, 0);
-  cache.store(1, ProbeKey("b"), slot, 0);
-  cache.store(1, ProbeKey("b"), slot, 0);
-  CHECK(cache.find(1, ProbeKey("a"), 0));
-  cache.store(1, ProbeKey("c"), slot, 0);
-  cache.store(1, ProbeKey(std::string(2 * sizing.bytes(), 'x')), slot, 0);
-  CHECK(cache.bytes() == 2 * sizing.bytes());
-  CHECK((cache.find(1, ProbeKey("a"), 0) && !cache.find(1, ProbeKey("b"), 0) &&
-         cache.find(1, ProbeKey("c"), 0)));
+  CacheOfRounds sizing{{SIZE_MAX, never}};
+  sizing.store(1, "a");
+  const std::size_t room = 2 * sizing.cache.bytes();
+  CacheOfRounds test{{room, never}};
+  for (const char* key : {"a", "b", "b"}) test.store(1, key);
+  CHECK(test.holds(1, "a"));
+  test.store(1, "c");
+  test.store(1, std::string(room, 'x'));
+  CHECK(test.cache.bytes() == room);
+  CHECK((test.holds(1, "a") && !test.holds(1, "b") && test.holds(1, "c")));
 }
 
 TEST_CASE("Use does not keep a cached answer young, and a session drops only its own") {
-  AnswerCache cache(SIZE_MAX, 100);
-  for (const char* key : {"a", "b"}) cache.store(1, ProbeKey(key), std::make_shared<Slot>(), 0);
-  cache.store(10, ProbeKey("a"), std::make_shared<Slot>(), 0);
-  cache.forget(1);
-  CHECK_FALSE((cache.find(1, ProbeKey("a"), 0) || cache.find(1, ProbeKey("b"), 0)));
-  CHECK(cache.find(10, ProbeKey("a"), 99));
-  CHECK_FALSE(cache.find(10, ProbeKey("a"), 100));
-  CHECK(cache.bytes() == 0);
+  CacheOfRounds test{{SIZE_MAX, 100}};
+  for (const char* key : {"a", "b"}) test.store(1, key);
+  test.store(10, "a");
+  test.cache.forget(1);
+  CHECK_FALSE((test.holds(1, "a") || test.holds(1, "b")));
+  CHECK(test.holds(10, "a", 99));
+  CHECK_FALSE(test.holds(10, "a", 100));
+  CHECK(test.cache.bytes() == 0);
 }
 
 TEST_CASE("An answer is cached for five minutes, under the canonical filter") {
@@ -74,11 +92,11 @@ TEST_CASE("A request without a body goes by fetch, which can keep it out of the 
   TestEngine test(json(R"({"host":{"hasXhr":true,"origin":"https://page.example"},
       "network":[{"displayName":"a","kind":"opensearch","url":"https://a.example","index":"i"}]})"));
   test.start("query", Json::object());
-  CHECK(test.request_to(0).channel == Channel::uncached);
+  CHECK(test.request_to(0).channel == Channel::fetch);
   test.reply(
       0,
       R"({"indices":["i"],"fields":{"sex":{"keyword":{"type":"keyword","searchable":true,"aggregatable":true}}}})");
-  CHECK(test.request_to(0).channel == Channel::own);
+  CHECK(test.request_to(0).channel == Channel::xhr);
 }
 
 }  // namespace crosstally::testing

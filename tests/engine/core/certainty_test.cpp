@@ -18,9 +18,8 @@ Json answered_by(std::string_view request,
       {"displayName":"a","kind":"k","fields":{"n":"long","tag":"keyword"}}]})"));
   const Outcome& outcome = test.start("query", json(request));
   test.serve([&](const Sent& sent) {
-    const Json plan = json(sent.body);
     Json given;
-    for (const Json& probe : plan["probes"]) {
+    for (const Json& probe : probes_in(sent.body)) {
       const auto fits = [&](const auto& answer) { return has(dump(probe), answer.first); };
       given.push_back(std::ranges::find_if(answers, fits)->second);
     }

@@ -143,9 +143,8 @@ TEST_CASE("Nor is a range, a histogram or the missing whose sum alone passes 2^5
     const Outcome& outcome =
         test.start("query", json(concat({R"({"aggregations":{"n":)", options, "}}"})));
     test.serve([&](const Sent& sent) {
-      const Json plan = json(sent.body);
       Json answers;
-      for (const Json& probe : plan["probes"]) {
+      for (const Json& probe : probes_in(sent.body)) {
         Json& answer =
             answers.emplace_back(json(R"({"min":1,"max":1,"sum":1,"buckets":[{"key":1}]})"));
         const Count usual = has(dump(probe), "missing") ? 0 : 1;

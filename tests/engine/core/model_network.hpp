@@ -78,12 +78,9 @@ class ModelNetwork {
 
   std::string respond(const Sent& sent) {
     if (sent.body.empty()) return R"({"fields":{"gene":"keyword"}})";
-    const Json plan = json(sent.body);
     Json answers = Json::array();
-    for (const Json& probe : plan["probes"]) {
-      const Json& scope =
-          probe.contains("like") ? plan["probes"][probe["like"].get<std::size_t>()] : probe;
-      answers.push_back(answer(select(nodes_[sent.node], scope["filter"]), probe));
+    for (const Json& probe : probes_in(sent.body)) {
+      answers.push_back(answer(select(nodes_[sent.node], probe["filter"]), probe));
     }
     return dump(json_object("answers", answers));
   }

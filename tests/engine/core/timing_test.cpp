@@ -136,7 +136,7 @@ TEST_CASE("Random faults and cancellations leave nothing pending") {
     test.deliver(ticket, events[random() % events.size()]);
   }
   test.wait(2'000);
-  CHECK(test.engine().runs() + test.engine().flights() + test.host.pending.size() == 0);
+  CHECK(test.engine().runs() + test.engine().calls() + test.host.pending.size() == 0);
   for (const auto& [run, outcome] : test.host.outcomes) {
     if (cancelled.contains(run)) continue;
     REQUIRE(outcome.result.contains("total"));

@@ -3,6 +3,7 @@
 #include <catch2/catch_test_macros.hpp>
 
 #include "crosstally/base/json.hpp"
+#include "../support/plan_text.hpp"
 #include "crosstally/local/answer.hpp"
 #include "crosstally/local/importer.hpp"
 
@@ -33,7 +34,7 @@ struct Fixture {
   Json ask(Json probe, std::string_view filter = R"({"op":"and"})", std::string_view text = "[]") {
     probe["filter"] = Json::parse(filter);
     probe["text"] = Json::parse(text);
-    auto answers = answer_plan(index, dump(json_object("probes", Json::array({probe}))));
+    auto answers = answer_plan(index, testing::plan_text_of(Json::array({probe})));
     REQUIRE(answers);
     return Json::parse(*answers)["answers"][0];
   }

@@ -6,6 +6,7 @@
 
 #include "crosstally/live/engine.hpp"
 #include "fake_host.hpp"
+#include "plan_text.hpp"
 
 namespace crosstally::testing {
 
@@ -28,6 +29,8 @@ class TestEngine {
   }
 
   Engine& engine() { return *engine_; }
+  // The wall clock, which has another origin than `now`.
+  double date() const { return 1.8e12 + now; }
   RunId last_run() const { return last_run_; }
 
   // `caller` is `{identity, permissions, updates}`. The outcome fills in as the run goes on.
@@ -45,8 +48,9 @@ class TestEngine {
     return *found;
   }
 
-  void deliver(Ticket ticket, const Incoming& incoming) {
+  void deliver(Ticket ticket, Incoming incoming) {
     host.forget(ticket);
+    incoming.date = date();
     engine_->receive(ticket, incoming, now, [] {});
   }
 

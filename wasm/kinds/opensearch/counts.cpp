@@ -216,9 +216,9 @@ MaybeProblem write_counts(std::span<const Probe> probes, const std::vector<std::
       }
       auto body = write_body(asked, schema, include);
       if (!body) return body.error();
-      (part == 0 ? call.body : call.sequels.emplace_back()) = std::move(*body);
+      call.body = std::move(*body);
+      calls.push_back(call);
     }
-    calls.push_back(std::move(call));
   }
   return {};
 }

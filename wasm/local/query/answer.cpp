@@ -80,22 +80,23 @@ Result<std::string> answer_plan(Index& index, std::string_view plan_json) {
     return Problem{reason::invalid_request, "The plan is too large, or holds broken Unicode."};
   if (!plan->root()["probes"].is_array())
     return Problem{reason::invalid_request, "The plan has no list of probes."};
+  std::vector<Value> scopes;
+  for (const Value scope : plan->root()["scopes"]) scopes.push_back(scope);
   std::vector<Value> probes;
-  std::vector<std::vector<std::size_t>> groups;  // by the probe that states their scope
+  std::vector<std::vector<std::size_t>> groups(scopes.size());  // the probes of each scope
   for (const Value probe : plan->root()["probes"]) {
-    const std::size_t own = probes.size();
+    const auto scope = probe["scope"].count();
+    if (!scope || *scope >= scopes.size())
+      return Problem{reason::invalid_request, "A probe of the plan has no scope."};
+    groups[static_cast<std::size_t>(*scope)].push_back(probes.size());
     probes.push_back(probe);
-    groups.emplace_back();
-    const Count like = probe["like"].count().value_or(own);
-    groups[like < own ? static_cast<std::size_t>(like) : own].push_back(own);
   }
 
   PlanRunner runner(index);
   Strings answers(probes.size());
-  for (std::size_t first = 0; first < probes.size(); ++first) {
-    if (groups[first].empty()) continue;
-    if (MaybeProblem fault = runner.enter(probes[first])) return *fault;
-    for (const std::size_t i : groups[first]) {
+  for (std::size_t scope = 0; scope < scopes.size(); ++scope) {
+    if (MaybeProblem fault = runner.enter(scopes[scope])) return *fault;
+    for (const std::size_t i : groups[scope]) {
       JsonText out;
       if (MaybeProblem fault = runner.answer(probes[i], out.open('{'))) return *fault;
       answers[i] = out.close('}').take();

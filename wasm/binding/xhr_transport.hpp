@@ -8,11 +8,11 @@
 
 namespace crosstally {
 
-// Requests through emscripten_fetch, which is XHR.
+// Requests through emscripten_fetch, which is XHR. They have no secret headers.
 //
-// Its callbacks only tell the page that a ticket has landed. The page then calls `take`, so the
+// Its callbacks only tell the page that a request has ended. The page then calls `take`, so the
 // engine is never re-entered, and never runs where a trap would go unseen.
-class OwnTransport {
+class XhrTransport {
  public:
   void send(Ticket ticket, const Outgoing& request);
   // The reply's body lasts until `close`.
@@ -25,11 +25,10 @@ class OwnTransport {
     Ticket ticket = 0;
     std::string url;
     std::string body;  // emscripten_fetch does not copy it
-    bool has_secrets = false;
     emscripten_fetch_t* fetch = nullptr;
     bool has_begun = false;
     bool is_too_large = false;
-    bool has_landed = false;
+    bool has_ended = false;
   };
 
   static void on_end(emscripten_fetch_t* fetch);

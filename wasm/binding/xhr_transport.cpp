@@ -1,21 +1,15 @@
-#include "own_transport.hpp"
+#include "xhr_transport.hpp"
 
 #include "crosstally/base/limits.hpp"
 #include "page.hpp"
 
 namespace crosstally {
 
-void OwnTransport::send(Ticket ticket, const Outgoing& request) {
-  Transfer& transfer = transfers_[ticket] = {.ticket = ticket,
-                                             .url = std::string(request.url),
-                                             .body = std::string(request.body),
-                                             .has_secrets = request.secrets != nullptr};
+void XhrTransport::send(Ticket ticket, const Outgoing& request) {
+  Transfer& transfer = transfers_[ticket] = {
+      .ticket = ticket, .url = std::string(request.url), .body = std::string(request.body)};
   std::vector<const char*> headers = {"Accept", "application/json"};
   if (!request.body.empty()) headers.insert(headers.end(), {"Content-Type", "application/json"});
-  for (std::size_t i = 0; request.secrets && i < request.secrets->size(); ++i) {
-    const Header& header = (*request.secrets)[i];
-    headers.insert(headers.end(), {header.name.c_str(), header.value.c_str()});
-  }
   headers.push_back(nullptr);
 
   emscripten_fetch_attr_t attributes;
@@ -33,19 +27,19 @@ void OwnTransport::send(Ticket ticket, const Outgoing& request) {
   transfer.fetch = emscripten_fetch(&attributes, transfer.url.c_str());
 }
 
-void OwnTransport::on_end(emscripten_fetch_t* fetch) {
+void XhrTransport::on_end(emscripten_fetch_t* fetch) {
   Transfer& transfer = *static_cast<Transfer*>(fetch->userData);
-  if (!std::exchange(transfer.has_landed, true)) page_landed(transfer.ticket);
+  if (!std::exchange(transfer.has_ended, true)) page_xhr_ended(transfer.ticket);
 }
 
-void OwnTransport::on_progress(emscripten_fetch_t* fetch) {
+void XhrTransport::on_progress(emscripten_fetch_t* fetch) {
   Transfer& transfer = *static_cast<Transfer*>(fetch->userData);
   transfer.has_begun |= fetch->status != 0;
   transfer.is_too_large |= std::max(fetch->totalBytes, fetch->dataOffset) > limits::reply_bytes;
   if (transfer.is_too_large) on_end(fetch);
 }
 
-std::optional<Incoming> OwnTransport::take(Ticket ticket) const {
+std::optional<Incoming> XhrTransport::take(Ticket ticket) const {
   const auto found = transfers_.find(ticket);
   if (found == transfers_.end()) return {};
   const Transfer& transfer = found->second;
@@ -58,20 +52,15 @@ std::optional<Incoming> OwnTransport::take(Ticket ticket) const {
 
   Incoming incoming{
       .reply = {fetch.status, {fetch.data, static_cast<std::size_t>(fetch.numBytes)}}};
-  // The token was stripped on the way, so these would be a stranger's counts.
-  if (transfer.has_secrets &&
-      page_left_origin(fetch.id, transfer.url.data(), transfer.url.size())) {
-    return Incoming{.fault = Fault::redirect};
-  }
   if (!incoming.reply.is_success()) incoming.retry_after_ms = page_retry_after(fetch.id);
   return incoming;
 }
 
-bool OwnTransport::close(Ticket ticket) {
+bool XhrTransport::close(Ticket ticket) {
   const auto found = transfers_.find(ticket);
   if (found == transfers_.end()) return false;
   // Closing a request in flight calls on_end at once.
-  found->second.has_landed = true;
+  found->second.has_ended = true;
   emscripten_fetch_close(found->second.fetch);
   transfers_.erase(found);
   return true;
