@@ -59,7 +59,9 @@ export async function assertRefused(transport, fault, message) {
   const federation = await federate({ transport });
   await federation.fields();
   b.inject(fault, { on: 'count', times: 1 });
-  assertWithoutB(await federation.query(bySex), 'too_large', message);
+  const { total, nodes } = await federation.query();
+  assert.deepEqual([total, nodes[1].status, nodes[1].reason], [10, 'ERROR', 'too_large']);
+  assert.match(nodes[1].errors, message);
   assertWhole(await federation.query(bySex));
 }
 

@@ -125,7 +125,7 @@ TEST_CASE("A run does not fail for a question of the round that it joined") {
   const Outcome& query = test.start("query", facets_of({"k0"}));
   REQUIRE(test.host.pending.size() == 2);
   REQUIRE(has(test.request_to(0).body, "hits"));
-  test.reply(0, "{}", 403);
+  test.reply(0, "No.", 403);
   node.serve(test);
   CHECK(search.result["nodes"][0]["reason"] == "forbidden");
   CHECK(query.result["exact"] == true);

@@ -34,7 +34,7 @@ std::size_t requests_naming(const TestEngine& test, std::string_view field) {
 }  // namespace
 
 TEST_CASE("The fields that fail are found in any order of arrival, and the rest stand") {
-  const Incoming fault = GENERATE(Incoming{.fault = Fault::too_large}, Incoming{.reply = {500, "{}"}},
+  const Incoming fault = GENERATE(Incoming{.fault = Fault::too_large}, Incoming{.reply = {500, "No."}},
                                   Incoming{.fault = Fault::thrown}, Incoming{.reply = {200, "{}"}});
   for (unsigned seed = 0; seed < 6; ++seed) {
     CAPTURE(seed);
@@ -54,8 +54,8 @@ TEST_CASE("The fields that fail are found in any order of arrival, and the rest 
 
 TEST_CASE("A failure that is no question's own is not searched for") {
   ChangingNode node = failing_for({"k1"});
-  node.fault = GENERATE(Incoming{.reply = {401, "{}"}}, Incoming{.reply = {403, "{}"}},
-                        Incoming{.reply = {503, "{}"}}, Incoming{.fault = Fault::no_reply});
+  node.fault = GENERATE(Incoming{.reply = {401, "No."}}, Incoming{.reply = {403, "No."}},
+                        Incoming{.reply = {503, "No."}}, Incoming{.fault = Fault::no_reply});
   TestEngine test(ChangingNode::options());
   const Outcome& outcome = test.start("query", sixteen_facets());
   CHECK(node.serve(test) == 2);

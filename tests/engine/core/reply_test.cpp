@@ -75,10 +75,19 @@ TEST_CASE("No damage to a reply breaks the engine or leaves a query pending") {
     std::string body = sex_reply(3, R"([{"key":"F","doc_count":2},{"key":"M","doc_count":1}])");
     body.replace(random() % body.size(), random() % 4, 1, noise[random() % noise.size()]);
     const Outcome& outcome = test.start("query", by_sex());
-    test.reply(0, body);
+    test.serve([&](const Sent&) { return body; });
     REQUIRE(outcome.is_settled());
     if (outcome.result["complete"] == true) CHECK(Json::accept(body));
   }
+}
+
+TEST_CASE("A list of the wrong shape costs the node only that list") {
+  TestEngine test(arranger_network(1));
+  const Json& result = test.start("query", by_sex()).result;
+  test.serve([](const Sent&) { return sex_reply(5, "null"); });
+  CHECK(result["total"] == 5);
+  CHECK(result["aggregations"]["sex"]["exact"] == false);
+  CHECK_THAT(result["nodes"][0]["errors"], ContainsSubstring("buckets of \"sex\""));
 }
 
 TEST_CASE("A failed node adds nothing, even if half its reply parsed") {
@@ -94,13 +103,11 @@ TEST_CASE("A failed node adds nothing, even if half its reply parsed") {
            {"<html>", "invalid_reply", "HTML"},
            {"", "invalid_reply", "empty"},
            {"[]", "invalid_reply", "hits.total"},
-           {sex_reply(5, "null"), "invalid_reply", "buckets of \"sex\""},
            {R"({"errors":[{"extensions":{"code":"FORBIDDEN"}}]})", "forbidden", "insufficient"}}) {
     CAPTURE(each.body);
     TestEngine test(arranger_network(2));
     const Json& result = test.start("query", by_sex()).result;
-    test.reply(0, each.body);
-    test.reply(1, good);
+    test.serve([&](const Sent& sent) { return sent.node == 0 ? each.body : good; });
     CHECK(result["total"] == 5);
     CHECK(result["complete"] == false);
     CHECK(buckets_text(result["aggregations"]["sex"]) == "F:5");

@@ -65,7 +65,7 @@ TEST_CASE("A node that keeps failing is left alone for longer each time, and rej
   TestEngine test(options);
   const auto status_given = [&](int http) {
     const Outcome& outcome = test.start("query", by_sex());
-    if (!outcome.is_settled()) test.reply(0, sex_reply(1), http);
+    if (!outcome.is_settled()) test.reply(0, sex_reply(0), http);
     CHECK(outcome.result["complete"] == (outcome.result["nodes"][0]["status"] == "OK"));
     return outcome.result["nodes"][0]["status"].get<std::string>();
   };
@@ -140,7 +140,9 @@ TEST_CASE("Random faults and cancellations leave nothing pending") {
   for (const auto& [run, outcome] : test.host.outcomes) {
     if (cancelled.contains(run)) continue;
     REQUIRE(outcome.result.contains("total"));
-    CHECK((outcome.result["total"] == 6) == outcome.result["complete"].get<bool>());
+    CHECK((outcome.result["total"] == 6) == outcome.result["exact"].get<bool>());
+    const bool is_whole = buckets_text(outcome.result["aggregations"]["sex"]) == "F:6";
+    CHECK(is_whole == outcome.result["complete"].get<bool>());
   }
 }
 

@@ -8,6 +8,12 @@
 #include "fake_host.hpp"
 #include "plan_text.hpp"
 
+// Catch would take any Json for a list, and print a number as a list of itself without end.
+template <>
+struct Catch::StringMaker<crosstally::Json> {
+  static std::string convert(const crosstally::Json& json) { return crosstally::dump(json); }
+};
+
 namespace crosstally::testing {
 
 inline Json json(std::string_view text) { return Json::parse(text); }

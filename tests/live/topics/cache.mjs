@@ -12,7 +12,7 @@ const ticked = (...sexes) => ({
   aggregations: ['sex', 'site'],
 });
 
-test("ticking a value keeps its facet's buckets, and does not fetch them again", async () => {
+test("ticking a value keeps its facet's buckets, and costs one request", async () => {
   const federation = await federate();
   await federation.query(ticked());
   const { total, aggregations } = await federation.query(ticked('F'));
@@ -20,7 +20,6 @@ test("ticking a value keeps its facet's buckets, and does not fetch them again",
   assert.equal(countsOf(aggregations.sex).join(' '), 'X,5 M,4 F,3');
   assert.deepEqual(countsOf(aggregations.site), [['lung', 3]]);
   assert.equal(sent(a).length, 2);
-  assert.doesNotMatch(sent(a)[1].query, /sex/);
 });
 
 test('going back, toggling a node and asking for fewer fields cost no request', async () => {

@@ -18,10 +18,10 @@ const failures = {
   'no body': [respond({ status: 204 }), 'invalid_reply', /empty/],
   'a dropped connection': [cut(), 'invalid_reply', /cut off/],
   'half of the JSON': [cut({ clean: true }), 'invalid_reply', /cut off/],
-  'a null count': [
-    rewrite(({ data }) => void (data.record.aggregations.sex.buckets[1].doc_count = null)),
+  'a null total': [
+    rewrite(({ data }) => void (data.record.hits.total = null)),
     'invalid_reply',
-    /buckets of "sex"/,
+    /hits.total/,
   ],
   'an expired token': [respond({ status: 401 }), 'unauthorized', /sign in again/],
   'an insufficient token': [respond({ status: 403 }), 'forbidden', /insufficient/],
@@ -34,6 +34,16 @@ for (const [name, [fault, reason, message]] of Object.entries(failures)) {
     assertWithoutB(await federation.query(bySex), reason, message);
   });
 }
+
+test('a fault in one facet costs the node neither its total nor its other facets', async () => {
+  const spoil = ({ data }) => void (data.record.aggregations.sex.buckets[1].doc_count = null);
+  b.inject(rewrite(spoil), { on: ({ query }) => query?.includes('sex{') });
+  const result = await (await federate()).query({ aggregations: ['sex', 'site'] });
+  const { sex, site } = result.aggregations;
+  assert.deepEqual([result.total, result.exact, result.complete], [12, true, false]);
+  assert.deepEqual([site.buckets[0].doc_count, site.exact, sex.exact], [12, true, false]);
+  assert.match(result.nodes[1].errors, /buckets of "sex"/);
+});
 
 testBoth('a node that is down is unreachable', async (transport) => {
   b.inject(faults.reset(), { on: 'all' });

@@ -80,7 +80,18 @@ for (const name of ['Authorization', 'X-Api-Key']) {
   });
 }
 
-test('discovery by GET skips the HTTP cache, and follows a redirect only within its origin', async () => {
+testBoth('a redirect that leads back to the node does not turn a member into a stranger', async (transport) => {
+  const isStranger = ({ kind, headers }) => kind === 'count' && !headers.authorization;
+  const isMember = ({ kind, headers }) => kind === 'count' && !!headers.authorization;
+  b.inject(faults.redirect(a.url), { on: isMember });
+  a.inject(faults.redirect(b.url), { on: ({ method }) => method === 'POST' });
+  const federation = await federate({ transport, settings: onlyB(), headers });
+  const [, node] = (await federation.query({ nodesFilter: ['B'] })).nodes;
+  assert.equal(node.reason, 'redirect');
+  assert.deepEqual(b.requests.filter(isStranger), []);
+});
+
+test('discovery by GET skips the HTTP cache, and follows a redirect only without a token', async () => {
   let field = 'first';
   // A stand-in for OpenSearch's list of fields, behind a proxy that lets browsers keep it.
   const node = await listen(({ method, url }, response) => {
@@ -96,7 +107,7 @@ test('discovery by GET skips the HTTP cache, and follows a redirect only within 
     const keyword = { type: 'keyword', searchable: true, aggregatable: true };
     response.end(JSON.stringify({ indices: ['i'], fields: { [field]: { keyword } } }));
   });
-  async function fieldsAt(prefix) {
+  async function fieldsAt(prefix, secrets) {
     const entry = {
       displayName: 'n',
       kind: 'opensearch',
@@ -105,7 +116,7 @@ test('discovery by GET skips the HTTP cache, and follows a redirect only within 
     };
     const federation = await federationIn(tab.page, {
       network: { ...network, remoteNodes: [entry] },
-      headers,
+      headers: secrets,
     });
     return (await federation.fields()).map(({ name }) => name);
   }
@@ -113,7 +124,8 @@ test('discovery by GET skips the HTTP cache, and follows a redirect only within 
     assert.deepEqual(await fieldsAt('near'), ['first']);
     field = 'second';
     assert.deepEqual(await fieldsAt('near'), ['second']);
-    await assert.rejects(fieldsAt('far'), /final address/);
+    for (const prefix of ['near', 'far'])
+      await assert.rejects(fieldsAt(prefix, headers), /final address/);
   } finally {
     await node.stop();
   }
@@ -194,13 +206,13 @@ test('a request in flight for one user is neither shared with the next nor cache
     { on: 'count', times: 1 },
   );
   const federation = await federate({ network, headers: () => ({ Authorization: user }) });
-  const anns = await federation.start(bySex);
+  const anns = await federation.start({});
   await hold.arrived;
 
   user = 'bob';
-  assertWhole(await federation.query(bySex));
+  assertWhole(await federation.query());
   hold.release();
   assert.equal((await anns.result()).total, 110);
-  assertWhole(await federation.query(bySex));
+  assertWhole(await federation.query());
   assert.equal(sent(b).length, 2);
 });

@@ -94,7 +94,7 @@ void write_aggregation(const Probe& probe, const Schema& schema, std::string& qu
 
 Result<Call> write_call(std::span<const Selection> selections, std::span<const Probe> probes,
                         const Schema& schema, std::string_view document_type) {
-  Call call;
+  Call call{.searches = selections.size()};
   std::vector<std::string_view> scopes;
   Json variables = Json::object();
   Strings declarations;
