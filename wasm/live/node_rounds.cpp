@@ -9,7 +9,8 @@
 namespace crosstally {
 namespace {
 
-// Cached rounds take no time, so the deadline would not stop a job that two of them send to and fro.
+// Cached rounds take no time, so the deadline would not stop a job that two of them send to and
+// fro.
 constexpr std::size_t most_cached_rounds = 1'000;
 
 bool is_for_hits(const Question* question) { return question->probe.measure == Measure::hits; }

@@ -145,8 +145,8 @@ void NodeRun::time_out(double now) {
   session_->open_rounds.clear();
   session_->discovery.reset();
   if (state_ == State::rechecking) return resume_after_recheck(now);
-  const Problem problem{
-      reason::timeout, concat({"The node timed out: it did not answer within ", limit, " ms."})};
+  const Problem problem{reason::timeout,
+                        concat({"The node timed out: it did not answer within ", limit, " ms."})};
   // One request's impatience is no reason to back off.
   if (timeout_ms() == node().timeout_ms) client_.backoff().note_failure(problem, false, now);
   fail(problem, now);

@@ -9,12 +9,7 @@ import type { FederationOptions, NodeInfo, NodeSettings } from '../types/network
 import { hasXhr, pageOrigin, platform } from './platform.js';
 import { decode } from './text.js';
 import { toJson } from './to-json.js';
-import {
-  sendByFetch,
-  type Fetch,
-  type Incoming,
-  type Outgoing,
-} from '../transport/transport.js';
+import { sendByFetch, type Fetch, type Incoming, type Outgoing } from '../transport/transport.js';
 import { unpack } from './unpack.js';
 import { instantiate } from './wasm-module.js';
 

@@ -2,13 +2,7 @@
 import type { Domain, LocalIndex } from '../local.js';
 import type { LocalNode, NodeSettings } from '../types/network.js';
 import type { Answer } from '../types/plan.js';
-import {
-  initFor,
-  isRefusedRedirect,
-  Undelivered,
-  type Fetch,
-  type Outgoing,
-} from './transport.js';
+import { initFor, isRefusedRedirect, Undelivered, type Fetch, type Outgoing } from './transport.js';
 
 const mostDoubtsNamed = 3;
 

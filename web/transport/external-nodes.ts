@@ -4,12 +4,7 @@ import { messageOf } from '../client/errors.js';
 import type { FederationOptions, LocalNode, NodeKind, NodeSettings } from '../types/network.js';
 import { readPlan } from './plan-text.js';
 import type { Answers } from '../types/plan.js';
-import {
-  Undelivered,
-  type Fetch,
-  type Incoming,
-  type Outgoing,
-} from './transport.js';
+import { Undelivered, type Fetch, type Incoming, type Outgoing } from './transport.js';
 
 const localCapabilities: NodeKind['capabilities'] = {
   terms: true,

@@ -102,7 +102,8 @@ class ChangingNode {
       answer["buckets"].push_back({{"key", key}, {"count", count}});
     }
     if (probe["measure"] == "stats" && !counts.empty()) {
-      answer.update({{"min", counts.begin()->first}, {"max", counts.rbegin()->first}, {"sum", sum}});
+      answer.update(
+          {{"min", counts.begin()->first}, {"max", counts.rbegin()->first}, {"sum", sum}});
     }
     return answer;
   }

@@ -188,7 +188,8 @@ TEST_CASE("In any order of writes, runs and replies, each result is one state of
     for (const ChangingNode& state : states) {
       for (const Json& request : requests) possible.insert(fresh_numbers(state, request));
     }
-    for (const auto& [request, outcome] : runs) CHECK(possible.contains(numbers_of(outcome->result)));
+    for (const auto& [request, outcome] : runs)
+      CHECK(possible.contains(numbers_of(outcome->result)));
   }
 }
 

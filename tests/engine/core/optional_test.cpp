@@ -8,7 +8,8 @@ namespace {
 
 Json sixteen_facets() {
   Json request;
-  for (std::size_t i = 0; i < 16; ++i) request["aggregations"]["k" + format_count(i)] = Json::object();
+  for (std::size_t i = 0; i < 16; ++i)
+    request["aggregations"]["k" + format_count(i)] = Json::object();
   return request;
 }
 
@@ -34,14 +35,16 @@ std::size_t requests_naming(const TestEngine& test, std::string_view field) {
 }  // namespace
 
 TEST_CASE("The fields that fail are found in any order of arrival, and the rest stand") {
-  const Incoming fault = GENERATE(Incoming{.fault = Fault::too_large}, Incoming{.reply = {500, "No."}},
-                                  Incoming{.fault = Fault::thrown}, Incoming{.reply = {200, "{}"}});
+  const Incoming fault =
+      GENERATE(Incoming{.fault = Fault::too_large}, Incoming{.reply = {500, "No."}},
+               Incoming{.fault = Fault::thrown}, Incoming{.reply = {200, "{}"}});
   for (unsigned seed = 0; seed < 6; ++seed) {
     CAPTURE(seed);
     std::mt19937 random(seed);
     ChangingNode node = failing_for({});
     node.fault = fault;
-    for (unsigned i = 0; i <= seed; ++i) node.failing_fields.insert("k" + format_count(random() % 16));
+    for (unsigned i = 0; i <= seed; ++i)
+      node.failing_fields.insert("k" + format_count(random() % 16));
     TestEngine test(ChangingNode::options());
     const Outcome& outcome = test.start("query", sixteen_facets());
     const std::size_t requests = node.serve(test, &random);

@@ -47,7 +47,8 @@ TEST_CASE("A click goes ahead of a long run's calls") {
   test.start("query", many_ranges(0));
   test.start("query", by_sex());
   const auto is_sent = [&] {
-    return std::ranges::any_of(test.host.log, [](const Sent& sent) { return has(sent.body, "sex{"); });
+    return std::ranges::any_of(test.host.log,
+                               [](const Sent& sent) { return has(sent.body, "sex{"); });
   };
   if (!is_sent()) test.reply(0, "", 503);
   CHECK(is_sent());

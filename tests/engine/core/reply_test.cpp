@@ -78,6 +78,7 @@ TEST_CASE("No damage to a reply breaks the engine or leaves a query pending") {
     test.serve([&](const Sent&) { return body; });
     REQUIRE(outcome.is_settled());
     if (outcome.result["complete"] == true) CHECK(Json::accept(body));
+    test.wait(1'000);
   }
 }
 

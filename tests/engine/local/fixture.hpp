@@ -2,8 +2,8 @@
 
 #include <catch2/catch_test_macros.hpp>
 
-#include "crosstally/base/json.hpp"
 #include "../support/plan_text.hpp"
+#include "crosstally/base/json.hpp"
 #include "crosstally/local/answer.hpp"
 #include "crosstally/local/importer.hpp"
 

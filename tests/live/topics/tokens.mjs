@@ -80,16 +80,19 @@ for (const name of ['Authorization', 'X-Api-Key']) {
   });
 }
 
-testBoth('a redirect that leads back to the node does not turn a member into a stranger', async (transport) => {
-  const isStranger = ({ kind, headers }) => kind === 'count' && !headers.authorization;
-  const isMember = ({ kind, headers }) => kind === 'count' && !!headers.authorization;
-  b.inject(faults.redirect(a.url), { on: isMember });
-  a.inject(faults.redirect(b.url), { on: ({ method }) => method === 'POST' });
-  const federation = await federate({ transport, settings: onlyB(), headers });
-  const [, node] = (await federation.query({ nodesFilter: ['B'] })).nodes;
-  assert.equal(node.reason, 'redirect');
-  assert.deepEqual(b.requests.filter(isStranger), []);
-});
+testBoth(
+  'a redirect that leads back to the node does not turn a member into a stranger',
+  async (transport) => {
+    const isStranger = ({ kind, headers }) => kind === 'count' && !headers.authorization;
+    const isMember = ({ kind, headers }) => kind === 'count' && !!headers.authorization;
+    b.inject(faults.redirect(a.url), { on: isMember });
+    a.inject(faults.redirect(b.url), { on: ({ method }) => method === 'POST' });
+    const federation = await federate({ transport, settings: onlyB(), headers });
+    const [, node] = (await federation.query({ nodesFilter: ['B'] })).nodes;
+    assert.equal(node.reason, 'redirect');
+    assert.deepEqual(b.requests.filter(isStranger), []);
+  },
+);
 
 test('discovery by GET skips the HTTP cache, and follows a redirect only without a token', async () => {
   let field = 'first';
