@@ -32,9 +32,20 @@ std::string probe_key(const Probe& probe) {
   if (probe.limit > 0) key.append("<").append(format_count(probe.limit));
   if (!probe.only.empty()) key += fingerprint(leaf(Op::terms, "", probe.only));
   if (probe.interval > 0) key.append("/").append(format_number(probe.interval));
+  if (!probe.entity_id.empty()) key.append("@").append(probe.entity_id).append("\xFF");
+  if (probe.entity_scope) key.append(probe.entity_scope->fingerprint).append("\xFF");
   if (probe.hits) key += dump(to_json(*probe.hits));
   key.append(calendar_name(probe.calendar)).append(" ").append(probe.scope->fingerprint);
   return key;
+}
+
+Stats& Stats::operator+=(const Stats& other) {
+  if (other.count == 0) return *this;
+  min = count == 0 ? other.min : std::min(min, other.min);
+  max = count == 0 ? other.max : std::max(max, other.max);
+  count = sum_of(count, other.count);
+  sum += other.sum;
+  return *this;
 }
 
 void Answer::keep(std::unique_ptr<Hits> found) {

@@ -13,6 +13,13 @@ inline constexpr std::size_t aggregations = 1'000;
 inline constexpr std::size_t ranges = 200;
 inline constexpr std::size_t histogram_buckets = 10'000;
 inline constexpr std::size_t top = 100'000;
+inline constexpr std::size_t percentiles = 101;
+inline constexpr std::size_t aggregation_depth = 3;
+inline constexpr std::size_t groups = 1'000;  // buckets with inner aggregations, in one table
+inline constexpr std::size_t has_conditions = 4;
+inline constexpr std::size_t entity_counts = 5'000;  // distinct counts for one table on one node
+// Of one field, on a node that must count the entities of each value by itself.
+inline constexpr std::size_t values_counted_singly = 1'500;
 
 inline constexpr std::size_t filter_depth = 64;
 inline constexpr std::size_t filter_clauses = 2'000;

@@ -38,6 +38,12 @@ struct Probe {
   double interval = 0;                 // histogram: buckets start at its multiples,
   Calendar calendar = Calendar::none;  // or at the start of each such unit
 
+  // count and terms: counts entities, as the distinct values of this field, in place of records.
+  std::string entity_id;
+  // Set where that field may be nested, so that one record may hold several entities. Besides being
+  // in `scope`, the record must match this when cut down to the child that holds the id.
+  ScopePtr entity_scope;
+
   std::shared_ptr<const HitsSpec> hits;
 };
 
@@ -48,6 +54,8 @@ struct Stats {
   double min = 0;
   double max = 0;
   double sum = 0;
+
+  Stats& operator+=(const Stats& other);
 };
 
 // The shards or index partitions behind an answer.
@@ -83,6 +91,8 @@ struct Answer {
   std::shared_ptr<const Hits> hits;
   std::size_t hits_bytes = 0;
 
+  // terms: whether the list may leave values out.
+  bool is_cut() const { return listed_by_each_shard > 0 || unlisted_at_most.value_or(0) > 0; }
   void keep(std::unique_ptr<Hits> found);
   std::size_t bytes() const { return sizeof(Answer) + buckets.bytes() + hits_bytes; }
 };
