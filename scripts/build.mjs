@@ -2,6 +2,7 @@
 import { readdirSync } from 'node:fs';
 import { basename } from 'node:path';
 import { bundle } from './lib/bundle.mjs';
+import { bundleCommand } from './lib/command.mjs';
 import { embedModule } from './lib/embed.mjs';
 import { npmPackages } from './lib/install.mjs';
 import { compile } from './lib/toolchain.mjs';
@@ -13,3 +14,4 @@ for (const file of readdirSync(folder).filter((name) => name.endsWith('.wasm')))
 }
 
 await bundle();
+await bundleCommand();

@@ -1,24 +1,14 @@
 // Bundles the portal in demo/ with the package in dist/.
-import { copyFileSync, cpSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, cpSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { npmPackages } from './install.mjs';
+import { licencesOf } from './licences.mjs';
 import { root } from './shell.mjs';
 
 const demo = join(root, 'demo');
 
 let installed;
 export const installPortalPackages = () => (installed ??= npmPackages(demo));
-
-// Their licences ask that they travel with the code and the font.
-function licencesOf({ inputs }) {
-  const inPackage = /^.*node_modules\/(@[^/]+\/)?[^/]+/;
-  const packages = new Set(Object.keys(inputs).flatMap((path) => inPackage.exec(path)?.[0] ?? []));
-  return ['..', ...packages].flatMap((folder) => {
-    const read = (name) => readFileSync(join(demo, folder, name), 'utf8');
-    const file = ['LICENSE', 'LICENSE.md'].find((name) => existsSync(join(demo, folder, name)));
-    return file ? `# ${JSON.parse(read('package.json')).name}\n\n${read(file)}` : [];
-  });
-}
 
 /** Writes the portal into `folder`, keeping any network.json there. */
 export async function bundlePortal(folder, { switches = false } = {}) {
@@ -43,7 +33,7 @@ export async function bundlePortal(folder, { switches = false } = {}) {
     format: 'esm',
     target: ['chrome120', 'firefox120', 'safari17'],
   });
-  writeFileSync(join(assets, 'licences.txt'), licencesOf(metafile).join('\n'));
+  writeFileSync(join(assets, 'licences.txt'), licencesOf(metafile, demo));
   copyFileSync(join(demo, 'public/index.html'), join(folder, 'index.html'));
   cpSync(join(demo, 'public'), folder, { recursive: true, force: false });
 }

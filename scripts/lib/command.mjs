@@ -1,0 +1,30 @@
+// Adds the `crosstally` command to dist/, with the portal that it writes.
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { licencesOf } from './licences.mjs';
+import { bundlePortal } from './portal.mjs';
+import { announce, root } from './shell.mjs';
+
+// Commander is CommonJS, and requires Node's own modules.
+const defineRequire = `import { createRequire } from 'node:module';
+const require = createRequire(import.meta.url);`;
+
+export async function bundleCommand() {
+  announce('Bundling the command and its portal');
+  const { build } = await import('esbuild');
+  const { metafile } = await build({
+    absWorkingDir: root,
+    entryPoints: ['web/cli/main.ts'],
+    outdir: 'dist/cli',
+    // Its libraries are bundled, so that the package needs no other. The engine is the package's own.
+    external: ['crosstally'],
+    banner: { js: defineRequire },
+    bundle: true,
+    metafile: true,
+    platform: 'node',
+    format: 'esm',
+    target: 'node20',
+  });
+  writeFileSync(join(root, 'dist/cli/licences.txt'), licencesOf(metafile, root));
+  await bundlePortal(join(root, 'dist/portal'));
+}

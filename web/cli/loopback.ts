@@ -1,0 +1,3 @@
+/** `URL` has already put an IP address in its one plain form. */
+export const isLoopback = ({ hostname }: URL): boolean =>
+  /^(127\.[\d.]+|\[::1\]|(.*\.)?localhost)$/.test(hostname);

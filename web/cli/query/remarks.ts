@@ -1,0 +1,52 @@
+// Why a result's numbers fall short, in sentences.
+import type { CauseCode, Certainty, NodeStatus, QueryResult } from 'crosstally';
+import { adviceFor } from '../credentials.js';
+import { counted, listed } from '../output/words.js';
+import type { Breakdown } from './breakdown.js';
+
+export function nodeRemark(node: NodeStatus): string {
+  const lacks = node.missingFields.length > 0 ? `Lacks ${listed(node.missingFields)}.` : '';
+  return [adviceFor(node), lacks].filter(Boolean).join(' ');
+}
+
+// The other causes are a node's failure, which its own remark explains.
+const causeWords: Partial<Record<CauseCode, string>> = {
+  inconsistent: 'gave answers that contradict each other',
+  cut_list: 'did not give its whole list of values',
+  unindexed: 'holds values that it did not index',
+  overlap: 'may hold several values in one record that map to the same',
+  unlisted_numbers: 'holds numbers that it cannot list',
+  partial: 'answered only in part',
+};
+
+export function causesText(causes: Certainty['causes'] = [], nodes: NodeStatus[]): string {
+  const nameOf = (id: string) => nodes.find(({ nodeId }) => nodeId === id)?.name ?? id;
+  const parts = causes.map(({ code, nodeId }) => {
+    const words = causeWords[code] ?? `gave no count (${code.replaceAll('_', ' ')})`;
+    return `${nameOf(nodeId)} ${words}`;
+  });
+  return parts.length > 0 ? `Not exact: ${[...new Set(parts)].join('; ')}.` : 'Not exact.';
+}
+
+const withInner = (breakdown: Breakdown): Breakdown[] => [
+  breakdown,
+  ...breakdown.groupings.flat().flatMap(({ inner }) => inner.flatMap(withInner)),
+];
+
+export function breakdownRemark(breakdown: Breakdown, { nodes }: QueryResult): string {
+  const inexact = withInner(breakdown).filter(({ aggregation }) => !aggregation.exact);
+  const causes = inexact.flatMap(({ aggregation }) => aggregation.causes ?? []);
+  return inexact.length > 0 ? causesText(causes, nodes) : '';
+}
+
+export function totalRemarks({ exact, causes, undecided, nodes }: QueryResult): string[] {
+  return [
+    ...(exact ? [] : [causesText(causes, nodes)]),
+    ...(undecided > 0
+      ? [
+          `Undecided: ${counted(undecided, 'record')}, whose match hangs on a field that their ` +
+            'node lacks. A clause on that field matches none of them, and its negation all.',
+        ]
+      : []),
+  ];
+}
