@@ -4,7 +4,7 @@ import globals from 'globals';
 import typescript from 'typescript-eslint';
 
 export default defineConfig(
-  { ignores: ['**/build', '**/dist', '**/.next'] },
+  { ignores: ['**/build', '**/dist', '**/.next', 'tests/package/types'] },
   js.configs.recommended,
   // Tests and scripts run in Node, and pass functions to pages.
   { languageOptions: { globals: { ...globals.node, ...globals.browser } } },

@@ -10,6 +10,7 @@ export * from './types/counts.js';
 export * from './filters/filter-url.js';
 export * from './filters/filters.js';
 export type { HealthListener } from './client/health.js';
+export type * from './types/inference.js';
 export type * from './types/network.js';
 export type * from './types/plan.js';
 export type * from './types/search.js';

@@ -37,7 +37,7 @@ export async function readNetworkFile(given: string): Promise<NetworkSource> {
   return { folder: dirname(resolve(path)), content };
 }
 
-const complaintAbout = (network: string | Network) =>
+const complaintAbout = (network: string | object) =>
   createFederation({ network }).then((federation) => federation.close(), messageOf);
 
 export const isWebAddress = (text: string): boolean => /^https?:\/\//i.test(text);

@@ -9,6 +9,7 @@ import { engines } from '../engine/engine-of.js';
 import { Engine } from '../engine/engine.js';
 import { CrosstallyError } from './errors.js';
 import { watchHealth, type HealthListener } from './health.js';
+import type { Ask } from '../types/inference.js';
 import type { FederationOptions, NodeInfo } from '../types/network.js';
 import type { SearchRequest, SearchResult } from '../types/search.js';
 
@@ -28,9 +29,9 @@ export interface Federation {
 
   /** The union of the fields of the nodes that answer. Rejects, saying why, if none does. */
   fields(options?: CallOptions<FieldInfo[]>): Promise<FieldInfo[]>;
-  query(request?: QueryRequest, options?: CallOptions<QueryResult>): Promise<QueryResult>;
+  query: Ask<QueryRequest, QueryResult>;
   /** A page of hits from the nodes that have `records: true`, with counts from all. */
-  search(request?: SearchRequest, options?: CallOptions<SearchResult>): Promise<SearchResult>;
+  search: Ask<SearchRequest, SearchResult>;
 
   /** Asks every node for its total, whatever is cached or backed off. */
   health(options?: { signal?: AbortSignal }): Promise<NodeStatus[]>;
@@ -90,15 +91,17 @@ export async function createFederation<Own extends string = never>(
     if (unsubscribe) cleanups.add(unsubscribe);
   });
 
+  // The engine checks the request, and gives the members that `Ask` promises for it.
+  const ask = (operation: string) => (request?: object, call?: CallOptions<never>) =>
+    engine.run(operation, request, call, inRequestOrder<never>(request));
+
   const federation: Federation = {
     nodes,
 
     fields: (call) =>
       engine.run('fields', {}, call, ({ fields }: { fields: FieldInfo[] }) => fields),
-    query: (request, call) =>
-      engine.run('query', request, call, inRequestOrder<QueryResult>(request)),
-    search: (request, call) =>
-      engine.run('search', request, call, inRequestOrder<SearchResult>(request)),
+    query: ask('query'),
+    search: ask('search'),
     health: (call) =>
       engine.run('health', {}, { signal: call?.signal }, (result: QueryResult) => result.nodes),
 

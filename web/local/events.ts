@@ -98,7 +98,10 @@ export async function applyEvents(
   return report;
 }
 
-/** Gives `members` the methods that an index and a writer share. */
+/**
+ * Gives `members` the methods that an index and a writer share.
+ * @internal Its types need the DOM's, which users in Node do not have.
+ */
 export function feedable<Members extends { name: string }>(
   destination: Destination,
   members: Members,

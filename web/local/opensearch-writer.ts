@@ -3,12 +3,15 @@ import { createQueue, Engine } from './engine.js';
 import { feedable } from './events.js';
 import type { Domain, Feedable } from './types.js';
 
+/** `HeadersInit`, which Node's types do not name. */
+type HeaderList = NonNullable<RequestInit['headers']>;
+
 export interface OpenSearchWriterOptions {
   /** Its `index` names the index to write, which is created if need be. */
   domain: Domain & { index: string };
   /** Of the cluster. */
   url: string | URL;
-  headers?: HeadersInit | (() => HeadersInit | Promise<HeadersInit>);
+  headers?: HeaderList | (() => HeaderList | Promise<HeaderList>);
   fetch?: typeof fetch;
   /** For each request. By default five minutes, since one may update many records. */
   timeoutMs?: number;

@@ -69,8 +69,14 @@ export interface DomainEvent {
 /** Ours or Debezium's: an object, its JSON as text or bytes, or a Kafka message that holds it. */
 export type AnyEvent = DomainEvent | object | string | Uint8Array | null;
 
+/** An `EventSource`, described here so that these types need none of the DOM's. */
+export interface ServerEvents {
+  readonly readyState: number;
+  addEventListener(type: string, listener: (event: unknown) => void): void;
+}
+
 /** A stream may yield single events, or lists that are written together. */
-export type Events = Iterable<AnyEvent> | AsyncIterable<AnyEvent | AnyEvent[]> | EventSource;
+export type Events = Iterable<AnyEvent> | AsyncIterable<AnyEvent | AnyEvent[]> | ServerEvents;
 
 export interface EventFault {
   /** Its position among the events, from 0. */

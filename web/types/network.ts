@@ -1,4 +1,5 @@
 // The configuration: network.json and the options around it.
+import type { Imported } from './imported.js';
 import type { Answers, Plan } from './plan.js';
 import type { Sqon } from './sqon.js';
 
@@ -151,7 +152,7 @@ type PerQuery<Value> = Value | (() => Value | Promise<Value>);
 
 export interface FederationOptions<Own extends string = string> {
   /** network.json, parsed or as its text. Only in the text can a key written twice be noticed. */
-  network?: NetworkFile<NoInfer<Own>> | string;
+  network?: NetworkFile<NoInfer<Own>> | Imported<NetworkFile> | string;
   headers?: HeadersOption;
   /** Replaces the built-in transport. */
   fetch?: (url: string, init: RequestInit) => Promise<Response>;

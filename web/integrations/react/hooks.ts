@@ -2,6 +2,7 @@
 import { useCallback, useEffect, useMemo, useRef, useState } from 'react';
 import type { CallOptions, FieldInfo, QueryRequest, QueryResult } from '../../types/counts.js';
 import type { Federation } from '../../client/federation.js';
+import type { AskedAggregations, RequestWith, ResultWith } from '../../types/inference.js';
 import type { SearchRequest, SearchResult } from '../../types/search.js';
 import { createStore, type Store, type StoreState } from '../../client/store.js';
 import { useFederation } from './provider.js';
@@ -10,6 +11,10 @@ export interface HookState<Result> extends Omit<StoreState<unknown, Result>, 're
   /** Runs the request again. Answers that are cached are used again. */
   refresh: () => void;
 }
+
+type Hook<Request, Result> = <const Asked extends AskedAggregations = string[]>(
+  request?: RequestWith<Request, Asked> | null,
+) => HookState<NoInfer<ResultWith<Result, Asked>>>;
 
 type Run<Request, Result> = (
   federation: Federation,
@@ -80,11 +85,11 @@ const runSearch: Run<SearchRequest, SearchResult> = (federation, request, option
 const runFields: Run<true, FieldInfo[]> = (federation, _, options) => federation.fields(options);
 
 /** Counts that fill in as nodes answer. A new request cancels the last; null asks nothing. */
-export const useQuery = (request: QueryRequest | null = {}): HookState<QueryResult> =>
-  useResult(runQuery, request);
+export const useQuery = ((request: QueryRequest | null = {}) =>
+  useResult(runQuery, request)) as Hook<QueryRequest, QueryResult>;
 
 /** The same for a page of hits. */
-export const useSearch = (request: SearchRequest | null = {}): HookState<SearchResult> =>
-  useResult(runSearch, request);
+export const useSearch = ((request: SearchRequest | null = {}) =>
+  useResult(runSearch, request)) as Hook<SearchRequest, SearchResult>;
 
 export const useFields = (): HookState<FieldInfo[]> => useResult(runFields, true);
