@@ -15,6 +15,12 @@ export const foldedValue = (value: string): string =>
     .trim()
     .replaceAll(/(?<=[\p{L}\p{N}])[\s_-]+(?=[\p{L}\p{N}])/gu, ' ');
 
+/** Dynamic mapping indexes each text field a second time, as a keyword under this name. */
+export const twinOf = (name: string): string => `${name}.keyword`;
+
+export const isKeywordTwin = (name: string, names: string[]): boolean =>
+  names.some((other) => name === twinOf(other));
+
 const wordsOf = (name: string) =>
   name
     .replaceAll(/(?<=\p{Ll})(?=\p{Lu})/gu, ' ')

@@ -2,7 +2,7 @@
 import type { FieldInfo } from 'crosstally';
 import { typeOn, valuesOf } from '../facets.js';
 import { isObject } from '../json-input.js';
-import { areAlike } from '../names.js';
+import { areAlike, foldedName, isKeywordTwin } from '../names.js';
 import { listed, quoted } from '../output/words.js';
 import { causesText } from '../query/remarks.js';
 import type { Finding } from './findings.js';
@@ -22,6 +22,37 @@ export function absentNames(node: NodeSurvey, fields: FieldInfo[], declared: str
   return [...new Set([...lackedBy(node, fields), ...named.filter((name) => !isFound(name))])];
 }
 
+function deadEntryFinding(nodeId: string, field: string, wanted: string, spare: string[]): Finding {
+  const alike = spare.filter((name) => areAlike(name, wanted) || areAlike(name, field));
+  const choices = (alike.length > 0 ? alike : spare).map(quoted);
+  const hint = choices.length > 0 ? ` The node has ${listed(choices)}.` : '';
+  const problem = `The fieldMap names ${quoted(wanted)}, which the node does not have.`;
+  return { code: 'dead_field_map', nodeId, field, problem, change: `Correct or remove that entry.${hint}` };
+}
+
+type Pair = [networkName: string, nodeName: string];
+
+/**
+ * Pairs each absent field with the node's field that may be the same. Of two names that the network
+ * has, the commoner or shorter is kept, so that all nodes are advised to take the same one.
+ */
+function pairUp(absent: string[], spare: string[], fields: FieldInfo[]): Pair[] {
+  const holders = (name: string) => fields.find((field) => field.name === name)?.nodes.length;
+  const byMerit = (a: string, b: string) =>
+    (holders(b) ?? 0) - (holders(a) ?? 0) || a.length - b.length || (a > b ? -1 : 1);
+  const pairs: Pair[] = [];
+  for (const field of absent.toSorted(byMerit)) {
+    const free = spare.filter((name) => !pairs.some(([, taken]) => taken === name));
+    const name =
+      free.find((each) => foldedName(each) === foldedName(field)) ??
+      free.find((each) => areAlike(each, field));
+    if (name && (holders(name) === undefined || byMerit(field, name) < 0)) pairs.push([field, name]);
+  }
+  return pairs;
+}
+
+const entriesOf = (pairs: Pair[]) => pairs.map((pair) => pair.map(quoted).join(': ')).join(', ');
+
 /** `ownNames` are the node's fields before any map or dictionary. */
 export function absenceFindings(
   node: NodeSurvey,
@@ -36,43 +67,38 @@ export function absenceFindings(
     ...Object.values(fieldMap ?? {}).map(sourceOf),
     ...fields.flatMap(({ name, nodes }) => (nodes.length > 1 && nodes.includes(nodeId) ? name : [])),
   ]);
-  const spare = ownNames.filter((name) => !inUse.has(name) && !name.endsWith('.keyword'));
-  const lacked: string[] = [];
+  const spare = ownNames.filter((name) => !inUse.has(name) && !isKeywordTwin(name, ownNames));
+  const isMapped = (field: string) => entryFor(fieldMap, field) !== undefined;
+  const lacked = absent.filter((field) => !isMapped(field) && !isKeywordTwin(field, absent));
+  const pairs = pairUp(lacked, spare, fields);
+  const respelt = pairs.filter(([field, name]) => foldedName(field) === foldedName(name));
+  const guessed = pairs.filter((pair) => !respelt.includes(pair));
+  const rest = lacked.filter((field) => !respelt.some(([name]) => name === field));
 
-  const findings = absent.flatMap((field): Finding[] => {
-    const entry = entryFor(fieldMap, field);
-    const wanted = entry === undefined ? field : sourceOf(entry);
-    const alike = spare.filter((name) => areAlike(name, wanted) || areAlike(name, field));
-    if (entry !== undefined) {
-      const choices = (alike.length > 0 ? alike : spare).map(quoted);
-      const hint = choices.length > 0 ? ` The node has ${listed(choices)}.` : '';
-      const problem = `The fieldMap names ${quoted(wanted)}, which the node does not have.`;
-      const change = `Correct or remove that entry.${hint}`;
-      return [{ code: 'dead_field_map', nodeId, field, problem, change }];
-    }
-    if (alike.length === 0) {
-      lacked.push(field);
-      return [];
-    }
-    return [
-      {
-        code: 'similar_field',
-        isNote: true,
-        nodeId,
-        field,
-        problem: `The node lacks this field, but has ${listed(alike.map(quoted))}.`,
-        change: `If it means the same, add ${quoted(field)}: ${quoted(alike[0])} to the node's fieldMap.`,
-      },
-    ];
-  });
-  if (lacked.length === 0) return findings;
-  return findings.concat({
-    code: 'lacks_fields',
-    isNote: true,
-    nodeId,
-    problem: `It lacks ${listed(lacked, 30)}, so a filter on these cannot decide its records.`,
-    change: 'If it holds one under another name, add that to its fieldMap.',
-  });
+  const findings = absent
+    .filter(isMapped)
+    .map((field) => deadEntryFinding(nodeId, field, sourceOf(entryFor(fieldMap, field)), spare));
+  if (respelt.length > 0) {
+    findings.push({
+      code: 'respelt_fields',
+      nodeId,
+      problem: `It spells ${listed(respelt.map(([field]) => field), 30)} in another way, and so counts as lacking that.`,
+      change: `Add to its fieldMap: ${entriesOf(respelt)}.`,
+    });
+  }
+  if (rest.length > 0) {
+    findings.push({
+      code: 'lacks_fields',
+      isNote: true,
+      nodeId,
+      problem: `It lacks ${listed(rest, 30)}, so a filter on these cannot decide its records.`,
+      change:
+        guessed.length > 0
+          ? `Add to its fieldMap those that mean the same: ${entriesOf(guessed)}.`
+          : 'If it holds one under another name, add that to its fieldMap.',
+    });
+  }
+  return findings;
 }
 
 function conflictFindings(field: FieldInfo, { answering }: Survey): Finding[] {

@@ -3,6 +3,7 @@ import type { Federation, NodeStatus, SearchRequest } from 'crosstally';
 import { tokenRemarks } from '../credentials.js';
 import { fail, messageOf, Status } from '../failure.js';
 import { readObjectOption } from '../json-input.js';
+import { isKeywordTwin } from '../names.js';
 import { listedHeaders, readNetworkFile, withNetwork } from '../network-file.js';
 import type { ConnectionOptions } from '../network-file.js';
 import { withProgress, type Report } from '../output/progress.js';
@@ -44,8 +45,7 @@ async function fieldsOf(federation: Federation, nodeIds: string[], signal: Abort
   const held = (await federation.fields({ signal }))
     .filter(({ nodes }) => nodes.some((id) => nodeIds.includes(id)))
     .map(({ name }) => name);
-  // The keyword twin of a text field is only another way to index it.
-  return held.filter((name) => !held.some((other) => name === `${other}.keyword`));
+  return held.filter((name) => !isKeywordTwin(name, held));
 }
 
 async function makePlan(

@@ -3,7 +3,7 @@
 import type { FieldInfo, FieldType, NodeSettings } from 'crosstally';
 import type { Finding } from '../check/findings.js';
 import { mostCategories, valuesOf } from '../facets.js';
-import { foldedName, foldedValue, isNamedAsIdentifier } from '../names.js';
+import { foldedName, foldedValue, isKeywordTwin, isNamedAsIdentifier, twinOf } from '../names.js';
 import { looksLikeIdentifier, looksLikePlaceholder } from '../names.js';
 import { listed, quoted } from '../output/words.js';
 import type { Source } from './sources.js';
@@ -18,12 +18,11 @@ interface Column {
 
 function columnsOf(source: Source): Column[] {
   const byName = new Map(source.fields.map((field) => [field.name, field]));
-  const isTwin = ({ name }: FieldInfo) =>
-    name.endsWith('.keyword') && byName.has(name.slice(0, -'.keyword'.length));
+  const names = [...byName.keys()];
   return source.fields
-    .filter((field) => !isTwin(field))
+    .filter(({ name }) => !isKeywordTwin(name, names))
     .map((field) => {
-      const twin = field.type === 'text' && byName.get(`${field.name}.keyword`);
+      const twin = field.type === 'text' && byName.get(twinOf(field.name));
       return { source, name: field.name, field: twin || field };
     });
 }
