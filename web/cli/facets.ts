@@ -38,7 +38,8 @@ export async function askNode(
     }
   }
 
-  for (let i = 0; i < wanted.length; i += fieldsAtOnce) await ask(wanted.slice(i, i + fieldsAtOnce));
+  for (let i = 0; i < wanted.length; i += fieldsAtOnce)
+    await ask(wanted.slice(i, i + fieldsAtOnce));
   return facets;
 }
 

@@ -73,7 +73,8 @@ export function dataPathOf({ dataUrl }: NodeSettings, folder: string): string | 
   if (/^file:/i.test(dataUrl)) return fileURLToPath(dataUrl);
   if (/^[a-z][a-z\d+.-]+:/i.test(dataUrl)) return undefined;
   // A browser reads it as a URL, with escapes, and "/" as the top of the site.
-  const url = URL.canParse(dataUrl, 'file:') && new URL(`./${dataUrl}`, pathToFileURL(`${folder}/`));
+  const url =
+    URL.canParse(dataUrl, 'file:') && new URL(`./${dataUrl}`, pathToFileURL(`${folder}/`));
   const asServed = url && !/%(?![\da-f]{2})/i.test(url.pathname) && fileURLToPath(url);
   return asServed && existsSync(asServed) ? asServed : resolve(folder, dataUrl);
 }

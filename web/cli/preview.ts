@@ -74,7 +74,9 @@ async function listen(server: Server, port: number | undefined): Promise<void> {
 export async function preview(folder: string, { port }: { port?: number }): Promise<Status> {
   const root = await realpath(folder).catch(failWith(`Cannot open ${folder}`));
   if (!existsSync(join(root, 'index.html'))) {
-    fail(`${folder} is not a portal folder, as it has no index.html. "crosstally init" writes one.`);
+    fail(
+      `${folder} is not a portal folder, as it has no index.html. "crosstally init" writes one.`,
+    );
   }
   const server = createServer((request, response) => {
     respond(root, request, response).catch(() => response.destroy());

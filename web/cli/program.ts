@@ -60,7 +60,10 @@ const networkCommand = (program: Command, name: string) =>
 
 const requestCommand = (program: Command, name: string, formats: string[]) =>
   networkCommand(program, name)
-    .option('-r, --request <json>', 'the request as JSON, @FILE to read it, or - for standard input')
+    .option(
+      '-r, --request <json>',
+      'the request as JSON, @FILE to read it, or - for standard input',
+    )
     .addOption(new Option('-f, --format <format>', 'what to write').choices(formats))
     .option('--bom', 'start CSV or TSV with a byte order mark, which Excel needs for accents')
     .option('--permissions <names>', 'yours, for nodes that are skipped without them', list);

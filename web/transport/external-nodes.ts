@@ -1,7 +1,13 @@
 // Nodes that answer in JavaScript: the caller's own kinds, local indexes and data files.
 import { DataFiles } from './data-files.js';
 import { messageOf } from '../client/errors.js';
-import type { FederationOptions, LocalNode, NodeKind, NodeSettings } from '../types/network.js';
+import type {
+  FederationOptions,
+  KindContext,
+  LocalNode,
+  NodeKind,
+  NodeSettings,
+} from '../types/network.js';
 import { readPlan } from './plan-text.js';
 import type { Answers } from '../types/plan.js';
 import { Undelivered, type Fetch, type Incoming, type Outgoing } from './transport.js';
@@ -68,7 +74,11 @@ export class ExternalNodes {
         this.#kinds[kindName] ??
         this.indexFor(kindName, node) ??
         (await this.#files.indexFor(node, request));
-      const context = { node, headers: secrets ?? {}, signal: controller.signal };
+      const context = {
+        node: node as KindContext['node'],
+        headers: secrets ?? {},
+        signal: controller.signal,
+      };
       // The caller's own kinds may change a probe, so none shares its filter with another.
       const reply = body
         ? await kind.answer(readPlan(body, { copies: kindName in this.#kinds }), context)

@@ -61,5 +61,7 @@ is<Aggregation | undefined>((await federation.query(made)).aggregations[name]);
 is<QueryResult>(await federation.query(made, { onUpdate: is<QueryResult> }));
 is<QueryResult>(await federation.query());
 is((await federation.query({ aggregations: [name] })).aggregations[name]?.buckets);
-is((await federation.query({ aggregations: { [name]: { top: 3 } } })).aggregations[name]?.buckets[0]);
+is(
+  (await federation.query({ aggregations: { [name]: { top: 3 } } })).aggregations[name]?.buckets[0],
+);
 createQueryStore(federation).set(made);

@@ -97,7 +97,8 @@ async function preflightObstacle({ url, init }: Sent, visit: Visit) {
     change: `Have it send "Access-Control-Allow-Headers: ${names.join(', ')}".`,
   };
   return (
-    originObstacle(response, visit, 'preflight') ?? (refused.length > 0 ? headerObstacle : undefined)
+    originObstacle(response, visit, 'preflight') ??
+    (refused.length > 0 ? headerObstacle : undefined)
   );
 }
 
@@ -109,7 +110,8 @@ async function requestObstacle(sent: Sent, visit: Visit, hops = 0): Promise<Obst
   const headers = new Headers(sent.init.headers);
   headers.set('Origin', visit.origin);
   const response = await send(sent.url, { ...sent.init, headers }, visit);
-  const target = response.status >= 300 && response.status < 400 && response.headers.get('Location');
+  const target =
+    response.status >= 300 && response.status < 400 && response.headers.get('Location');
   const obstacle = originObstacle(response, visit, target ? 'redirect' : 'reply');
   if (obstacle || !target || hops === mostRedirects) return obstacle;
   // Only the plain request goes on: a token never follows a redirect.
@@ -134,7 +136,12 @@ export async function accessFindings(
   const portal = new URL(visit.origin);
   if (!url.protocol.startsWith('http') || url.origin === portal.origin) return [];
   const keptOut = (code: string, { problem, change }: Obstacle): Finding => {
-    return { code, nodeId, problem: `A browser on ${visit.origin} is kept out: ${problem}`, change };
+    return {
+      code,
+      nodeId,
+      problem: `A browser on ${visit.origin} is kept out: ${problem}`,
+      change,
+    };
   };
 
   if (portal.protocol === 'https:' && url.protocol === 'http:' && !isLoopback(url)) {

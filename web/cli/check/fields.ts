@@ -27,7 +27,13 @@ function deadEntryFinding(nodeId: string, field: string, wanted: string, spare: 
   const choices = (alike.length > 0 ? alike : spare).map(quoted);
   const hint = choices.length > 0 ? ` The node has ${listed(choices)}.` : '';
   const problem = `The fieldMap names ${quoted(wanted)}, which the node does not have.`;
-  return { code: 'dead_field_map', nodeId, field, problem, change: `Correct or remove that entry.${hint}` };
+  return {
+    code: 'dead_field_map',
+    nodeId,
+    field,
+    problem,
+    change: `Correct or remove that entry.${hint}`,
+  };
 }
 
 type Pair = [networkName: string, nodeName: string];
@@ -46,7 +52,8 @@ function pairUp(absent: string[], spare: string[], fields: FieldInfo[]): Pair[] 
     const name =
       free.find((each) => foldedName(each) === foldedName(field)) ??
       free.find((each) => areAlike(each, field));
-    if (name && (holders(name) === undefined || byMerit(field, name) < 0)) pairs.push([field, name]);
+    if (name && (holders(name) === undefined || byMerit(field, name) < 0))
+      pairs.push([field, name]);
   }
   return pairs;
 }
@@ -65,7 +72,9 @@ export function absenceFindings(
   // A field that this node shares with another already has its meaning.
   const inUse = new Set([
     ...Object.values(fieldMap ?? {}).map(sourceOf),
-    ...fields.flatMap(({ name, nodes }) => (nodes.length > 1 && nodes.includes(nodeId) ? name : [])),
+    ...fields.flatMap(({ name, nodes }) =>
+      nodes.length > 1 && nodes.includes(nodeId) ? name : [],
+    ),
   ]);
   const spare = ownNames.filter((name) => !inUse.has(name) && !isKeywordTwin(name, ownNames));
   const isMapped = (field: string) => entryFor(fieldMap, field) !== undefined;
@@ -82,7 +91,10 @@ export function absenceFindings(
     findings.push({
       code: 'respelt_fields',
       nodeId,
-      problem: `It spells ${listed(respelt.map(([field]) => field), 30)} in another way, and so counts as lacking that.`,
+      problem: `It spells ${listed(
+        respelt.map(([field]) => field),
+        30,
+      )} in another way, and so counts as lacking that.`,
       change: `Add to its fieldMap: ${entriesOf(respelt)}.`,
     });
   }

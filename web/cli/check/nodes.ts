@@ -38,7 +38,8 @@ export function dataFileFindings({ info, settings }: NodeSurvey, folder: string)
     {
       code: 'unpublished_file',
       nodeId: info.nodeId,
-      problem: "Its dataUrl is not an address in the portal's folder, so a browser cannot fetch it.",
+      problem:
+        "Its dataUrl is not an address in the portal's folder, so a browser cannot fetch it.",
       change:
         `If the file may be public, put it in the folder, and write "dataUrl": ` +
         `"data/${encodeURIComponent(basename(path))}".`,

@@ -31,7 +31,9 @@ export async function* allPages(
     after = page.pageInfo.hasNextPage && page.hits.length > 0 ? page.pageInfo.endCursor : null;
 
     if (page.totalCount !== expected || given > expected || (!after && given < expected)) {
-      const names = page.nodes.filter(({ reason }) => reason !== 'excluded').map(({ name }) => name);
+      const names = page.nodes
+        .filter(({ reason }) => reason !== 'excluded')
+        .map(({ name }) => name);
       throw new Incomplete(
         `${names.join(', ')} counted ${grouped(expected)} records at first and ` +
           `${grouped(page.totalCount)} at last, and gave ${grouped(given)}. ` +

@@ -32,7 +32,8 @@ async function documentTypesAt(url: URL, ask: Ask): Promise<string[]> {
   const types = roots
     .filter((root) => root.name !== 'sets' && offers(root, 'hits') && offers(root, 'aggregations'))
     .map(({ name }) => name);
-  if (types.length > 1) fail(`It serves ${listed(types)}. Choose one, as in ${url.href}#${types[0] ?? ''}.`);
+  if (types.length > 1)
+    fail(`It serves ${listed(types)}. Choose one, as in ${url.href}#${types[0] ?? ''}.`);
   if (types.length > 0) return types;
   const described = (await ask(new URL('introspection', url)))?.documentType;
   return typeof described === 'string' ? [described] : usualDocumentTypes;

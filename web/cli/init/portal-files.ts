@@ -26,7 +26,9 @@ function digestOf(path: string): string | undefined {
 
 function shippedDigests(): Map<string, string | undefined> {
   const assets = readdirSync(join(builtPortal, 'assets')).map((name) => `assets/${name}`);
-  return new Map(['index.html', ...assets].map((name) => [name, digestOf(join(builtPortal, name))]));
+  return new Map(
+    ['index.html', ...assets].map((name) => [name, digestOf(join(builtPortal, name))]),
+  );
 }
 
 function recordedDigests(folder: string): Map<string, unknown> {

@@ -130,7 +130,10 @@ async function findNode(name: string, url: URL, options: SourceOptions): Promise
   let source = await search({}, askerWith(undefined, options));
   const token = headerValue('Authorization', name);
   if (!source && token && failures.some(isRefusal)) {
-    const ask = askerWith(url.protocol === 'https:' || isLoopback(url) ? token : undefined, options);
+    const ask = askerWith(
+      url.protocol === 'https:' || isLoopback(url) ? token : undefined,
+      options,
+    );
     source = await search({ requests: { headers: ['Authorization'] } }, ask);
   }
   return source ?? fail(explain(failures, url));
