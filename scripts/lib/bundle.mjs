@@ -6,7 +6,9 @@ import { announce, root, run } from './shell.mjs';
 
 export async function bundle() {
   announce('Bundling dist/');
-  const { exports } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
+  const { exports, peerDependencies } = JSON.parse(
+    readFileSync(join(root, 'package.json'), 'utf8'),
+  );
   const entries = Object.values(exports).flatMap((entry) => entry.default ?? []);
   const { build } = await import('esbuild');
   rmSync(join(root, 'dist'), { recursive: true, force: true });
@@ -18,10 +20,10 @@ export async function bundle() {
     chunkNames: 'chunks/[hash]',
     alias: {
       'crosstally-modules': modulesFolder,
-      // As a path it is bundled, so that a page needs no import map.
       papaparse: './node_modules/papaparse/papaparse.min.js',
     },
-    packages: 'external',
+    // Every other package is bundled, so that a page needs no import map.
+    external: Object.keys(peerDependencies),
     bundle: true,
     splitting: true,
     // Not minified: Node prints the line on which an uncaught error arose. Apps minify for themselves.

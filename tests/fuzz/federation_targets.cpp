@@ -193,7 +193,7 @@ void fuzz_request(Lines lines) {
 
   Stage(config_of(nodes)).browse(json_or_null(lines[0]), [&](const Sent& sent) {
     if (sent.node > 0) return refuse(sent);
-    if (sent.body.empty()) return concat({R"({"fields":)", records.catalog.types_json(), "}"});
+    if (sent.body.empty()) return records.catalog.discovery_json();
     auto answers = records.answer(testing::probes_in(sent.body));
     return answers ? *answers : refuse(sent);
   });

@@ -58,7 +58,7 @@ export const localSeeds = {
     [domain, { format: 'json', entity: 'firm' }, [{ id: 'c', name: 'Acme' }]],
     [
       domain,
-      { format: 'sheet' },
+      { format: 'csv' },
       'Invoices',
       'ID|Total|count|Issued|paid|note',
       'a|($1,234.50)|1 000|3 March 2024|yes|late',
@@ -67,7 +67,7 @@ export const localSeeds = {
     ],
     [
       { id: false },
-      { format: 'sheet', delimiter: ';', headerRow: 1, decimal: ',', dateOrder: 'day-first' },
+      { format: 'csv', delimiter: ';', headerRow: 1, decimal: ',', dateOrder: 'day-first' },
       'size|day|time|code',
       '1.234,5 €|01/02/2024|2024-01-31T10:00:00.5+01:00|007',
       '-2e3|13.02.2024 10:30 pm|Jan 5, 2024|12345678901234567890',

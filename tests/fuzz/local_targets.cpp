@@ -1,6 +1,7 @@
 // Files and events go into a local index, and every field is then counted, sorted and searched.
 #include "crosstally/local/answer.hpp"
 #include "crosstally/local/opensearch_writer.hpp"
+#include "crosstally/local/sheet_reader.hpp"
 #include "fuzz.hpp"
 
 namespace crosstally::fuzz {
@@ -10,8 +11,8 @@ namespace {
 std::string well_formed(const std::string& bytes) { return Json::parse(dump(bytes)); }
 
 std::string examine(LocalIndex& records) {
-  const Json fields = Json::parse(records.catalog.types_json());
-  std::string found = dump(fields);
+  std::string found = records.catalog.discovery_json();
+  const Json fields = Json::parse(found)["fields"];
   const auto ask = [&](Json probe) {
     probe["filter"]["op"] = "and";
     auto answer = records.answer(Json::array({probe}));
@@ -36,8 +37,14 @@ std::string examine(LocalIndex& records) {
 Result<std::string> LocalIndex::load(std::string_view options, std::string_view text,
                                      std::size_t piece_size) {
   if (MaybeProblem fault = importer.begin_load(options)) return *fault;
-  for (std::size_t at = 0; at < text.size(); at += piece_size) {
-    if (MaybeProblem fault = importer.read(text.substr(at, piece_size))) return *fault;
+  if (MaybeProblem fault = importer.load().choose_reader(options)) return *fault;
+  for (std::size_t at = 0; at < text.size();) {
+    // A piece of a sheet ends with a row.
+    const std::size_t row_end = text.find(local::SheetReader::row_end, at);
+    const std::size_t end =
+        row_end < text.size() && piece_size < text.size() ? row_end + 1 : at + piece_size;
+    if (MaybeProblem fault = importer.load().read(text.substr(at, end - at), {})) return *fault;
+    at = end;
   }
   return importer.finish_load();
 }
@@ -53,7 +60,7 @@ void fuzz_file(Lines lines) {
   auto domain = local::read_domain(lines[0]);
   const Json options = lines.size() > 2 ? json_or_null(lines[1]) : Json();
   if (!domain || !options.contains("format")) return;
-  const bool is_sheet = options["format"] == "sheet";
+  const bool is_sheet = options["format"] == "csv";
   if (!is_sheet && options["format"] != "json") return;
   std::string text = well_formed(join({lines.begin() + 2, lines.end()}, "\n") + '\n');
   if (is_sheet) {
@@ -66,7 +73,6 @@ void fuzz_file(Lines lines) {
   const std::string found = examine(whole);
   show(report ? *report + found : report.error().message);
   if (!report) require(whole.index.rows() == 0, "a faulty file changes nothing");
-  if (is_sheet) return;
   LocalIndex pieces(*domain);
   const bool is_loaded = static_cast<bool>(pieces.load(lines[1], text, 7));
   require(is_loaded == static_cast<bool>(report) && examine(pieces) == found,

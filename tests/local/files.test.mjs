@@ -158,7 +158,6 @@ const faultyFiles = [
   ['id,name\n1,a\n,b\n', /^Row 3: The record needs one value in "id"/],
   ['id,name\n1,a\n2,b,c\n', /^Row 3: It has 3 cells, but the header in row 1 has 2/],
   ['id,name\n1,a\n2,"b\n3,c\n', /^Row 3: A quoted cell is not closed/],
-  ['id,name,name\n1,a,b\n', /^Row 1: Two columns are named "name"/],
   [`id,name\n1,${'x'.repeat(16 << 20)}\n`, /^Row 2: It passes the limit of 16 MiB/],
   ['1,2.5\n2,3.5\n', /^Row 1: This looks like data/],
   ['{"id":1}\n{"id":2,}\n', /^Line 2: The record is not valid JSON/],

@@ -4,6 +4,7 @@
 #include "crosstally/filter/sqon.hpp"
 #include "crosstally/kinds/registry.hpp"
 #include "crosstally/local/domain.hpp"
+#include "crosstally/local/load_options.hpp"
 
 namespace crosstally {
 namespace {
@@ -62,10 +63,15 @@ void read_maps(const Input& entry, NodeConfig& node) {
 void connect_local(const Input& entry, const NodeContext& context, NodeConfig& node) {
   const Input capabilities = context.host["kinds"][local_kind];
   if (entry.holds("dataUrl")) {
-    node.url = read_url(entry["dataUrl"], context.parse_url);
+    // Outside a page, a file may also be on disk. The node then has no URL.
+    const std::string place = entry["dataUrl"].text();
+    const bool is_on_disk =
+        !context.host.holds("origin") && (place.starts_with("file:") || !has(place, "://"));
+    if (!is_on_disk) node.url = read_url(entry["dataUrl"], context.parse_url);
+    local::read_load_options(entry["load"]);
     node.permissions = local::read_domain(entry["domain"]).permissions;
     entry["acceptDoubts"].flag_or(false);  // checked here, and used where the file is loaded
-    node.kind = create_external(capabilities, node.url.href);
+    node.kind = create_external(capabilities, is_on_disk ? place : node.url.href);
     return;
   }
   const std::string name = entry["index"].text_or("");

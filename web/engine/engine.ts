@@ -4,6 +4,7 @@ import { Alarm } from './alarm.js';
 import type { Arrival, Bridge, Page, SentRequest } from './bridge.js';
 import type { CallOptions } from '../types/counts.js';
 import { CrosstallyError, messageOf, type ErrorCode } from '../client/errors.js';
+import { checkEncoding } from '../transport/data-files.js';
 import { ExternalNodes } from '../transport/external-nodes.js';
 import type { FederationOptions, NodeInfo, NodeSettings } from '../types/network.js';
 import { hasXhr, pageOrigin, platform } from './platform.js';
@@ -69,6 +70,7 @@ export class Engine {
     const { error, nodes, replyLimit } = JSON.parse(bridge.configure(configuration)) as Description;
     if (error) throw new CrosstallyError('invalid_config', error);
     for (const { settings, ...node } of nodes) {
+      if (settings && node.kind === 'local') checkEncoding(settings);
       engine.nodes.push(Object.freeze(node));
       engine.settings.push(settings);
     }

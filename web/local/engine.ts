@@ -8,6 +8,7 @@ type Call =
   | 'openIndex'
   | 'openWriter'
   | 'beginLoad'
+  | 'chooseReader'
   | 'read'
   | 'finishLoad'
   | 'abandonLoad'
@@ -58,7 +59,7 @@ export class Engine {
     return this.#binding;
   }
 
-  /** Sets a tape's words for the next `read`. */
+  /** Sets the words of encoded objects for the next `read`. */
   giveWords(words: Int32Array): void {
     this.#open().reserveWords(words.length).set(words);
   }

@@ -2,7 +2,7 @@ import { CrosstallyError } from '../client/errors.js';
 import { createQueue, type Destination, type Engine } from './engine.js';
 import { groupsOf } from './event-groups.js';
 import { load } from './load.js';
-import { plainValueOf } from './objects.js';
+import { plainValueOf } from './read/objects.js';
 import type { ApplyOptions, ApplyReport, Events, Feedable } from './types.js';
 
 const mostErrorsKept = 1000;

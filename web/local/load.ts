@@ -1,79 +1,43 @@
-import { CrosstallyError } from '../client/errors.js';
-import type { Destination, Engine } from './engine.js';
-import { piecesOfBlob, piecesOfText, type Piece } from './pieces.js';
-import { createSheetSplitter, findDelimiter } from './sheet.js';
-import { piecesOfRows } from './objects.js';
+import type { Destination } from './engine.js';
+import { open } from './read/open.js';
 import type { LoadOptions, LoadReport, LoadSource } from './types.js';
 
-// How long a load may keep the page from painting.
-const longestTurnMs = 50;
+// How long a load may keep the page from painting, and how much of that its last step may need.
+const longestTurnMs = 40;
+const lastStepMs = 35;
 
-function open(
-  source: unknown,
-  encoding?: string,
-): [Iterable<Piece> | AsyncIterable<Piece>, number] {
-  if (Array.isArray(source)) return [piecesOfRows(source), source.length];
-  if (typeof source === 'string') return [piecesOfText(source), source.length];
-  if (source instanceof Blob) return [piecesOfBlob(source, encoding), source.size];
-  throw new CrosstallyError('invalid_request', 'load takes a list of records, text or a Blob.');
-}
-
-function formatOf(opening: string, { format }: { format?: string }): 'json' | 'jsonl' | 'sheet' {
-  if (format === 'json' || format === 'jsonl') return format;
-  if (format === 'csv' || format === 'tsv') return 'sheet';
-  if (format !== undefined) {
-    throw new CrosstallyError('invalid_request', 'options.format must be json, jsonl, csv or tsv.');
-  }
-  // A server's fallback page would otherwise load as a sheet of one column.
-  if (/^\s*<(!doctype|html|\?xml)/i.test(opening)) {
-    throw new CrosstallyError('invalid_data', 'The file is HTML or XML, not JSON, CSV or TSV.');
-  }
-  // JSON under a comment or a code fence is to be refused as JSON, not read as a sheet.
-  return /^(.*\r?\n)?\s*(\{|\[\s*([[\]{"\d]|$))/.test(opening) ? 'json' : 'sheet';
-}
-
-/** Starts the engine's load, and returns the function that passes it each piece. */
-function begin(engine: Engine, opening: string | undefined, options: LoadOptions) {
-  const format = opening === undefined ? 'tape' : formatOf(opening, options);
-  if (format !== 'sheet') {
-    engine.call('beginLoad', JSON.stringify({ ...options, format }));
-    return ({ text, words }: Piece) => {
-      if (words) engine.giveWords(words);
-      engine.call('read', text);
-    };
-  }
-  const delimiter =
-    options.delimiter ?? (options.format === 'tsv' ? '\t' : findDelimiter(opening ?? ''));
-  engine.call('beginLoad', JSON.stringify({ ...options, format, delimiter }));
-  const split = createSheetSplitter(delimiter);
-  return ({ text }: Piece, isLast: boolean) => {
-    engine.call('read', split(text, isLast));
+/** Returns a function that lets other tasks run, if this one has taken `ms` or longer. */
+function createPacer(): (ms: number) => Promise<void> {
+  let turnStart = performance.now();
+  return async (ms) => {
+    if (performance.now() - turnStart < ms) return;
+    await new Promise((resolve) => setTimeout(resolve));
+    turnStart = performance.now();
   };
 }
 
 export async function load(
   destination: Destination,
   source: LoadSource,
-  options: LoadOptions = {},
+  { signal, onProgress, ...options }: LoadOptions = {},
 ): Promise<LoadReport> {
   const { engine } = destination;
-  const { signal, onProgress } = options;
-  const [pieces, total] = open(source, options.encoding);
-  const isFile = !Array.isArray(source);
   try {
-    let read: ReturnType<typeof begin> | undefined;
-    let turnStart = performance.now();
-    for await (const piece of pieces) {
-      const { text, loaded } = piece;
+    engine.call('beginLoad', JSON.stringify(options));
+    const pauseAfter = createPacer();
+    const { format, delimiter, pieces, total } = await open(source, options);
+    engine.call('chooseReader', JSON.stringify({ format, delimiter }));
+
+    let reported = 0;
+    for await (const { text, words, loaded } of pieces) {
       signal?.throwIfAborted();
-      read ??= begin(engine, isFile ? text : undefined, options);
-      read(piece, loaded === total);
-      onProgress?.({ loaded, total });
-      if (performance.now() - turnStart < longestTurnMs) continue;
-      await new Promise((resolve) => setTimeout(resolve));
-      turnStart = performance.now();
+      if (words) engine.giveWords(words);
+      engine.call('read', text);
+      if (loaded > reported) onProgress?.({ loaded, total });
+      reported = loaded;
+      await pauseAfter(longestTurnMs);
     }
-    if (!read) begin(engine, isFile ? '' : undefined, options);
+    await pauseAfter(longestTurnMs - lastStepMs);
 
     let report: unknown;
     await destination.commit(() => {

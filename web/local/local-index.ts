@@ -1,5 +1,6 @@
 import embedded from 'crosstally-modules/local.js';
 import { writePlan } from '../transport/plan-text.js';
+import type { Discovery } from '../types/network.js';
 import type { Answers, Plan } from '../types/plan.js';
 import { Engine } from './engine.js';
 import { feedable } from './events.js';
@@ -11,7 +12,7 @@ import { breakWords } from './words.js';
 export interface LocalIndex extends Feedable {
   readonly permissions: string[];
   /** `long` is a number whose values are all whole. */
-  discover(): { fields: Record<string, LocalFieldType | 'long'> };
+  discover(): Discovery & { fields: Record<string, LocalFieldType | 'long'> };
   answer(plan: Plan): Answers;
   /** Calls `listener` after every change, until the returned function is called. */
   subscribe(listener: () => void): () => void;
@@ -33,7 +34,7 @@ export async function createLocalIndex({ domain }: { domain?: Domain } = {}): Pr
     { engine, commit },
     {
       ...(opened as Pick<LocalIndex, 'name' | 'permissions'>),
-      discover: () => ({ fields: engine.call('fields') as Record<string, LocalFieldType> }),
+      discover: () => engine.call('fields') as ReturnType<LocalIndex['discover']>,
       answer,
       subscribe: (listener: () => void) => changes.add(listener),
     },

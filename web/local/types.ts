@@ -1,3 +1,5 @@
+import type { FileOptions } from '../types/load.js';
+
 export type LocalFieldType = 'keyword' | 'text' | 'boolean' | 'number' | 'date';
 
 /** The search engines' names, such as `long` and `double`, are accepted too. */
@@ -28,28 +30,19 @@ export interface Domain {
   permissions?: readonly string[];
 }
 
-/** Records, or a file of them as text or as a Blob. */
-export type LoadSource = readonly object[] | string | Blob;
+/** Records, or a file of them: as text, a Blob or bytes, or in Node as a `file:` URL. */
+export type LoadSource = readonly object[] | string | Blob | ArrayBuffer | ArrayBufferView | URL;
 
-export interface LoadOptions {
-  /** Load the rows of a reference instead of records. */
-  entity?: string;
-  /** By default JSON or JSON Lines if the file starts with a bracket, and otherwise CSV or TSV. */
-  format?: 'json' | 'jsonl' | 'csv' | 'tsv';
-  /** Of a Blob. By default UTF-8. */
-  encoding?: string;
-  delimiter?: string;
-  /** Counts from 1. */
-  headerRow?: number;
-  decimal?: '.' | ',';
-  dateOrder?: 'day-first' | 'month-first';
-  /** Counts the bytes of a Blob, the characters of a text, or rows. */
+export interface LoadOptions extends FileOptions {
+  /** Counts bytes or characters of a file of text, and otherwise rows. */
   onProgress?: (progress: { loaded: number; total: number }) => void;
   signal?: AbortSignal;
 }
 
 export interface LoadReport {
   rows: number;
+  /** How many of them took the place of earlier rows with the same ids, if any did. */
+  replaced?: number;
   /** Title rows left out, declared fields that no record has, and near misses of inference. */
   warnings: string[];
   /** Those of the warnings that may mean a wrong count, if there are any. */

@@ -18,17 +18,21 @@ const plainLetters: Record<string, string> = {
   œ: 'oe',
   ß: 'ss',
   þ: 'th',
-  '’': "'",
 };
 
-function fold(word: string): string {
-  return word
+function fold(text: string): string {
+  return text
     .normalize('NFKD')
     .replace(accents, '')
     .normalize('NFC')
     .toLowerCase()
     .replace(/[^ -~]/g, (letter) => plainLetters[letter] ?? letter);
 }
+
+// What counts as a word within a segment. Unicode keeps Crohn's, a_b and reads.vcf whole, and
+// WebKit does not call numbers words. A mark between digits stays, as in 2.5. U+02BC is an
+// apostrophe that Unicode takes for a letter.
+const word = /(?:(?!\u02bc)[\p{L}\p{N}\p{M}\p{Cf}]|(?<=\d)[.,](?=\d))+/gu;
 
 let segmenter: Intl.Segmenter | undefined;
 
@@ -42,9 +46,11 @@ export function breakWords(text: string): Word[] {
     const segments = [...segmenter.segment(text.slice(start, start + partLength))];
     // The last may go on in the next part.
     if (start + partLength < text.length && segments.length > 1) segments.pop();
-    for (const { segment, isWordLike } of segments) {
-      const folded = isWordLike ? fold(segment) : '';
-      if (folded) words.push([folded, start, start + segment.length]);
+    for (const { segment } of segments) {
+      for (const { 0: found, index } of segment.matchAll(word)) {
+        const folded = /[\p{L}\p{N}]/u.test(found) ? fold(found) : '';
+        if (folded) words.push([folded, start + index, start + index + found.length]);
+      }
       start += segment.length;
     }
   }

@@ -1,7 +1,10 @@
 // Local nodes whose records come from the `dataUrl` in network.json.
+import { CrosstallyError } from '../client/errors.js';
+import { pageOrigin } from '../engine/platform.js';
 import type { Domain, LocalIndex } from '../local.js';
 import type { LocalNode, NodeSettings } from '../types/network.js';
 import type { Answer } from '../types/plan.js';
+import { readLocalFile } from './local-file.js';
 import { initFor, isRefusedRedirect, Undelivered, type Fetch, type Outgoing } from './transport.js';
 
 const mostDoubtsNamed = 3;
@@ -23,6 +26,24 @@ function withDoubts(index: LocalIndex, doubts: string[]): LocalIndex {
   };
 }
 
+/** The engine checks the rest of `load`, but only the platform knows the encodings. */
+export function checkEncoding({ displayName, load }: NodeSettings): void {
+  try {
+    new TextDecoder(load?.encoding ?? undefined);
+  } catch {
+    throw new CrosstallyError(
+      'invalid_config',
+      `The load.encoding of "${displayName}" is not known. Use a name such as "windows-1252".`,
+    );
+  }
+}
+
+/** A node's `fields` take the place of discovery, so the index must give them the same types. */
+function domainOf({ domain, fields }: NodeSettings): Domain {
+  const given = domain as Domain | undefined;
+  return { ...given, fields: { ...fields, ...given?.fields } };
+}
+
 export class DataFiles {
   /** By node. A file belongs to the session, and so to the user, that it was fetched for. */
   readonly #loaded = new Map<number, { session: number; index: LocalIndex }>();
@@ -34,13 +55,13 @@ export class DataFiles {
     if (held?.session === request.session) return held.index;
 
     const [file, { createLocalIndex }] = await Promise.all([
-      this.#download(String(node.dataUrl), request),
+      this.#read(String(node.dataUrl), request),
       import('../local.js'),
     ]);
-    let index = await createLocalIndex({ domain: node.domain as Domain | undefined });
+    let index = await createLocalIndex({ domain: domainOf(node) });
     const { signal } = request.controller;
     try {
-      const { doubts } = await index.load(file, { signal });
+      const { doubts } = await index.load(file, { ...node.load, signal });
       signal.throwIfAborted();
       if (doubts && node.acceptDoubts !== true) index = withDoubts(index, doubts);
     } catch (cause) {
@@ -57,7 +78,16 @@ export class DataFiles {
     this.#loaded.clear();
   }
 
+  #read(place: string, request: Outgoing): Promise<Blob> {
+    if (pageOrigin() !== undefined || /^\s*https?:\/\//i.test(place)) {
+      return this.#download(place, request);
+    }
+    return readLocalFile(place.startsWith('file:') ? new URL(place) : place, 'The dataUrl');
+  }
+
   async #download(url: string, request: Outgoing): Promise<Blob> {
+    // A signed address has its secret in the query.
+    const address = (request.url || url).replace(/[?#].*/s, '');
     const response = await this.fetch(url, {
       ...initFor({ ...request, body: '' }),
       credentials: request.cookies ? 'include' : 'omit',
@@ -66,10 +96,13 @@ export class DataFiles {
       throw new Undelivered({ fault: 'noReply' });
     });
     if (isRefusedRedirect(response, request)) throw new Undelivered({ fault: 'redirect' });
-    if (!response.ok) throw new Undelivered({ status: response.status });
+    if (!response.ok) {
+      const { status } = response;
+      throw Object.assign(new Error(`No file was given for the dataUrl ${address}`), { status });
+    }
     // A static host answers an unknown path with its front page, which would load as one column.
     if (response.headers.get('Content-Type')?.startsWith('text/html')) {
-      throw new Error('dataUrl leads to an HTML page, not to a data file.');
+      throw new Error(`The dataUrl ${address} leads to an HTML page, not to a data file.`);
     }
     return response.blob().catch(() => {
       throw new Undelivered({ fault: 'cut' });

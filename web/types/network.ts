@@ -1,5 +1,6 @@
 // The configuration: network.json and the options around it.
 import type { Imported } from './imported.js';
+import type { FileOptions } from './load.js';
 import type { Answers, Plan } from './plan.js';
 import type { Sqon } from './sqon.js';
 
@@ -64,6 +65,8 @@ export interface NodeSettings extends Annotations {
   domain?: object;
   /** `local`: true once the doubtful rows of `dataUrl` have been checked. */
   acceptDoubts?: boolean;
+  /** `local`: how to read the file of `dataUrl`. */
+  load?: FileOptions & Annotations;
 }
 
 /** A node's entry. `Own` names the settings that kinds of your own declare. */
@@ -137,6 +140,10 @@ export interface NodeKind<Own extends string = string> {
 export interface Discovery {
   /** `{ name: type }` */
   fields: Record<string, string>;
+  /** Fields in which no record has a value. They take the type that other nodes give them. */
+  empty?: string[];
+  /** Keywords that a few values keep from being of another `type`, and the first such value. */
+  nearMisses?: Record<string, { type: 'number' | 'date'; cause: string }>;
 }
 
 /** What the federation needs of an index from `crosstally/local`. */

@@ -25,7 +25,6 @@ struct Batch {
   Column ids;            // distinct, so row n has the code n + 1
   std::string id_field;  // empty when the rows were numbered
   std::vector<TypedColumn> columns;
-  Strings warnings;
 
   std::size_t rows() const { return ids.rows(); }
 };
@@ -56,6 +55,9 @@ class Sink {
 
   // Turns the values that it holds for a field into keywords, if it does not hold them so already.
   virtual void widen(const Field& /*held*/) {}
+
+  // How many of its rows the batch would replace, as far as it knows.
+  virtual std::size_t replaced_by(const Batch& /*batch*/) const { return 0; }
 
   // How many records it has held, for numbering those without ids.
   virtual std::size_t rows() const = 0;

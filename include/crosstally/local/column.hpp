@@ -16,7 +16,10 @@ class Column {
  public:
   Code add_text(std::string_view text) { return entries_.intern(text); }
   Code add_number(double number);
+  // A `no_value` among the values is a gap, which keeps the others in their positions.
   Code add_list(std::span<const Code> values);
+  // Adds a list of another column, whose values have `codes` here.
+  Code add_list(const Column& source, Code list, std::span<const Code> codes);
   // Adds what a cell of another column holds.
   Code add_copy(const Column& source, Code cell);
 
@@ -28,8 +31,9 @@ class Column {
   // As a bucket key: a number in decimal, a date in milliseconds.
   std::string key(Code value, const Field& field) const;
 
-  // A value or a list of values, with dates in ISO 8601.
-  void write(Code cell, const Field& field, JsonText& out) const;
+  // A value or a list of values, with dates in ISO 8601. A gap is null, or is left out.
+  enum class Gaps : std::uint8_t { as_null, left_out };
+  void write(Code cell, const Field& field, Gaps gaps, JsonText& out) const;
 
   bool is_list(Code cell) const {
     const std::string_view entry = entries_[cell];
@@ -40,6 +44,13 @@ class Column {
 
   template <class Visit>
   void each_value(Code cell, Visit visit) const {
+    each_value_or_gap(cell, [&](Code value) {
+      if (value != no_value) visit(value);
+    });
+  }
+
+  template <class Visit>
+  void each_value_or_gap(Code cell, Visit visit) const {
     if (cell == no_value) return;
     if (!is_list(cell)) return static_cast<void>(visit(cell));
     const std::string_view list = entries_[cell];

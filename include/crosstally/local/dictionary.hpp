@@ -1,5 +1,6 @@
 #pragma once
 
+#include <boost/container_hash/hash.hpp>
 #include <cstdint>
 #include <cstring>
 #include <string_view>
@@ -16,48 +17,6 @@ Word load_bytes(const void* at) {
   Word word;
   std::memcpy(&word, at, sizeof word);
   return word;
-}
-
-// All the bytes of a text of at most eight, in one word.
-inline std::uint64_t short_word(std::string_view text) {
-  const char* at = text.data();
-  const std::size_t size = text.size();
-  if (size >= 4) {
-    return load_bytes<std::uint32_t>(at) | std::uint64_t{load_bytes<std::uint32_t>(at + size - 4)}
-                                               << 32;
-  }
-  if (size == 0) return 0;
-  const auto byte = [&](std::size_t i) { return std::uint64_t{load_bytes<std::uint8_t>(at + i)}; };
-  return byte(0) | byte(size / 2) << 8 | byte(size - 1) << 16;
-}
-
-// Word by word: memcmp is a byte loop behind a call in WebAssembly.
-inline bool same_bytes(std::string_view left, std::string_view right) {
-  const std::size_t size = left.size();
-  if (size != right.size()) return false;
-  if (size <= 8) return short_word(left) == short_word(right);
-  const auto same_at = [&](std::size_t i) {
-    return load_bytes<std::uint64_t>(left.data() + i) ==
-           load_bytes<std::uint64_t>(right.data() + i);
-  };
-  for (std::size_t i = 0; i + 8 < size; i += 8) {
-    if (!same_at(i)) return false;
-  }
-  return same_at(size - 8);
-}
-
-// Avoids the 128-bit products of the usual hashes, which WebAssembly lacks. OpenSearch ledgers
-// hold digests made with it, so it must stay the same.
-inline std::uint64_t hash_bytes(std::string_view text, std::uint64_t seed = 0) {
-  const auto mix = [](std::uint64_t word) {
-    word *= 0x9E3779B97F4A7C15;
-    return word ^ word >> 32;
-  };
-  std::uint64_t hash = mix(seed + text.size());
-  for (; text.size() > 8; text.remove_prefix(8)) {
-    hash = mix(hash ^ load_bytes<std::uint64_t>(text.data()));
-  }
-  return mix(mix(hash ^ short_word(text)));
 }
 
 // Numbers distinct byte strings from 1, in the order that they first come. While they come in
@@ -87,7 +46,7 @@ class Dictionary {
 
  private:
   static std::uint32_t short_hash(std::string_view text) {
-    return static_cast<std::uint32_t>(hash_bytes(text));
+    return static_cast<std::uint32_t>(boost::hash<std::string_view>()(text));
   }
 
   // A slot holds a code in its low bits and the rest of the hash above, which spares most
@@ -98,7 +57,7 @@ class Dictionary {
     const std::uint32_t mask = code_mask();
     for (std::uint32_t slot = hash & mask;; slot = (slot + 1) & mask) {
       const std::uint32_t held = slots_[slot];
-      if (held == 0 || ((held ^ hash) <= mask && same_bytes((*this)[held & mask], text))) {
+      if (held == 0 || ((held ^ hash) <= mask && (*this)[held & mask] == text)) {
         return slot;
       }
     }

@@ -63,8 +63,8 @@ class Catalog {
   void adopt(const Field& field, bool provisional);
   void learn_id_field(std::string_view name);
 
-  // `{ name: type }`, with `long` for numbers that are all whole.
-  std::string types_json() const;
+  // What `discover()` gives: see Discovery in web/types/plan.ts.
+  std::string discovery_json() const;
 
  private:
   Domain domain_;

@@ -3,9 +3,7 @@
 #include <memory>
 
 #include "crosstally/local/event.hpp"
-#include "crosstally/local/json_reader.hpp"
-#include "crosstally/local/object_reader.hpp"
-#include "crosstally/local/sheet_reader.hpp"
+#include "crosstally/local/file_load.hpp"
 
 namespace crosstally::local {
 
@@ -14,13 +12,16 @@ inline constexpr std::string_view unknown_entity = "unknown_entity";
 // The way in, for files and events alike. A load or an event reaches the sink whole or not at all.
 class Importer {
  public:
-  Importer(Catalog& catalog, Sink& sink) : catalog_(catalog), sink_(sink) {}
+  // Puts text in Unicode's NFC.
+  using Normalize = std::function<std::string(std::string_view)>;
 
-  // `format` is "json", "jsonl", "sheet" (see SheetReader) or "tape", which alone has words (see
-  // ObjectReader).
+  Importer(Catalog& catalog, Sink& sink, Normalize normalize = {})
+      : catalog_(catalog), sink_(sink), normalize_(std::move(normalize)) {}
+
+  // Takes the options of `load()`. The file then goes to `load()`, piece by piece.
   MaybeProblem begin_load(std::string_view options_json);
-  MaybeProblem read(std::string_view piece, std::span<const std::uint32_t> words = {});
-  // Gives `{ rows, warnings }`, and `doubts` if there are any.
+  FileLoad& load() { return *load_; }
+  // Gives `{ rows, warnings }`, with `replaced` and `doubts` if there are any.
   Result<std::string> finish_load();
   void abandon_load() { load_.reset(); }
 
@@ -28,23 +29,19 @@ class Importer {
   Result<bool> apply(std::string_view event_json);
 
  private:
-  struct Load {
-    explicit Load(std::string_view unit) : raw(unit) {}
-    RawTable raw;
-    std::optional<JsonReader> json;
-    std::optional<SheetReader> sheet;
-    std::optional<ObjectReader> objects;
-    std::vector<std::size_t> targets;
-    Dialect dialect;
+  struct Outcome {
+    bool changed = false;
+    std::size_t replaced = 0;
   };
 
   Result<std::vector<std::size_t>> targets_of(std::string_view entity) const;
-  Result<bool> commit(RawTable& raw, const std::vector<std::size_t>& targets, BatchOrder order,
-                      Strings& warnings);
+  Result<Outcome> commit(RawTable& raw, const std::vector<std::size_t>& targets, BatchOrder order);
 
   Catalog& catalog_;
   Sink& sink_;
-  std::unique_ptr<Load> load_;
+  Normalize normalize_;
+  std::unique_ptr<FileLoad> load_;
+  std::vector<std::size_t> load_targets_;
 };
 
 }  // namespace crosstally::local

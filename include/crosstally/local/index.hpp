@@ -17,6 +17,7 @@ class Index final : public Sink {
 
   MaybeProblem refusal(const Batch& batch) const override;
   bool write(Batch batch) override;
+  std::size_t replaced_by(const Batch& batch) const override;
   void widen(const Field& held) override;
   std::size_t rows() const override { return tables_[0].rows(); }
   std::size_t bytes() const;

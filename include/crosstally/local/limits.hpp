@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-// Input past one of these is refused. docs/local-index.md states them for users.
+// Input past one of these is refused. docs/local-index.md and docs/files.md state them for users.
 namespace crosstally::local::most {
 
 inline constexpr std::size_t rows = 10'000'000;

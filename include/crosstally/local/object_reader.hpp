@@ -4,10 +4,10 @@
 
 namespace crosstally::local {
 
-// Reads JavaScript objects as web/local/objects.ts hands them over: a word for each value, and
+// Reads JavaScript objects as web/local/read/objects.ts hands them over: a word for each value, and
 // beside the words a JSON list of the names and values that have not crossed before. Going through
 // JSON text alone would take three times as long.
-class ObjectReader {
+class ObjectReader final : public RowReader {
  public:
   // A word is a number, then a bit that says "in a list", then three bits for one of these.
   enum Kind : std::uint8_t {
@@ -16,11 +16,13 @@ class ObjectReader {
     single_value,  // the same, but it will not be named again
     new_member,    // the next of the list is its name, and the number is of its parent
     end_of_record,
+    begin_item,  // see RawTable
+    end_items,
   };
 
   explicit ObjectReader(RawTable& raw) : raw_(raw), members_{&raw.root()} {}
 
-  MaybeProblem read(std::span<const std::uint32_t> words, std::string_view fresh_json);
+  MaybeProblem read(std::string_view fresh_json, std::span<const std::uint32_t> words) override;
 
  private:
   RawTable& raw_;

@@ -3,25 +3,22 @@
 #include <deque>
 
 #include "crosstally/base/result.hpp"
-#include "crosstally/local/column.hpp"
+#include "crosstally/local/raw_column.hpp"
 #include "crosstally/reply/document.hpp"
 
 namespace crosstally::local {
 
-struct RawColumn {
-  std::string name;
-  Column column;
-  unsigned forms = 0;
-};
-
 // Rows as they were written, before any value has a type. Nothing reaches an index until a whole
-// raw table has been read and typed.
+// table has been read and typed.
 class RawTable {
  public:
-  // How the values of a field were written. A sheet's cells do not say what they are.
-  enum Form : std::uint8_t { string = 1, number = 2, boolean = 4, cell = 8 };
-
   static constexpr std::size_t no_field = -1;
+
+  // What the table needs from outside. Either may be absent.
+  struct Hooks {
+    std::function<void(RawColumn&)> prepare;                 // sets the rules of a new column
+    std::function<std::string(std::string_view)> normalize;  // to Unicode's NFC
+  };
 
   // A name at one place in the records. Records mostly repeat their order of names, so each
   // remembers which came next.
@@ -33,14 +30,15 @@ class RawTable {
     std::size_t field = no_field;
   };
 
-  // A value in the dictionary of a field.
+  // A value, or a list of them, in the dictionary of a field.
   struct Entry {
     std::size_t field = no_field;
     Code code = no_value;
   };
 
   // `unit` is what places count in messages, such as "Row". Empty for an event's one row.
-  explicit RawTable(std::string_view unit) : unit_(unit) {}
+  explicit RawTable(std::string_view unit, Hooks hooks = {})
+      : unit_(unit), hooks_(std::move(hooks)) {}
 
   void count_in(std::string_view unit) { unit_ = unit; }
 
@@ -50,6 +48,12 @@ class RawTable {
   }
   // Finds or adds a field.
   Result<std::size_t> field(std::string_view name);
+  bool has_field(std::string_view name) const { return names_.find(name) != no_value; }
+
+  void set_cell(Row row, std::size_t field, std::string_view text) {
+    RawColumn& written = fields_[field];
+    written.column.set(row, enter_text(written, text, RawColumn::cell));
+  }
 
   // Adds a JSON object as a row. Nested names are joined with dots, and lists are flattened.
   MaybeProblem add_record(Value record, std::size_t place);
@@ -58,6 +62,7 @@ class RawTable {
   // fails.
   Member& root() { return root_; }
   Member* find_member(Member& parent, std::string_view name);
+  void add_value(Value value, Member& member, bool in_list);
   Entry enter(Value scalar, Member& member);
   void put(Entry entry, bool in_list) {
     if (entry.code == no_value) return;
@@ -65,6 +70,10 @@ class RawTable {
     if (in_list || column.rows() == rows()) return put_in_list(entry);
     column.set(static_cast<Row>(rows() - 1), entry.code);
   }
+  // Around the objects of a list that is in no other. An object that lacks a field leaves a gap in
+  // that field's list, so that the values of one object keep the same position.
+  void begin_item() { ++items_; }
+  void end_items();
   bool is_refused() const { return refusal_.has_value(); }
   MaybeProblem end_record();
 
@@ -78,22 +87,54 @@ class RawTable {
   // "Row 7: " and the fault.
   Problem fault_at(std::size_t place, std::string_view fault) const;
 
+  // A doubt is a warning that may mean a wrong count.
+  void warn(std::string remark);
+  void warn_at(std::size_t place, std::string_view remark, bool is_doubt = false);
+  const Strings& warnings() const { return warnings_; }
+  const Strings& doubts() const { return doubts_; }
+
  private:
+  // A field's values in the row being read.
+  struct OpenList {
+    std::vector<Code> values;
+    std::size_t items = 0;  // how many objects of the open list they stand for
+  };
+
+  Code enter_text(RawColumn& written, std::string_view text, RawColumn::Form form);
+  std::string normalized(std::string_view text) const;
   void add_members(Value object, Member& parent, bool in_list);
-  void add_value(Value value, Member& member, bool in_list);
   void put_in_list(Entry entry);
+  void add_gaps(OpenList& list, std::size_t items);
 
   std::string_view unit_;
+  Hooks hooks_;
   std::vector<std::uint32_t> places_;
   std::vector<RawColumn> fields_;
   Dictionary names_;
+  Strings warnings_;
+  Strings doubts_;
 
   Member root_;
   std::deque<Member> members_;
   Dictionary member_keys_;
-  std::vector<std::vector<Code>> open_lists_;  // by field, for the row being read
+  std::vector<OpenList> open_lists_;  // by field
   std::vector<std::size_t> listed_fields_;
+  std::size_t items_ = 0;
+  std::size_t gaps_ = 0;  // in the row being read
   MaybeProblem refusal_;
+};
+
+// Reads one format into a RawTable, a piece at a time.
+class RowReader {
+ public:
+  RowReader() = default;
+  RowReader(const RowReader&) = delete;
+  RowReader& operator=(const RowReader&) = delete;
+  virtual ~RowReader() = default;
+
+  // Only ObjectReader takes words.
+  virtual MaybeProblem read(std::string_view piece, std::span<const std::uint32_t> words) = 0;
+  virtual MaybeProblem finish() { return {}; }
 };
 
 }  // namespace crosstally::local

@@ -8,7 +8,8 @@ namespace crosstally::local {
 
 std::string_view trim(std::string_view text);
 
-// Empty, "NA", "null" and the like, which stand for no value among numbers, dates and booleans.
+// Empty, "NA", "'--", "[Not Available]" and the like, which stand for no value among numbers, dates
+// and booleans.
 bool is_placeholder(std::string_view text);
 
 // The dollar, euro, pound or yen sign in the text, if there is one.

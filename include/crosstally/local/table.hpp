@@ -25,6 +25,8 @@ class Table {
   std::string_view id(Row row) const { return ids_.column.text(row + 1); }
   std::optional<Row> find(std::string_view id) const;
 
+  bool is_from_event(Row row) const { return stamps_.contains(row); }
+
   // Adds the field if it is new.
   StoredField& stored(const std::string& name) { return fields_[name]; }
 

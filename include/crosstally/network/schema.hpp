@@ -15,6 +15,14 @@ enum class FieldType : std::uint8_t { keyword, text, boolean, number, date };
 // How a node stores a number, which decides the bounds that it accepts and can tell apart.
 enum class Storage : std::uint8_t { unknown, int8, int16, int32, int64, float32, float64 };
 
+// A keyword of a file that a few values keep from being a number or a date.
+struct NearMiss {
+  FieldType type = FieldType::number;
+  std::string cause;  // names the first such value, its row and the cure
+
+  bool operator==(const NearMiss&) const = default;
+};
+
 struct Field {
   std::string name;  // as the node spells it
   FieldType type = FieldType::keyword;
@@ -30,6 +38,9 @@ struct Field {
   bool is_indexed = true;       // false where only doc values can be searched
   std::string date_pattern;     // when the node is known to refuse ISO dates
   std::uint8_t list_parts = 1;  // more when its values are known not to fit one reply
+  // Neither says anything about the field's type on other nodes.
+  bool is_empty = false;  // no record has a value
+  std::optional<NearMiss> near_miss;
   KindNotes notes;
 
   bool is_searched_by_words() const { return type == FieldType::text || has_words; }

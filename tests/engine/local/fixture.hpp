@@ -16,9 +16,10 @@ struct Fixture {
   // Gives the fault's message, or nothing.
   std::string load(std::string_view format, std::string_view text,
                    std::size_t piece_size = 1 << 20) {
-    REQUIRE(!importer.begin_load(dump(json_object("format", format))));
+    REQUIRE(!importer.begin_load("{}"));
+    REQUIRE(!importer.load().choose_reader(dump(json_object("format", format))));
     for (std::size_t at = 0; at < text.size(); at += piece_size) {
-      if (const MaybeProblem fault = importer.read(text.substr(at, piece_size)))
+      if (const MaybeProblem fault = importer.load().read(text.substr(at, piece_size), {}))
         return fault->message;
     }
     auto report = importer.finish_load();

@@ -70,12 +70,12 @@ TEST_CASE("damaged files and events are taken whole or not at all") {
   int refused = 0;
   for (int round = 0; round < 450; ++round) {
     const auto state = [&] {
-      return std::pair(fixture.catalog.types_json(), dump(fixture.ask(page)));
+      return std::pair(fixture.catalog.discovery_json(), dump(fixture.ask(page)));
     };
     const auto before = state();
     const bool was_taken = round % 3 == 0 ? fixture.load("json", damaged(json)).empty()
                            : round % 3 == 1
-                               ? fixture.load("sheet", damaged(sheet)).empty()
+                               ? fixture.load("csv", damaged(sheet)).empty()
                                : static_cast<bool>(fixture.importer.apply(damaged(event)));
     if (was_taken) continue;
     ++refused;

@@ -38,9 +38,13 @@ val output() { return view_of(state.output); }
 
 bool begin_load(std::size_t size) { return reply(state.importer->begin_load(input(size))); }
 
+bool choose_reader(std::size_t size) {
+  return reply(state.importer->load().choose_reader(input(size)));
+}
+
 bool read(std::size_t size) {
   const auto words = std::span(state.words).first(std::exchange(state.word_count, 0));
-  return reply(state.importer->read(input(size), words));
+  return reply(state.importer->load().read(input(size), words));
 }
 
 bool finish_load(std::size_t /*size*/) { return reply(state.importer->finish_load()); }
@@ -89,7 +93,11 @@ Catalog* open_catalog(std::size_t size) {
   return &state.catalog.emplace(std::move(*domain));
 }
 
-void connect(Sink& sink) { state.importer.emplace(*state.catalog, sink); }
+void connect(Sink& sink) {
+  state.importer.emplace(*state.catalog, sink, [](std::string_view text) {
+    return val(std::string(text)).call<std::string>("normalize");
+  });
+}
 
 EMSCRIPTEN_BINDINGS(importer) {
   using emscripten::function;
@@ -97,6 +105,7 @@ EMSCRIPTEN_BINDINGS(importer) {
   function("reserveWords", reserve_words);
   function("output", output);
   function("beginLoad", begin_load);
+  function("chooseReader", choose_reader);
   function("read", read);
   function("finishLoad", finish_load);
   function("abandonLoad", abandon_load);

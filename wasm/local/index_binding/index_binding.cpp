@@ -29,7 +29,7 @@ bool open_index(std::size_t size, val break_words) {
   return catalog != nullptr;
 }
 
-bool fields(std::size_t /*size*/) { return reply(index->catalog().types_json()); }
+bool fields(std::size_t /*size*/) { return reply(index->catalog().discovery_json()); }
 
 bool answer(std::size_t size) { return reply(answer_plan(*index, input(size))); }
 

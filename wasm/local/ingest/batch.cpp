@@ -1,5 +1,9 @@
 #include "crosstally/local/batch.hpp"
 
+#include <array>
+#include <charconv>
+
+#include "crosstally/local/digest.hpp"
 #include "crosstally/local/limits.hpp"
 
 namespace crosstally::local {
@@ -26,7 +30,7 @@ class BatchMaker {
     if (batch_.stamp.deleted) return std::move(batch_);
     if (MaybeProblem fault = take_fields()) return *fault;
     // Before widening, which depends on the events that came earlier.
-    if (batch_.stamp.is_event) batch_.stamp.digest = digest();
+    if (batch_.stamp.is_event) batch_.stamp.digest = digest_of(batch_.columns);
     for (TypedColumn& typed : batch_.columns) {
       const Field* known = catalog_.find(typed.field.name);
       if (is_open(typed.field.name) && known != nullptr && !known->guessed) widen(typed, *known);
@@ -78,6 +82,14 @@ class BatchMaker {
     return {};
   }
 
+  void number_rows() {
+    std::array<char, 24> id = {'#'};
+    for (Row row = 0; row < raw_.rows(); ++row) {
+      const char* end = std::to_chars(&id[1], &id.back(), order_.first_number + row).ptr;
+      batch_.ids.set(row, batch_.ids.add_text({id.data(), end}));
+    }
+  }
+
   MaybeProblem take_ids() {
     const bool is_records = !target_.is_reference();
     const bool is_settled = is_records && !catalog_.id_field().empty();
@@ -99,9 +111,7 @@ class BatchMaker {
     } else if (is_settled || !is_records || order_.stamp.is_event) {
       if (MaybeProblem problem = check_ids({}, name)) return problem;
     } else {
-      for (Row row = 0; row < raw_.rows(); ++row) {
-        batch_.ids.set(row, batch_.ids.add_text("#" + format_count(order_.first_number + row)));
-      }
+      number_rows();
       return {};
     }
     if (!ignores_ids) batch_.id_field = std::move(name);
@@ -148,7 +158,7 @@ class BatchMaker {
                                                   format_count(most::fields), " fields."})};
       }
       std::optional<RawColumn> ids;
-      if (written == nullptr) ids = {name, batch_.ids, RawTable::string};
+      if (written == nullptr) ids = {name, batch_.ids, RawColumn::string};
       const bool has_type = known != nullptr && !is_open(name);
       auto typed = typer.type(ids ? *ids : *written,
                               has_type ? *known : Field{.name = name, .guessed = true},
@@ -156,7 +166,6 @@ class BatchMaker {
       if (!typed) return typed.error();
       batch_.columns.push_back(std::move(*typed));
     }
-    batch_.warnings = std::move(typer.warnings());
     if (!order_.stamp.is_event && raw_.rows() > 0) warn_of_absent_fields();
     return {};
   }
@@ -172,21 +181,8 @@ class BatchMaker {
     }
     for (const std::string& name : wanted) {
       const std::string_view own = own_name(name, target_);
-      if (find(own) == nullptr)
-        batch_.warnings.push_back(concat({"No record has ", quote(own), "."}));
+      if (find(own) == nullptr) raw_.warn(concat({"No record has ", quote(own), "."}));
     }
-  }
-
-  std::uint64_t digest() const {
-    std::uint64_t digest = 0;
-    for (const TypedColumn& typed : batch_.columns) {
-      const Code cell = typed.column.at(0);
-      if (cell == no_value) continue;
-      digest = hash_bytes(typed.field.name, digest + (typed.column.is_list(cell) ? 1 : 0));
-      typed.column.each_value(
-          cell, [&](Code value) { digest = hash_bytes(typed.column.text(value), digest); });
-    }
-    return digest;
   }
 
   RawTable& raw_;

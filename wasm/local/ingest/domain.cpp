@@ -2,8 +2,15 @@
 
 namespace crosstally::local {
 std::string loose_name(std::string_view name) {
-  std::string loose = fold_case(name);
-  std::erase_if(loose, [](char c) { return c == ' ' || c == '_' || c == '-' || c == '.'; });
+  std::string loose;
+  bool is_after_separator = false;
+  for (const char c : fold_case(name)) {
+    const bool is_separator = c == ' ' || c == '_' || c == '-' || c == '.';
+    // q1_1 is not q11.
+    if (is_after_separator && is_digit(c) && !loose.empty() && is_digit(loose.back())) loose += '_';
+    if (!is_separator) loose += c;
+    is_after_separator = is_separator;
+  }
   return loose;
 }
 
@@ -47,12 +54,17 @@ void Catalog::learn_id_field(std::string_view name) {
   fields_.try_emplace(id_field_, Field{.name = id_field_});
 }
 
-std::string Catalog::types_json() const {
-  Json types = Json::object();
+std::string Catalog::discovery_json() const {
+  Json discovery = json_object("fields", Json::object());
   for (const auto& [name, field] : fields_) {
-    types[name] = field.is_integral() ? "long" : type_name(field.type);
+    discovery["fields"][name] = field.is_integral() ? "long" : type_name(field.type);
+    if (field.guessed) discovery["empty"].push_back(name);
+    if (!field.near_miss) continue;
+    Json& near_miss = discovery["nearMisses"][name];
+    near_miss["type"] = type_name(field.near_miss->type);
+    near_miss["cause"] = field.near_miss->cause;
   }
-  return dump(types);
+  return dump(discovery);
 }
 
 }  // namespace crosstally::local

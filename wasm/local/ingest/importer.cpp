@@ -6,17 +6,6 @@
 namespace crosstally::local {
 namespace {
 
-// False for the first of two words, true for the second.
-std::optional<bool> read_choice(const Input& input, std::string_view first,
-                                std::string_view second) {
-  if (!input) return {};
-  const std::string text = input.text();
-  if (text != first && text != second) {
-    input.reject(concat({"must be ", quote(first), " or ", quote(second), "."}));
-  }
-  return text == second;
-}
-
 bool learn_fields(Catalog& catalog, const Batch& batch) {
   if (batch.target == 0 && !batch.id_field.empty()) catalog.learn_id_field(batch.id_field);
   bool learnt = false;
@@ -41,8 +30,8 @@ Result<std::vector<std::size_t>> Importer::targets_of(std::string_view entity) c
                  concat({"The entity ", quote(entity), " is not one of ", join(known, ", "), "."})};
 }
 
-Result<bool> Importer::commit(RawTable& raw, const std::vector<std::size_t>& targets,
-                              BatchOrder order, Strings& warnings) {
+Result<Importer::Outcome> Importer::commit(RawTable& raw, const std::vector<std::size_t>& targets,
+                                           BatchOrder order) {
   // An entity with several targets is typed against a copy, so that a late fault changes nothing.
   std::optional<Catalog> trial;
   if (targets.size() > 1) trial = catalog_;
@@ -59,68 +48,60 @@ Result<bool> Importer::commit(RawTable& raw, const std::vector<std::size_t>& tar
     if (trial) learn_fields(*trial, *batch);
     batches.push_back(std::move(*batch));
   }
-  bool changed = false;
+  Outcome outcome;
   for (Batch& batch : batches) {
-    warnings.insert(warnings.end(), batch.warnings.begin(), batch.warnings.end());
+    if (!batch.stamp.is_event)
+      outcome.replaced = std::max(outcome.replaced, sink_.replaced_by(batch));
     // Even an outdated event brings its fields, or they would depend on the order of events.
     for (const TypedColumn& typed : batch.columns) {
       const Field* held = catalog_.find(typed.field.name);
       if (held != nullptr && !held->guessed && held->type != typed.field.type) sink_.widen(*held);
     }
-    changed |= learn_fields(catalog_, batch);
-    changed |= sink_.write(std::move(batch));
+    outcome.changed |= learn_fields(catalog_, batch);
+    outcome.changed |= sink_.write(std::move(batch));
   }
-  return changed;
+  return outcome;
 }
 
 MaybeProblem Importer::begin_load(std::string_view options_json) {
   auto parsed = parse_json(options_json, reason::invalid_request, "The options");
   if (!parsed) return parsed.error();
   Complaint complaint{reason::invalid_request};
-  const Input options(*parsed, "options", complaint);
-  options.allow_only({"format", "entity", "delimiter", "headerRow", "decimal", "dateOrder",
-                      "encoding", "signal", "onProgress"});
-  auto targets = targets_of(options["entity"].text_or(catalog_.domain().targets[0].entity));
+  KeysRead keys;
+  const Input input(*parsed, "options", complaint, &keys);
+  LoadOptions options = read_load_options(input);
+  // web/local/load.ts keeps these to itself, but a misspelling should find them.
+  input.accept("signal");
+  input.accept("onProgress");
+  input.refuse_unread();
+  if (complaint.first) return complaint.first;
+
+  const std::vector<Target>& all = catalog_.domain().targets;
+  auto targets = targets_of(options.entity.empty() ? all[0].entity : options.entity);
   if (!targets) return targets.error();
-
-  const std::string format = options["format"].text();
-  const bool is_json = format == "json" || format == "jsonl";
-  load_ = std::make_unique<Load>(is_json ? "Line" : "Row");
-  load_->targets = std::move(*targets);
-  load_->dialect = {.decimal_comma = read_choice(options["decimal"], ".", ","),
-                    .day_first = read_choice(options["dateOrder"], "month-first", "day-first"),
-                    .has_semicolons = options["delimiter"].text_or("") == ";"};
-  if (is_json) {
-    load_->json.emplace(load_->raw, catalog_.domain().targets[load_->targets[0]].id,
-                        format == "jsonl");
-  } else if (format == "sheet") {
-    load_->sheet.emplace(load_->raw, options["headerRow"].whole_or(0, 1, most::rows));
-  } else {
-    load_->objects.emplace(load_->raw);
-  }
-  return complaint.first;
-}
-
-MaybeProblem Importer::read(std::string_view piece, std::span<const std::uint32_t> words) {
-  MaybeProblem fault = load_->json    ? load_->json->read(piece)
-                       : load_->sheet ? load_->sheet->read(piece)
-                                      : load_->objects->read(words, piece);
-  return fault ? fault : check_size(load_->raw.rows(), load_->raw.bytes());
+  load_targets_ = std::move(*targets);
+  load_ = std::make_unique<FileLoad>(*parsed, std::move(options), catalog_, all[load_targets_[0]],
+                                     normalize_);
+  return {};
 }
 
 Result<std::string> Importer::finish_load() {
-  const std::unique_ptr<Load> load = std::move(load_);
-  if (MaybeProblem fault = load->json    ? load->json->finish()
-                           : load->sheet ? load->sheet->finish()
-                                         : MaybeProblem()) {
-    return *fault;
-  }
-  Strings warnings = load->sheet ? load->sheet->warnings() : Strings();
-  auto outcome = commit(load->raw, load->targets, {.dialect = load->dialect}, warnings);
+  const std::unique_ptr<FileLoad> load = std::move(load_);
+  if (MaybeProblem fault = load->finish()) return *fault;
+  RawTable& raw = load->raw();
+  auto outcome = commit(raw, load_targets_, {.dialect = load->dialect()});
   if (!outcome) return outcome.error();
-  Json report = json_object("rows", load->raw.rows());
-  report["warnings"] = warnings;
-  if (load->sheet && !load->sheet->doubts().empty()) report["doubts"] = load->sheet->doubts();
+
+  Json report = json_object("rows", raw.rows());
+  report["warnings"] = raw.warnings();
+  if (outcome->replaced > 0) {
+    report["replaced"] = outcome->replaced;
+    report["warnings"].push_back(
+        concat({format_count(outcome->replaced),
+                " of the rows replaced earlier ones with the same id. If each file has its own "
+                "ids, set domain.id to false."}));
+  }
+  if (!raw.doubts().empty()) report["doubts"] = raw.doubts();
   return dump(report);
 }
 
@@ -138,17 +119,21 @@ Result<bool> Importer::apply(std::string_view event_json) {
   auto targets = targets_of(event.entity);
   if (!targets) return targets.error();
 
-  RawTable raw("");
+  const Domain& domain = catalog_.domain();
+  const auto prepare = [&](RawColumn& column) {
+    mark_ids(column, domain, domain.targets[targets->front()]);
+  };
+  RawTable raw("", {prepare, normalize_});
   if (!event.data.is_object()) {
     raw.add_row(0);
   } else if (MaybeProblem fault = raw.add_record(event.data, 0)) {
     return *fault;
   }
   event.dialect.is_event = true;
-  Strings warnings;
-  return commit(raw, *targets,
-                {.stamp = event.stamp, .dialect = std::move(event.dialect), .id = event.id},
-                warnings);
+  auto outcome = commit(
+      raw, *targets, {.stamp = event.stamp, .dialect = std::move(event.dialect), .id = event.id});
+  if (!outcome) return outcome.error();
+  return outcome->changed;
 }
 
 }  // namespace crosstally::local

@@ -27,7 +27,8 @@ std::string ledger_entry(const Batch& batch, Row row) {
   if (!batch.stamp.deleted) {
     out.name("data").open('{');
     for (const auto& [field, column] : batch.columns) {
-      if (column.at(row) != no_value) column.write(column.at(row), field, out.name(field.name));
+      if (column.at(row) != no_value)
+        column.write(column.at(row), field, Column::Gaps::left_out, out.name(field.name));
     }
     out.close('}');
   }

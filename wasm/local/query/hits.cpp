@@ -158,7 +158,8 @@ MaybeProblem write_hits(Index& index, std::span<const Row> rows, const TextSearc
     order.write_values(row, out.name("sort").open('['));
     out.close(']').name("fields").open('{');
     for (const auto& [field, column] : shown) {
-      if (column.at(row) != no_value) column.write(column.at(row), field, out.name(field.name));
+      if (column.at(row) != no_value)
+        column.write(column.at(row), field, Column::Gaps::as_null, out.name(field.name));
     }
     out.close('}');
     if (search != nullptr && probe["highlight"].is_true())

@@ -1,7 +1,7 @@
 #include "crosstally/local/json_reader.hpp"
 
 #include "crosstally/base/limits.hpp"
-#include "crosstally/local/domain.hpp"
+#include "crosstally/local/json_wrapper.hpp"
 #include "crosstally/local/limits.hpp"
 
 namespace crosstally::local {
@@ -15,50 +15,14 @@ std::string unreadable(const Problem& problem) {
                  format_count(limits::reply_values), " values."});
 }
 
-// The lists of objects among the members, or if there are none, further down.
-std::vector<Value> lists_of_objects(Value object) {
-  std::vector<Value> own;
-  std::vector<Value> deeper;
-  for (const Value member : object) {
-    if (member.is_array() && member.first().is_object()) own.push_back(member);
-    if (member.is_object()) std::ranges::copy(lists_of_objects(member), std::back_inserter(deeper));
-  }
-  return own.empty() ? deeper : own;
-}
-
 }  // namespace
 
 MaybeProblem JsonReader::add(std::string_view text, std::size_t line, bool may_wrap) {
   auto document = Document::read(text);
   if (!document) return raw_.fault_at(line, unreadable(document.error()));
   const Value root = document->root();
-  for (const Value member : may_wrap ? root : Value()) {
-    may_wrap = may_wrap && loose_name(member.name()) != loose_name(id_field_);
-  }
-  return may_wrap ? unwrap(root, line) : raw_.add_record(root, line);
-}
-
-MaybeProblem JsonReader::unwrap(Value root, std::size_t line) {
-  const std::vector<Value> lists = lists_of_objects(root);
-  if (lists.empty()) {
-    for (const Value member : root) {
-      if (!member.is_array() || member.begin() != member.end()) continue;
-      if (++root.begin() == root.end()) return {};
-      return raw_.fault_at(line, concat({"This could be one record, or ", quote(member.name()),
-                                         " an empty list of them. Write the file as a list."}));
-    }
-    return raw_.add_record(root, line);
-  }
-  if (lists.size() > 1) {
-    return raw_.fault_at(line,
-                         concat({"Both ", quote(lists[0].name()), " and ", quote(lists[1].name()),
-                                 " could hold the records. Load one of the lists."}));
-  }
-  raw_.count_in("Record");
-  for (const Value record : lists[0]) {
-    if (MaybeProblem fault = raw_.add_record(record, raw_.rows() + 1)) return fault;
-  }
-  return {};
+  if (!records_.empty()) return add_listed_records(raw_, root, records_, line);
+  return may_wrap ? add_lone_object(raw_, root, id_field_, line) : raw_.add_record(root, line);
 }
 
 MaybeProblem JsonReader::add_first(bool is_alone) {
@@ -102,7 +66,7 @@ void JsonReader::scan_record(std::string_view piece, std::size_t& at) {
   at = next - piece.data();
 }
 
-MaybeProblem JsonReader::read(std::string_view piece) {
+MaybeProblem JsonReader::read(std::string_view piece, std::span<const std::uint32_t> /*words*/) {
   for (std::size_t at = 0; at < piece.size();) {
     if (depth_ == 0 && piece[at] != '{') {
       if (MaybeProblem fault = read_between_records(piece[at++])) return fault;
@@ -121,7 +85,7 @@ MaybeProblem JsonReader::read(std::string_view piece) {
     }
     if (depth_ > 0) break;
 
-    if (first_line_ == 0 && !in_list_ && raw_.rows() == 0) {
+    if (first_line_ == 0 && !in_list_ && raw_.rows() == 0 && records_.empty()) {
       first_ = record;
       first_line_ = record_line_;
     } else {

@@ -4,7 +4,7 @@
 
 namespace crosstally::local {
 
-MaybeProblem ObjectReader::read(std::span<const std::uint32_t> words, std::string_view fresh_json) {
+MaybeProblem ObjectReader::read(std::string_view fresh_json, std::span<const std::uint32_t> words) {
   auto document = Document::read(fresh_json);
   if (!document) {
     return raw_.fault_at(
@@ -26,6 +26,10 @@ MaybeProblem ObjectReader::read(std::span<const std::uint32_t> words, std::strin
     }
     if (kind == new_member) {
       members_.push_back(raw_.find_member(*members_[number], take_fresh().text()));
+    } else if (kind == begin_item) {
+      raw_.begin_item();
+    } else if (kind == end_items) {
+      raw_.end_items();
     } else if (kind != end_of_record) {
       const RawTable::Entry entry = raw_.enter(take_fresh(), *members_[number]);
       if (kind == kept_value) kept_.push_back(entry);

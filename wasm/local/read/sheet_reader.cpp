@@ -4,25 +4,14 @@
 #include <cmath>
 
 #include "crosstally/local/domain.hpp"
+#include "crosstally/local/limits.hpp"
 #include "crosstally/local/spelling.hpp"
 
 namespace crosstally::local {
 namespace {
 
-constexpr std::size_t opening_filled_rows = 60;
-constexpr std::size_t opening_rows = 10'000;
-
-// The first row that reaches more than half as far as the later rows do. Titles are narrower.
-std::size_t find_header(const std::vector<std::size_t>& extents) {
-  std::vector<std::size_t> later;
-  std::ranges::copy_if(extents, std::back_inserter(later), [](auto extent) { return extent > 0; });
-  if (later.empty()) return 0;
-  later.erase(later.begin(), later.begin() + std::ssize(later) / 2);
-  std::ranges::sort(later);
-  const std::size_t usual = later[later.size() / 2];
-  return std::ranges::find_if(extents, [&](auto extent) { return extent * 2 > usual; }) -
-         extents.begin() + 1;
-}
+constexpr std::size_t records_for_layout = 60;
+constexpr std::size_t most_rows_for_layout = 100'000;
 
 bool is_total_label(std::string_view cell) {
   if (cell.ends_with(':')) cell.remove_suffix(1);
@@ -33,119 +22,170 @@ bool is_total_label(std::string_view cell) {
   });
 }
 
-// Years often name columns; other numbers and dates seldom do.
-bool is_value(std::string_view cell) {
-  const bool is_year = cell.size() == 4 && (cell.starts_with("19") || cell.starts_with("20"));
-  return !is_year && (read_number(cell, '.') || read_date(cell, true));
-}
-
 }  // namespace
 
-std::size_t SheetReader::split_row(std::string_view& rows) {
+void SheetReader::take_row(std::string_view& rows) {
+  ++row_;
   cells_.clear();
-  std::size_t extent = 0;
   for (bool ended = false; !ended;) {
     std::size_t size = 0;
     while (size < rows.size() && rows[size] != cell_end && rows[size] != row_end) ++size;
     cells_.push_back(trim(rows.substr(0, size)));
-    if (!cells_.back().empty()) extent = cells_.size();
     ended = size == rows.size() || rows[size] == row_end;
     rows.remove_prefix(std::min(size + 1, rows.size()));
   }
-  return extent;
+  width_ = cells_.size();
+  const bool is_comment =
+      options_.comment && !options_.comment->empty() && cells_[0].starts_with(*options_.comment);
+  const bool is_skipped =
+      options_.skipped_rows && std::ranges::binary_search(*options_.skipped_rows, row_);
+  if (is_skipped || (is_comment && row_ != options_.header_row)) cells_.clear();
+  while (!cells_.empty() && cells_.back().empty()) cells_.pop_back();
 }
 
-MaybeProblem SheetReader::read(std::string_view rows) {
-  if (opened_) return read_rows(rows);
-  opening_ += rows;
-  const auto needs_more = [&] {
-    return filled_rows_ < opening_filled_rows && extents_.size() < opening_rows;
-  };
-  while (!rows.empty() && needs_more()) {
-    extents_.push_back(split_row(rows));
-    if (extents_.back() > 0) ++filled_rows_;
+MaybeProblem SheetReader::read(std::string_view rows, std::span<const std::uint32_t> /*words*/) {
+  while (!layout_ && !rows.empty()) {
+    const std::string_view before = rows;
+    take_row(rows);
+    opening_ += before.substr(0, before.size() - rows.size());
+    if (!cells_.empty() && !starts_with_hash(cells_) && row_ > options_.header_row)
+      ++opening_records_;
+    if (opening_records_ < records_for_layout && row_ < most_rows_for_layout &&
+        opening_.size() < most::record_bytes) {
+      continue;
+    }
+    if (MaybeProblem fault = read_opening()) return fault;
   }
-  return needs_more() ? MaybeProblem() : read_opening();
-}
-
-MaybeProblem SheetReader::finish() {
-  if (MaybeProblem fault = opened_ ? MaybeProblem() : read_opening()) return fault;
-  if (!total_.empty()) warn(total_row_, "It was taken for a total and left out.", !total_adds_up());
-  if (!header_.empty()) return {};
-  return Problem{invalid_data, header_row_ == 0
-                                   ? "The file is empty."
-                                   : "The file has no header in the row that headerRow names."};
+  return read_rows(rows);
 }
 
 MaybeProblem SheetReader::read_opening() {
-  opened_ = true;
-  if (header_row_ == 0) {
-    header_row_ = find_header(extents_);
-    is_header_guessed_ = true;
+  const std::string opening = std::exchange(opening_, {});
+  std::vector<Cells> rows;
+  row_ = 0;
+  for (std::string_view rest = opening; !rest.empty();) {
+    take_row(rest);
+    rows.push_back(cells_);
   }
-  return read_rows(std::exchange(opening_, {}));
+  auto layout = find_layout(rows, options_, raw_);
+  if (!layout) return layout.error();
+  layout_ = *layout;
+  row_ = 0;
+  return read_rows(opening);
+}
+
+MaybeProblem SheetReader::finish() {
+  if (MaybeProblem fault = layout_ ? MaybeProblem() : read_opening()) return fault;
+  if (header_.empty()) {
+    return Problem{invalid_data, options_.header_row == 0
+                                     ? "The file is empty."
+                                     : "The file has no header in the row that headerRow names."};
+  }
+  if (!total_.empty())
+    raw_.warn_at(total_row_, "It was taken for a total and left out.", !total_adds_up());
+  if (note_row_ > 0) {
+    raw_.warn_at(note_row_, "It was counted, but may be a footnote: if so, list it in skipRows.",
+                 true);
+  }
+  return {};
 }
 
 MaybeProblem SheetReader::read_rows(std::string_view rows) {
   while (!rows.empty()) {
-    const std::size_t extent = split_row(rows);
-    ++row_;
-    if (extent == 0) continue;
-    if (row_ < header_row_) {
-      // A lone cell is never a record, but several may be the true header.
-      const auto filled = cells_.size() - std::ranges::count(cells_, std::string_view());
-      if (is_header_guessed_) warn(row_, "It was taken for a title and left out.", filled > 1);
-    } else if (MaybeProblem fault =
-                   row_ == header_row_ ? read_header(extent) : read_record(extent)) {
+    take_row(rows);
+    if (cells_.empty()) continue;
+    const std::size_t header_row = layout_.value_or(SheetLayout()).header_row;
+    if (row_ < header_row) {
+      pass_over_title();
+    } else if (MaybeProblem fault = row_ == header_row ? read_header() : read_record()) {
       return fault;
     }
   }
   return {};
 }
 
-MaybeProblem SheetReader::read_header(std::size_t extent) {
-  const auto values = std::count_if(cells_.begin(), cells_.end(), is_value);
-  if (is_header_guessed_ && static_cast<std::size_t>(values) * 2 >= extent) {
-    return raw_.fault_at(row_,
-                         "This looks like data, not the names of columns. Add a header, or "
-                         "give its row as headerRow.");
-  }
-  for (std::size_t i = 0; i < extent; ++i) {
-    header_.emplace_back(cells_[i]);
-    auto field = raw_.field(cells_[i].empty() ? "column " + format_count(i + 1) : header_[i]);
-    if (!field) return field.error();
-    if (*field != i) {
-      return raw_.fault_at(row_, concat({"Two columns are named ", quote(header_[i]), "."}));
-    }
+void SheetReader::pass_over_title() {
+  if (options_.header_row > 0) return;
+  if (!options_.comment && starts_with_hash(cells_))
+    return raw_.warn_at(row_, "It was taken for a comment and left out.");
+  // A lone cell is never a record, but several may be the true header.
+  const auto filled = std::ssize(cells_) - std::ranges::count(cells_, std::string_view());
+  raw_.warn_at(row_, "It was taken for a title and left out.", filled > 1);
+}
+
+MaybeProblem SheetReader::read_header() {
+  header_.assign(cells_.begin(), cells_.end());
+  fields_.assign(width_, RawTable::no_field);
+  for (std::size_t column = 0; column < header_.size(); ++column) {
+    if (MaybeProblem fault = header_[column].empty() ? MaybeProblem() : add_field(column))
+      return fault;
   }
   return {};
 }
 
-MaybeProblem SheetReader::read_record(std::size_t extent) {
+MaybeProblem SheetReader::add_field(std::size_t column) {
+  const bool is_named = column < header_.size() && !header_[column].empty();
+  const std::string wanted = is_named ? header_[column] : "column " + format_count(column + 1);
+  std::string name = wanted;
+  for (std::size_t copy = 2; raw_.has_field(name); ++copy)
+    name = concat({wanted, " (", format_count(copy), ")"});
+  if (!is_named || name != wanted) {
+    raw_.warn(
+        concat({"Column ", format_count(column + 1), is_named ? " repeats a name" : " has no name",
+                ", so it is called ", quote(name), "."}));
+  }
+  auto field = raw_.field(name);
+  if (!field) return field.error();
+  fields_[column] = *field;
+  return {};
+}
+
+// "#1" and "#fff" are values, unless the file has shown that it has comments.
+bool SheetReader::may_be_comment() const {
+  return !options_.comment && starts_with_hash(cells_) &&
+         (layout_.value_or(SheetLayout()).has_comments || cells_[0].starts_with("# ") ||
+          (width_ == 1 && header_.size() > 1));
+}
+
+MaybeProblem SheetReader::check_width() {
+  const bool is_wide = cells_.size() > header_.size() && width_ > fields_.size();
   // Some programs leave out empty cells at the end, but a lone cell is more likely a footnote.
-  if (extent > header_.size() || (cells_.size() == 1 && header_.size() > 1)) {
+  if (is_wide || (width_ == 1 && header_.size() > 1)) {
     return raw_.fault_at(
-        row_, concat({"It has ", format_count(extent), extent == 1 ? " cell" : " cells",
-                      ", but the header in row ", format_count(header_row_), " has ",
+        row_, concat({"It has ", format_count(cells_.size()), is_wide ? " cells" : " cell",
+                      ", but the header in row ",
+                      format_count(layout_.value_or(SheetLayout()).header_row), " has ",
                       format_count(header_.size()),
-                      ". Check the row and its quotes, or set delimiter or headerRow."}));
+                      ". Check the row and its quotes, or set the load option delimiter, headerRow "
+                      "or skipRows."}));
   }
-  if (extent > 1 && std::ranges::equal(header_, std::span(cells_).first(extent), same_bytes))
+  if (width_ < header_.size() && !std::exchange(has_short_rows_, true))
+    raw_.warn_at(row_, "It has fewer cells than the header, as later rows may.", true);
+  return {};
+}
+
+MaybeProblem SheetReader::read_record() {
+  if (cells_.size() > 1 && std::ranges::equal(header_, cells_)) return {};
+  if (may_be_comment()) {
+    if (cells_.size() > 1 || header_.size() == 1) {
+      return raw_.fault_at(row_,
+                           "It starts with #, so it may be a comment or a record. Set the load "
+                           "option comment to \"#\" or to false.");
+    }
+    raw_.warn_at(row_, "It was taken for a comment and left out.");
     return {};
-  if (cells_.size() < header_.size() && !std::exchange(has_short_rows_, true)) {
-    warn(row_, "It has fewer cells than the header, as later rows may.", true);
   }
+  if (MaybeProblem fault = check_width()) return fault;
   if (!total_.empty()) {
     const Strings held = std::exchange(total_, {});
-    add_row(std::vector<std::string_view>(held.begin(), held.end()), total_row_);
+    if (MaybeProblem fault = add_row({held.begin(), held.end()}, total_row_)) return fault;
   }
-  cells_.resize(extent);
-  if (looks_like_total()) {
-    total_ = Strings(cells_.begin(), cells_.end());
-    total_row_ = row_;
-  } else {
-    add_row(cells_, row_);
-  }
+  if (options_.skipped_rows) return add_row(cells_, row_);
+
+  note_row_ = cells_.size() == 1 && header_.size() > 1 && has(cells_[0], " ") ? row_ : 0;
+  if (!looks_like_total()) return add_row(cells_, row_);
+  total_.assign(cells_.begin(), cells_.end());
+  total_row_ = row_;
   return {};
 }
 
@@ -156,23 +196,28 @@ bool SheetReader::looks_like_total() const {
   const auto is_sum = [](std::string_view cell) {
     return cell.empty() || read_number(cell, '.') || read_number(cell, ',');
   };
-  return raw_.fields()[label - cells_.begin()].column.find_text(*label) == no_value &&
+  const std::size_t field = fields_[label - cells_.begin()];
+  return (field == RawTable::no_field ||
+          raw_.fields()[field].column.find_text(*label) == no_value) &&
          std::all_of(label + 1, cells_.end(), is_sum);
 }
 
 // Whether a number in the row is the sum of several above it. If not, it may be a record.
 bool SheetReader::total_adds_up() const {
   for (std::size_t i = 0; i < total_.size(); ++i) {
-    const Column& column = raw_.fields()[i].column;
+    if (fields_[i] == RawTable::no_field) continue;
+    const Column& column = raw_.fields()[fields_[i]].column;
     for (const char mark : {'.', ','}) {
       const auto total = read_number(total_[i], mark);
       if (!total) continue;
       double sum = 0;
       std::size_t terms = 0;
       for (Row row = 0; row < raw_.rows(); ++row) {
-        const double term = read_number(column.text(column.at(row)), mark).value_or(0);
-        sum += term;
-        if (term != 0) ++terms;
+        column.each_value(column.at(row), [&](Code value) {
+          const double term = read_number(column.text(value), mark).value_or(0);
+          sum += term;
+          if (term != 0) ++terms;
+        });
       }
       if (terms > 1 && std::abs(sum - *total) <= std::abs(sum) * 1e-9) return true;
     }
@@ -180,19 +225,16 @@ bool SheetReader::total_adds_up() const {
   return false;
 }
 
-void SheetReader::warn(std::size_t row, std::string_view remark, bool is_doubt) {
-  warnings_.push_back(raw_.fault_at(row, remark).message);
-  if (is_doubt) doubts_.push_back(warnings_.back());
-}
-
-void SheetReader::add_row(std::span<const std::string_view> cells, std::size_t place) {
+MaybeProblem SheetReader::add_row(const Cells& cells, std::size_t place) {
   const Row row = raw_.add_row(place);
-  for (std::size_t i = 0; i < cells.size(); ++i) {
-    if (cells[i].empty()) continue;
-    RawColumn& written = raw_.fields()[i];
-    written.forms = RawTable::cell;
-    written.column.set(row, written.column.add_text(cells[i]));
+  for (std::size_t column = 0; column < cells.size(); ++column) {
+    if (cells[column].empty()) continue;
+    if (fields_[column] == RawTable::no_field) {
+      if (MaybeProblem fault = add_field(column)) return fault;
+    }
+    raw_.set_cell(row, fields_[column], cells[column]);
   }
+  return {};
 }
 
 }  // namespace crosstally::local

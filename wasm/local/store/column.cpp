@@ -23,7 +23,7 @@ Code Column::find_number(double number) const {
 }
 
 Code Column::add_list(std::span<const Code> values) {
-  if (values.empty()) return no_value;
+  if (std::ranges::count(values, no_value) == std::ssize(values)) return no_value;
   list_entry_.resize(1 + values.size_bytes(), list_mark);
   char* at = list_entry_.data() + 1;
   for (const Code value : values)
@@ -34,11 +34,17 @@ Code Column::add_list(std::span<const Code> values) {
   return list;
 }
 
+Code Column::add_list(const Column& source, Code list, std::span<const Code> codes) {
+  std::vector<Code> values;
+  source.each_value_or_gap(list, [&](Code value) { values.push_back(codes[value]); });
+  return add_list(values);
+}
+
 Code Column::add_copy(const Column& source, Code cell) {
   if (cell == no_value) return no_value;
   if (!source.is_list(cell)) return add_text(source.text(cell));
   std::vector<Code> values;
-  source.each_value(cell, [&](Code value) { values.push_back(add_text(source.text(value))); });
+  source.each_value_or_gap(cell, [&](Code value) { values.push_back(add_copy(source, value)); });
   return add_list(values);
 }
 
@@ -46,10 +52,13 @@ std::string Column::key(Code value, const Field& field) const {
   return field.is_numeric() ? format_number(number(value)) : std::string(text(value));
 }
 
-void Column::write(Code cell, const Field& field, JsonText& out) const {
+void Column::write(Code cell, const Field& field, Gaps gaps, JsonText& out) const {
   if (is_list(cell)) {
     out.open('[');
-    each_value(cell, [&](Code value) { write(value, field, out); });
+    each_value_or_gap(cell, [&](Code value) {
+      if (value != no_value) return write(value, field, gaps, out);
+      if (gaps == Gaps::as_null) out.raw("null");
+    });
     out.close(']');
     return;
   }

@@ -35,6 +35,16 @@ MaybeProblem Index::refusal(const Batch& batch) const {
   return check_size(rows, bytes() + added);
 }
 
+std::size_t Index::replaced_by(const Batch& batch) const {
+  const Table& table = tables_[batch.target];
+  std::size_t replaced = 0;
+  for (Row row = 0; table.rows() > 0 && row < batch.rows(); ++row) {
+    const auto held = table.find(batch.ids.text(row + 1));
+    if (held && !table.is_from_event(*held)) ++replaced;
+  }
+  return replaced;
+}
+
 void Index::widen(const Field& held) {
   for (std::size_t i = 0; i < tables_.size(); ++i) {
     if (i > 0 && !is_among(held.name, catalog_.domain().targets[i].fields)) continue;

@@ -7,8 +7,8 @@ namespace {
 
 constexpr bool is_blank(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 constexpr bool is_plain(char c) { return is_letter(c) || is_digit(c); }
-// At either end of a stretch these belong to no word. An underscore would.
-constexpr bool is_punctuation(char c) { return is_ascii(c) && !is_plain(c) && c != '_'; }
+// At either end of a stretch these belong to no word.
+constexpr bool is_punctuation(char c) { return is_ascii(c) && !is_plain(c); }
 
 std::uint32_t utf16_length(std::string_view text) {
   std::uint32_t length = 0;
