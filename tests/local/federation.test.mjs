@@ -12,10 +12,12 @@ import { ask, indexOf, invoices, upsert } from './support.mjs';
 
 const network = { remoteNodes: [] };
 
-/** As an index holds them: lists of objects are flattened, and every number is a double. */
+/** As an index holds them: lists of objects are flattened, text is whole, and numbers are doubles. */
 function flattened({ properties }) {
   const plain = (mapping) =>
-    mapping.properties ? flattened(mapping) : { type: mapping.type.replace('float', 'double') };
+    mapping.properties
+      ? flattened(mapping)
+      : { type: mapping.type.replace('float', 'double').replace('text', 'keyword') };
   return {
     properties: Object.fromEntries(
       Object.entries(properties).map(([name, mapping]) => [name, plain(mapping)]),

@@ -151,10 +151,8 @@ test('a cut list of terms says what it may have left out', async () => {
 test('what an index cannot answer is refused by name', async () => {
   const index = await indexOf(library, libraryDomain);
   const refusals = [
-    [{ measure: 'count', filter: { op: 'sameChild', children: [everything] } }, /one child/],
     [{ measure: 'count', filter: { op: 'native', field: 'couchbase', values: ['{}'] } }, /native/],
     [{ measure: 'stats', field: 'shelf' }, /keyword field "shelf"/],
-    [{ measure: 'terms', field: 'title' }, /text field "title"/],
     [{ measure: 'count', text: text(['word', 'a '.repeat(101)]) }, /limit of 100 words/],
   ];
   for (const [probe, message] of refusals) assert.throws(() => ask(index, probe), message);

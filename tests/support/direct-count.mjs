@@ -39,7 +39,7 @@ function rowsOf(nodes, name, sqon) {
       field,
       available,
       values: available ? field.values(record) : [],
-      missing: available && field.holders(record).some((h) => field.valuesIn(h).length === 0),
+      missing: available && field.values(record).length === 0,
     }));
   });
 }
@@ -152,11 +152,12 @@ export function directCount(dataset, request = {}) {
     : Object.entries(aggregations);
 
   function aggregate(name, options) {
-    const sqon = request.aggregations_filter_themselves
-      ? filters
-      : withoutOwnClauses(filters, name);
-    const rows = rowsOf(asked, name, sqon);
-    if (['number', 'date'].includes(types.get(name))) return numericResult(rows, options);
+    const isNumeric = ['number', 'date'].includes(types.get(name));
+    const { stats, cardinality, histogram, ranges } = options;
+    const isSummary = Boolean(stats || cardinality || (isNumeric && !histogram && !ranges));
+    const heedsAll = request.aggregations_filter_themselves ?? isSummary;
+    const rows = rowsOf(asked, name, heedsAll ? filters : withoutOwnClauses(filters, name));
+    if (isNumeric) return numericResult(rows, options);
     return termResult(rows, options, includeMissing ?? true);
   }
 

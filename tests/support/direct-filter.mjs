@@ -52,7 +52,7 @@ function equalityTest(field, wanted, literal) {
   return (value) => (first === last ? value === first : value >= first && value <= last);
 }
 
-/** A test of whether a holder's values include one of `wanted`. */
+/** A test of whether some values include one of `wanted`. */
 function membershipTest(field, wanted, literal) {
   const tests = wanted
     .filter((value) => value !== MISSING && value !== NOT_AVAILABLE)
@@ -87,22 +87,29 @@ function globTest(glob) {
   return (value) => pattern.test(foldAscii(String(value)));
 }
 
-/** Tests the values of each holder; inside a pivot, only those of the child it has chosen. */
-function someHolder(field, test) {
-  return (record, chosen) => {
+/** Tests all the record's values of a field, or inside a pivot those of the child it has chosen. */
+function onValues(field, test) {
+  return (record, chosen = {}) => {
     const { nestedPath } = field;
-    const outer = Object.keys(chosen ?? {}).find((path) => nestedPath?.startsWith(`${path}.`));
-    const below = outer && valuesAt(chosen[outer], nestedPath.slice(outer.length + 1));
-    const child = chosen?.[nestedPath];
-    const holders = child ? [child] : (below ?? field.holders(record));
-    return holders.some((holder) => test(field.valuesIn(holder)));
+    if (chosen[nestedPath]) return test(field.valuesIn(chosen[nestedPath]));
+    const outer = Object.keys(chosen).findLast((path) => nestedPath?.startsWith(`${path}.`));
+    if (!outer) return test(field.values(record));
+    return test(
+      valuesAt(chosen[outer], nestedPath.slice(outer.length + 1)).flatMap(field.valuesIn),
+    );
   };
+}
+
+/** A node cannot judge whole values of a field that it splits into words. */
+function judgedField(node, name) {
+  const field = node.fields.get(dotted(name));
+  return field?.type === 'text' ? undefined : field;
 }
 
 function compileSearch(node, { fieldNames, value }) {
   const test = globTest(value);
-  const fields = fieldNames.map((name) => node.fields.get(dotted(name))).filter(Boolean);
-  return anyOf(fields.map((field) => someHolder(field, (values) => values.some(test))));
+  const fields = fieldNames.map((name) => judgedField(node, name)).filter(Boolean);
+  return anyOf(fields.map((field) => onValues(field, (values) => values.some(test))));
 }
 
 const anyOf = (tests) => (record, chosen) => tests.some((test) => test(record, chosen));
@@ -115,18 +122,21 @@ function compileLeaf(node, op, content) {
   if (op === 'all') {
     return allOf(wanted.map((value) => compileLeaf(node, 'in', { ...content, value })));
   }
-  if (op === 'some-not-in') return negate(compileLeaf(node, 'in', content));
+  if (op === 'some-not-in') {
+    const test = compileLeaf(node, 'not-in', content);
+    return (record) => test(record);
+  }
 
-  const field = node.fields.get(dotted(content.fieldName));
+  const field = judgedField(node, content.fieldName);
   if (op === 'in' || op === 'not-in') {
     const expected = op === 'in';
     if (!field) return () => wanted.includes(NOT_AVAILABLE) === expected;
     const test = membershipTest(field, wanted, content.literal);
-    return someHolder(field, (values) => test(values) === expected);
+    return onValues(field, (values) => test(values) === expected);
   }
   if (!field) return () => false;
   const test = rangeTest(field, op, wanted, content.halfOpen);
-  return someHolder(field, (values) => values.some(test));
+  return onValues(field, (values) => values.some(test));
 }
 
 function compileGroup(node, { op, content }) {
@@ -142,9 +152,23 @@ export function compileFilter(node, sqon) {
   const op = aliases[sqon.op] ?? sqon.op;
   const test = isGroup(sqon) ? compileGroup(node, sqon) : compileLeaf(node, op, sqon.content);
 
-  const path = sqon.pivot && dotted(sqon.pivot);
-  const isOnChild = (name) => node.fields.get(dotted(name))?.nestedPath === path;
-  if (!path || !['and', 'all'].includes(op) || !fieldsOf(sqon).some(isOnChild)) return test;
-  return (record, chosen) =>
-    valuesAt(record, path).some((child) => test(record, { [path]: child, ...chosen }));
+  const path = sqon.pivot && ['and', 'all'].includes(op) && pathOfPivot(node, sqon);
+  if (!path) return test;
+  return (record, chosen = {}) => {
+    if (chosen[path]) return test(record, chosen);
+    const outer = Object.keys(chosen).findLast((other) => path.startsWith(`${other}.`));
+    const children = outer
+      ? valuesAt(chosen[outer], path.slice(outer.length + 1))
+      : valuesAt(record, path);
+    // A record without children counts as having one empty child.
+    if (children.length === 0) children.push({});
+    return children.some((child) => test(record, { ...chosen, [path]: child }));
+  };
+}
+
+/** The node's nested path of the pivot's name, or else the one that the group's fields share. */
+function pathOfPivot(node, sqon) {
+  const pivot = dotted(sqon.pivot);
+  const paths = fieldsOf(sqon).flatMap((name) => node.fields.get(dotted(name))?.nestedPath ?? []);
+  return paths.some((path) => `${path}.`.startsWith(`${pivot}.`)) ? pivot : paths[0];
 }

@@ -38,13 +38,13 @@ function createField({ path, engineType, nestedPath }, codes = {}) {
   const read = {
     keyword: (value) => [rename(String(value))],
     boolean: (value) => [rename(String(value))],
-    text: (value) => value.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [],
+    text: (value) => [value],
     number: (value) => [toNumber(value)],
     date: (value) => [toInstant(value)],
   }[type];
   const pathInHolder = nestedPath ? path.slice(nestedPath.length + 1) : path;
 
-  // A holder is what a clause is tested on: each nested child, or else the record itself.
+  // A holder is what has the field: each nested child, or else the record itself.
   const holders = (record) => (nestedPath ? valuesAt(record, nestedPath) : [record]);
   const valuesIn = (holder) => valuesAt(holder, pathInHolder).flatMap(read);
   const values = (record) => holders(record).flatMap(valuesIn);

@@ -84,7 +84,8 @@ export function randomFilters(dataset, seed, { fields: names, depth = 3, portabl
   }
 
   function membership(field, ops) {
-    const op = pick(ops);
+    // On a nested field, Arranger's own not-in means that some child is not listed.
+    const op = pick(portable && field.nestedPath ? ops.filter((each) => each !== 'not-in') : ops);
     const isKeyword = field.type === 'keyword';
     const values = list(op === 'all' || !chance(0.03) ? 1 : 0, op === 'all' ? 2 : 3, () => {
       if (op !== 'all' && sometimes(0.15)) return pick([MISSING, MISSING, NOT_AVAILABLE]);

@@ -52,7 +52,7 @@ RangeSpec read_range_spec(const Input& input, const std::string& field) {
       input["key"].text_or(concat({from ? from->text : "*", "-", to ? to->text : "*"}));
   if (!from && !to) {
     range.label["unbounded"] = true;
-    range.filter = {.op = Op::some_not, .field = field, .children = {leaf(Op::missing, field)}};
+    range.filter = {.op = Op::not_in, .field = field, .children = {leaf(Op::missing, field)}};
   }
   return range;
 }

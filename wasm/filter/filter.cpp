@@ -98,6 +98,8 @@ bool has_own_clause(const Filter& filter, std::string_view field) {
 Filter without_own_clauses(const Filter& filter, std::string_view field) {
   if (filter.op != Op::all_of) return is_own_clause(filter, field) ? everything() : filter;
   Filter rest{.field = filter.field};
+  // The fields of the dropped clauses still show which of a node's lists the pivot means.
+  if (!rest.field.empty()) collect_fields(filter, rest.values);
   for (const Filter& child : filter.children) {
     rest.children.push_back(without_own_clauses(child, field));
   }

@@ -74,8 +74,9 @@ class SqonReader {
     if (!op.ends_with("in")) return read_range(op, content, field);
 
     Filter choices = read_choices(values_of(content), content, field);
-    if (op != "in") choices.op = op == "not-in" ? Op::some_not : Op::none_of;
+    if (op != "in") choices.op = op == "not-in" ? Op::not_in : Op::none_of;
     if (op == "not-in") choices.field = field;
+    choices.ignores_pivot = op == "some-not-in";
     return choices;
   }
 
@@ -112,14 +113,15 @@ class SqonReader {
     return group.children.empty() ? everything() : group;
   }
 
-  // A misspelt pivot would hold nothing together, and the counts would silently be too high.
+  // A misspelt pivot would hold nothing together, and the counts would silently be too high. A
+  // name without a dot does not show its parent, so each node checks that for itself.
   static void check_pivot(const Filter& group, const Input& pivot) {
     Strings fields;
     collect_fields(group, fields);
-    const auto is_under = [&](const std::string& name) {
-      return name.starts_with(group.field + '.');
+    const auto may_be_under = [&](const std::string& name) {
+      return !has(name, ".") || name.starts_with(group.field + '.');
     };
-    if (!fields.empty() && std::none_of(fields.begin(), fields.end(), is_under)) {
+    if (!fields.empty() && std::ranges::none_of(fields, may_be_under)) {
       pivot.reject("must name the nested parent of a field in its group.");
     }
   }
@@ -171,10 +173,13 @@ class SqonReader {
   }
 
   Filter read_range(std::string_view op, const Input& content, const std::string& field) {
+    const bool literal = content["literal"].flag_or(false);
     std::vector<Bound> bounds;
     for (const Input& value : values_of(content)) {
       if (value.json().is_boolean()) value.expected("a number, date or string");
-      bounds.push_back({.text = value.scalar(), .inclusive = op != "gt" && op != "lt"});
+      bounds.push_back({.text = value.scalar(),
+                        .inclusive = op != "gt" && op != "lt",
+                        .literal = literal && value.json().is_string()});
       if (value.json().is_number()) bounds.back().number = value.json().get<double>();
     }
     if (op == "between" ? bounds.size() != 2 : bounds.empty()) {

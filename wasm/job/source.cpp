@@ -104,14 +104,9 @@ void Source::restart(std::shared_ptr<const Schema> schema, const NetworkTypes& t
 
   fixed_filter_ = everything();
   if (node_->fixed_filter.is_everything()) return;
-  // Such a filter guards a tenant or hides deletions, so it never degrades to a constant.
-  Strings lacking;
-  fixed_filter_ = localized(node_->fixed_filter, vocabulary().unmapped(), lacking);
-  if (problem_) problem_->code = reason::unsupported;
-  if (!lacking.empty()) {
-    fail({reason::unsupported, concat({"The node's fixed filter names ", quote(lacking[0]),
-                                       ", which is not one of its fields."})});
-  }
+  auto fixed = localize_fixed(node_->fixed_filter, vocabulary());
+  fixed_filter_ = fixed ? std::move(*fixed) : nothing();
+  if (!fixed) fail(std::move(fixed.error()));
 }
 
 void Source::forget_questions() {

@@ -1,54 +1,9 @@
 #include "crosstally/translate/localize.hpp"
 
-#include "crosstally/base/limits.hpp"
+#include "crosstally/translate/pivot.hpp"
 
 namespace crosstally {
 namespace {
-
-// Clauses that one nested child must meet together. A list of these is a choice among them.
-using Conjunction = std::vector<Filter>;
-using Alternatives = std::vector<Conjunction>;
-
-Alternatives pair_up(const Alternatives& left, const Alternatives& right) {
-  Alternatives pairs;
-  for (const Conjunction& first : left) {
-    for (const Conjunction& second : right) {
-      if (pairs.size() > limits::same_child_alternatives) return pairs;
-      Conjunction& pair = pairs.emplace_back(first);
-      for (const Filter& clause : second) pair.push_back(clause);
-    }
-  }
-  return pairs;
-}
-
-// Nothing for a filter that speaks of all children at once, as a negation does.
-std::optional<Alternatives> alternatives_of(const Filter& filter) {
-  if (filter.op == Op::none_of) return {};
-  if (filter.op == Op::same_child) return Alternatives{filter.children};
-  if (filter.is_leaf()) return Alternatives{Conjunction{filter}};
-  Alternatives all = filter.op == Op::all_of ? Alternatives(1) : Alternatives();
-  for (const Filter& child : filter.children) {
-    auto choices = alternatives_of(child);
-    if (!choices) return {};
-    if (filter.op == Op::all_of) {
-      all = pair_up(all, *choices);
-    } else {
-      for (Conjunction& choice : *choices) all.push_back(std::move(choice));
-    }
-  }
-  return all;
-}
-
-void flatten_and(const Filter& group, std::vector<const Filter*>& clauses) {
-  for (const Filter& child : group.children) {
-    if (group.op == Op::all_of && child.op == Op::all_of &&
-        (child.field.empty() || child.field == group.field)) {
-      flatten_and(child, clauses);
-    } else {
-      clauses.push_back(&child);
-    }
-  }
-}
 
 class Localizer {
  public:
@@ -60,7 +15,8 @@ class Localizer {
   Filter convert(const Filter& filter) {
     if (filter.op == Op::native) return filter;
     if (filter.is_leaf()) return convert_leaf(filter);
-    if (filter.op == Op::some_not) return convert_some_not(filter);
+    if (filter.op == Op::not_in) return combine(Op::none_of, convert_children(filter));
+    if (filter.ignores_pivot) return convert_for_all_children(filter);
     if (!filter.field.empty()) return convert_pivot(filter);
     return combine(filter.op, convert_children(filter));
   }
@@ -75,78 +31,72 @@ class Localizer {
 
   Filter convert_leaf(const Filter& clause) {
     if (clause.op == Op::terms && clause.values.empty()) return nothing();
-    auto local = localize_leaf(clause, vocabulary_.find(clause.field));
+    const NodeField target = vocabulary_.find(clause.field);
+    auto local = localize_leaf(clause, target);
     if (!local) return fail(std::move(local.error()));
     std::optional<Filter>& converted = *local;
-    if (converted) return std::move(*converted);
-    lacking_.push_back(clause.field);
-    return clause.op == Op::not_available ? everything() : nothing();
+    if (!converted) {
+      lacking_.push_back(clause.field);
+      return clause.op == Op::not_available ? everything() : nothing();
+    }
+    const auto is_parent = [&](const Pivot& pivot) { return pivot.is_parent_of(*target.field); };
+    if (!target.field || !target.field->has_children() || std::ranges::any_of(pivots_, is_parent)) {
+      return std::move(*converted);
+    }
+    return across_children(std::move(*converted), *target.field);
   }
 
-  Filter convert_some_not(const Filter& filter) {
-    Filter excluded = combine(Op::any_of, convert_children(filter));
-    const Field* field = vocabulary_.find(filter.field).field;
-    if (!field || !field->has_children() || excluded.is_everything() || excluded.is_nothing()) {
-      return negate(std::move(excluded));
-    }
-    Filter child{.op = Op::same_child, .field = field->nested_path};
-    if (excluded.is_leaf()) {
-      child.children.push_back(negate(std::move(excluded)));
-    } else {
-      for (Filter& clause : excluded.children) child.children.push_back(negate(std::move(clause)));
-    }
-    return child;
+  // A kind reads `missing` on a nested field as "some child has no value".
+  static Filter across_children(Filter local, const Field& field) {
+    if (local.op == Op::missing) return has_no_value(field);
+    if (local.is_leaf()) return local;
+    for (Filter& child : local.children) child = across_children(std::move(child), field);
+    return combine(local.op, std::move(local.children));
   }
 
-  // The clauses under the pivot hold on one child; the rest stand beside them.
+  // The mark keeps the clause out of the pivots around it. It is on a group of its own, because
+  // `negate` unwraps a negation.
+  Filter convert_for_all_children(const Filter& filter) {
+    std::vector<Pivot> outer = std::exchange(pivots_, {});
+    Filter local = combine(Op::none_of, convert_children(filter));
+    pivots_ = std::move(outer);
+    if (pivots_.empty()) return local;
+    return {.op = Op::not_in, .children = {negate(std::move(local))}, .ignores_pivot = true};
+  }
+
+  static Filter without_marks(Filter filter) {
+    if (filter.is_leaf() || filter.op == Op::same_child) return filter;
+    for (Filter& child : filter.children) child = without_marks(std::move(child));
+    return combine(filter.ignores_pivot ? Op::none_of : filter.op, std::move(filter.children));
+  }
+
   Filter convert_pivot(const Filter& group) {
-    const std::string prefix = group.field + '.';
-    std::vector<const Filter*> clauses;
-    flatten_and(group, clauses);
+    auto pivot = find_pivot(group, vocabulary_);
+    if (!pivot) return fail(std::move(pivot.error()));
+    if (is_among_pivots(pivot->path)) return combine(group.op, convert_children(group));
+
+    pivots_.push_back(*pivot);
+    std::vector<Filter> clauses = convert_children(group);
+    pivots_.pop_back();
+
+    // As in Arranger, `not` with a pivot negates its clauses on the child as one, and each other
+    // clause by itself.
     std::vector<Filter> parts;
-    std::optional<Alternatives> together;
-    const Field* sample = nullptr;
-    for (const Filter* clause : clauses) {
-      Strings fields;
-      collect_fields(*clause, fields);
-      const auto is_under = [&](const std::string& field) { return field.starts_with(prefix); };
-      Filter local = convert(*clause);
-      const bool is_held = !fields.empty() && std::all_of(fields.begin(), fields.end(), is_under);
-      const auto choices = is_held ? alternatives_of(local) : std::nullopt;
-      if (!choices) {
-        parts.push_back(std::move(local));
-        continue;
-      }
-      if (!sample) sample = vocabulary_.find(fields[0]).field;
-      together = together ? pair_up(*together, *choices) : *choices;
-      if (together->size() > limits::same_child_alternatives) {
-        return fail({reason::invalid_request,
-                     concat({"The clauses under the pivot ", quote(group.field),
-                             " combine in more than the limit of ",
-                             format_count(limits::same_child_alternatives), " ways."})});
-      }
+    std::vector<Filter> held;
+    for (Filter& clause : clauses) {
+      (pivot->concerns(clause) ? held : parts).push_back(std::move(clause));
     }
-    if (together) parts.push_back(on_one_child(std::move(*together), group.field, sample));
-    return combine(group.op, std::move(parts));
+    if (!held.empty()) {
+      auto child = on_one_child(combine(Op::all_of, std::move(held)), *pivot);
+      if (!child) return fail(std::move(child.error()));
+      parts.push_back(std::move(*child));
+    }
+    Filter local = combine(group.op, std::move(parts));
+    return pivots_.empty() ? without_marks(std::move(local)) : local;
   }
 
-  Filter on_one_child(Alternatives choices, const std::string& pivot, const Field* sample) {
-    const bool is_renamed =
-        sample && !sample->nested_path.empty() && !sample->name.starts_with(pivot + '.');
-    std::vector<Filter> any;
-    for (Conjunction& clauses : choices) {
-      if (clauses.empty() || (clauses.size() == 1 && clauses[0].is_leaf())) {
-        any.push_back(combine(Op::all_of, std::move(clauses)));
-      } else if (sample && !sample->has_children()) {
-        return fail({reason::unsupported,
-                     concat({"The pivot ", quote(pivot), " is not a nested field on this node."})});
-      } else {
-        any.push_back({.op = Op::same_child,
-                       .field = is_renamed ? sample->nested_path : pivot,
-                       .children = std::move(clauses)});
-      }
-    }
-    return combine(Op::any_of, std::move(any));
+  bool is_among_pivots(const std::string& path) const {
+    return std::ranges::find(pivots_, path, &Pivot::path) != pivots_.end();
   }
 
   Filter fail(Problem cause) {
@@ -156,6 +106,7 @@ class Localizer {
 
   const Vocabulary& vocabulary_;
   Strings& lacking_;
+  std::vector<Pivot> pivots_;  // around the clause that is being converted
 };
 
 }  // namespace
@@ -164,6 +115,31 @@ Result<Filter> localize(const Filter& filter, const Vocabulary& vocabulary, Stri
   Localizer localizer(vocabulary, lacking);
   Filter local = localizer.convert(filter);
   if (localizer.problem) return *localizer.problem;
+  return local;
+}
+
+Result<Filter> localize_fixed(const Filter& filter, const Vocabulary& vocabulary) {
+  const Vocabulary own = vocabulary.unmapped();
+  const auto refusal = [](std::string_view name, std::string_view cause) {
+    return Problem{reason::unsupported,
+                   concat({"The node's fixed filter names ", quote(name), ", ", cause})};
+  };
+  Strings names;
+  collect_fields(filter, names);
+  for (const std::string& name : names) {
+    const NodeField target = own.find(name);
+    if (!target.field) return refusal(name, "which is not one of its fields.");
+    if (!target.has_whole_values) {
+      return refusal(name, "which it splits into words. Filter on a keyword field.");
+    }
+    if (target.field->guessed && !target.field->is_numeric()) {
+      return refusal(name, "which it may split into words. Declare the node's fields.");
+    }
+  }
+  Strings lacking;
+  auto local = localize(filter, own, lacking);
+  if (!local) return Problem{reason::unsupported, std::move(local.error().message)};
+  if (!lacking.empty()) return refusal(lacking[0], "whose type does not allow that clause.");
   return local;
 }
 

@@ -151,6 +151,19 @@ std::optional<Localized> numeric_range(const Filter& clause, const NodeField& ta
                                        : number_range(clause, *target.field));
 }
 
+// As text, "4" would pass `gte 30` and "100" would not.
+MaybeProblem check_text_bounds(const Filter& clause) {
+  for (const auto* bound : {&clause.lower, &clause.upper}) {
+    if (!*bound || (*bound)->literal || !parse_number((*bound)->text)) continue;
+    return Problem{reason::unsupported,
+                   concat({"The node does not hold ", quote(clause.field),
+                           " as numbers, so it cannot compare it with ", (*bound)->text,
+                           ". Store it as a number. To compare as text, write the bound as a "
+                           "string and add literal: true."})};
+  }
+  return {};
+}
+
 // A clause on values, in the node's own values.
 Localized on_stored_values(Filter clause, const NodeField& target) {
   if (clause.op == Op::terms) return found(typed_terms(clause.values, target));
@@ -159,13 +172,7 @@ Localized on_stored_values(Filter clause, const NodeField& target) {
     std::erase_if(values, [&](const std::string& value) { return !accepts_text(clause, value); });
     return found(terms_or_nothing(*target.field, std::move(values)));
   }
-  if (target.field->is_numeric()) {
-    if (clause.op == Op::glob) return found(nothing());
-    if (clause.op == Op::range) return lacking();
-    return Problem{reason::unsupported,
-                   concat({"The node stores ", quote(clause.field),
-                           " as a number or date, which a * pattern cannot match."})};
-  }
+  if (target.field->is_numeric()) return lacking();
   clause.field = target.field->name;
   // `between` sorted its ends before it was known that these are text: "10" comes before "9".
   if (clause.lower && clause.upper && !clause.lower->number &&
@@ -233,10 +240,11 @@ Localized localize_leaf(const Filter& clause, const NodeField& target) {
     const bool is_available = target.network.is_numeric() ? target.can_measure : target.can_list;
     return is_available ? found(nothing()) : lacking();
   }
-  if (!target.field) return lacking();
+  if (!target.field || !target.has_whole_values) return lacking();
   if (clause.op == Op::stored_set) return found(leaf(clause.op, target.field->name, clause.values));
   if (clause.op == Op::range) {
     if (auto range = numeric_range(clause, target)) return std::move(*range);
+    if (auto problem = check_text_bounds(clause)) return *problem;
   } else if (!target.can_list && target.mapped_type() != target.network.type() &&
              target.type != FieldType::boolean) {
     // This node's records are in the facet's not-available bucket, so no other selects them.

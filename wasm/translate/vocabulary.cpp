@@ -63,9 +63,10 @@ NodeField Vocabulary::find(std::string_view name) const {
     found.type = found.network.type();
   }
   const Capabilities& can = node_->can;
+  found.has_whole_values = found.type != FieldType::text || can.whole_text;
   // Mapped numbers can be listed by counting each value that the map names.
   found.can_list = field.is_numeric() ? can.numeric_terms || (can.terms && found.value_map)
-                                      : can.terms && found.type != FieldType::text;
+                                      : can.terms && found.has_whole_values;
   found.can_measure = can.numbers && found.network.numeric() == found.mapped_type();
   return found;
 }

@@ -17,6 +17,8 @@ const localCapabilities: NodeKind['capabilities'] = {
   numericTerms: true,
   numbers: true,
   calendar: true,
+  wholeText: true,
+  pivots: true,
   text: true,
   hits: true,
   seek: true,

@@ -126,6 +126,10 @@ export interface NodeKind<Own extends string = string> {
     numbers?: boolean;
     /** `histogram` by `calendar`. */
     calendar?: boolean;
+    /** Filters and `terms` on the whole values of `text` fields. */
+    wholeText?: boolean;
+    /** `sameChild` on fields that `discover` does not list under a `nested` one. */
+    pivots?: boolean;
     /** Probes with `text`, and sorting by `_score`. Without it, a search for text fails the node. */
     text?: boolean;
     /** The `hits` probe, which `records: true` needs. */

@@ -4,7 +4,10 @@
 export type PlanFilter =
   /** An empty `and` matches everything, an empty `or` nothing. `not` means none of them. */
   | { op: 'and' | 'or' | 'not'; children: PlanFilter[] }
-  /** One nested child under the path `field` meets all. Sent for nested fields and pivots. */
+  /**
+   * One nested child under the path `field` meets all, each judged as if that child were the
+   * record. Elsewhere, a leaf on a nested field holds when some child meets it.
+   */
   | { op: 'sameChild'; field?: string; children: PlanFilter[] }
   /** Some value is one of these. Numbers are decimal text, booleans "true" and "false". */
   | { op: 'terms'; field: string; values: string[] }

@@ -6,7 +6,7 @@ export interface SqonGroup {
   /** `not` means none of them. An empty group matches everything. */
   op: 'and' | 'or' | 'not';
   content: Sqon[];
-  /** A nested field: the group's clauses under it must hold on one child. */
+  /** A nested field: one of its children must meet the group's clauses on its fields. */
   pivot?: string | null;
 }
 
@@ -27,6 +27,8 @@ export interface SqonComparison {
     value: string | number | (string | number)[];
     /** An addition, for `between`: the upper end is left out. */
     halfOpen?: boolean;
+    /** An addition: on a keyword, a string of digits is compared as text instead of being refused. */
+    literal?: boolean;
   };
 }
 

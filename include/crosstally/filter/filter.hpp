@@ -13,12 +13,26 @@ namespace crosstally {
 
 // A request's filter names the network's fields and values. `localize` turns it into one node's,
 // and only that form reaches a node kind.
+//
+// What a request means does not depend on whether a node nests a list of objects or flattens it:
+// - A record's values of a field are those of all its children. A clause holds when some value
+//   meets it, and its negation when none does. `missing` holds when there is no value, so every
+//   record is in some bucket.
+// - Under a pivot, one child must meet the whole group, with its negations and `missing`. A record
+//   without children counts as having one empty child.
+//
+// A node's filter spells that out, so that a kind needs only two rules:
+// - A leaf on a nested field holds when some child meets it.
+// - Inside `same_child`, "the record" is that child.
+// "The record has no value" thus reaches a kind as none_of[same_child[none_of[missing]]].
+//
+// Stored search cursors depend on the numbers of these, so add new ones at the end.
 enum class Op : std::uint8_t {
   all_of,  // with no children, everything
   any_of,  // with no children, nothing
   none_of,
-  // One nested child under the path in `field` meets all children, which are leaves, or none_of
-  // one leaf. The path is empty when the node's nesting is not known.
+  // One nested child under the path in `field` meets all children. Each is a leaf, a same_child on
+  // a deeper path, or none_of one of these. The path is empty when the nesting is not known.
   same_child,
 
   terms,       // one of `values`, to the letter
@@ -32,7 +46,7 @@ enum class Op : std::uint8_t {
 
   // Only in a request's filter:
   not_available,  // the node cannot list the field's values
-  some_not,       // the record, or some nested child, meets none of the children
+  not_in,         // none_of its children, which are clauses on `field`
 };
 
 // On a node, a date is an included instant in `number`, and so is a small enough integer.
@@ -40,6 +54,7 @@ struct Bound {
   std::string text;
   std::optional<double> number;  // absent for text
   bool inclusive = true;
+  bool literal = false;  // text, even if it looks like a number
 };
 
 struct Filter {
@@ -49,6 +64,7 @@ struct Filter {
   Strings values;
   std::optional<Bound> lower;
   std::optional<Bound> upper;
+  bool ignores_pivot = false;  // on a request's none_of: it speaks of all children at once
 
   bool is_leaf() const { return op >= Op::terms && op <= Op::not_available; }
   bool is_everything() const { return op == Op::all_of && children.empty(); }

@@ -17,6 +17,8 @@ struct Capabilities {
   bool numeric_terms = false;    // and of numbers and dates
   bool numbers = false;          // stats, and histograms of a fixed interval
   bool calendar = false;         // histograms by day, month and year
+  bool whole_text = false;       // filters and lists the whole values of text fields too
+  bool pivots = false;           // takes `same_child` on fields that are not known to be nested
   bool entities = false;         // counts entities: a count probe with `entity_id`,
   bool entity_terms = false;     // and a terms probe with it
   bool external = false;         // lives outside the module: calls go to the host, not to a URL

@@ -73,6 +73,7 @@ class Schema {
   Field* find_to_amend(std::string_view canonical) {
     return const_cast<Field*>(find(canonical));  // NOLINT(*-const-cast): this schema is not const
   }
+  bool is_nested(std::string_view path) const { return nested_.contains(canonical_name(path)); }
   // The outermost nested parent around a nested path, or that path itself.
   std::string_view outermost_nested(std::string_view path) const;
   const Fields& fields() const { return fields_; }

@@ -10,7 +10,12 @@ namespace crosstally {
 // Fails with `invalid_request` when the fault is the caller's, otherwise with `unsupported`.
 Result<Filter> localize(const Filter& filter, const Vocabulary& vocabulary, Strings& lacking);
 
-// The same for one leaf. Nothing when the node counts as lacking the field.
+// A node's fixed filter, which is written in its own names and values. It guards a tenant or hides
+// withdrawn records, so a clause that the node cannot judge is a failure and never a constant.
+Result<Filter> localize_fixed(const Filter& filter, const Vocabulary& vocabulary);
+
+// One leaf, as a test of the record or of one nested child. Nothing when the node counts as lacking
+// the field.
 Result<std::optional<Filter>> localize_leaf(const Filter& clause, const NodeField& target);
 
 // Whether a value meets a terms, pattern, glob or range leaf, compared as text.

@@ -42,8 +42,9 @@ struct NodeField {
   FieldType type = FieldType::keyword;  // what the node stores
   NetworkType network;
 
-  bool can_list = false;     // the node gives its values and their counts
-  bool can_measure = false;  // the node gives its stats and histograms
+  bool has_whole_values = false;  // and not only their words
+  bool can_list = false;          // the node gives its values and their counts
+  bool can_measure = false;       // the node gives its stats and histograms
 
   // Mapped values are keywords, whatever they are stored as.
   FieldType mapped_type() const { return value_map ? FieldType::keyword : type; }
@@ -63,6 +64,9 @@ class Vocabulary {
 
   NodeField find(std::string_view name) const;
   Strings names() const;
+
+  const Schema& schema() const { return *schema_; }
+  const NodeConfig& node() const { return *node_; }
 
  private:
   const Field* stored(std::string_view name) const;

@@ -114,9 +114,13 @@ test('integers past 2^53 are told apart when written as text', async () => {
   await assertTotal(federation, leaf('gt', 'huge', '9007199254740992'), isOdd);
 });
 
-test('keywords that look like numbers are still compared as text', async () => {
+test('a keyword is compared with digits only where the clause is literal', async () => {
+  const federation = await federateNode();
   const filters = leaf('between', 'level', ['10', '9']);
-  await assertTotal(await federateNode(), filters, () => true);
+  const { nodes } = await federation.query({ filters });
+  assert.match(nodes[0].errors, /does not hold "level" as numbers/);
+  filters.content.literal = true;
+  await assertTotal(federation, filters, () => true);
 });
 
 test('fields nested twice, or under an object in a nested one, agree with a direct count', async () => {

@@ -32,7 +32,7 @@ TEST_CASE("A malformed SQON is refused before any request") {
           {R"({"op":"filter","content":{"value":"*"}})", "fieldNames must be a list"},
           {R"({"op":"in","content":{"fieldName":"sx","value":"F"}})",
            R"(fieldName names "sx", a field that no node has. Did you mean "sex"?)"},
-          {R"({"op":"and","pivot":"x","content":[{"op":"<","content":{"field":"age","value":1}}]})",
+          {R"({"op":"and","pivot":"x","content":[{"op":"<","content":{"field":"a.b","value":1}}]})",
            "pivot must name the nested parent"}}) {
     CAPTURE(mistake.given);
     CHECK_THAT(request_error(json_object("filters", json(mistake.given))),

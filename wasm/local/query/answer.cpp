@@ -38,7 +38,7 @@ class PlanRunner {
     if (measure == "histogram" && is_numeric) return write_histogram(view, *listed_, probe, out);
     if (measure == "stats" && is_numeric) {
       write_stats(view, *listed_, out);
-    } else if (measure == "terms" && view.field.type != FieldType::text) {
+    } else if (measure == "terms") {
       write_terms(view, *listed_, probe, out);
     } else {
       return Problem{reason::unsupported,

@@ -39,23 +39,6 @@ std::function<bool(std::string_view)> text_test(const Filter& leaf) {
   };
 }
 
-// As in search engines, a clause on a text field tests its words.
-void mark_by_words(const Filter& leaf, const WordIndex& index, Marks& marks) {
-  const auto mark = [&](Code word) {
-    for (const Code value : index.values_with(word)) marks[value] = 1;
-  };
-  if (leaf.op == Op::terms) {
-    for (const std::string& text : leaf.values) {
-      if (const Code word = index.words().find(text)) mark(word);
-    }
-    return;
-  }
-  const auto test = text_test(leaf);
-  for (Code word = 1; word < index.words().end(); ++word) {
-    if (test(index.words()[word])) mark(word);
-  }
-}
-
 void mark_by_values(const Filter& leaf, FieldView view, Marks& marks) {
   const Column& column = view.column;
   if (leaf.op == Op::terms) {
@@ -88,8 +71,6 @@ RowSet Selector::select_leaf(const Filter& leaf) {
   Marks marks(view.column.end());
   if (leaf.op == Op::missing) {
     marks[no_value] = 1;
-  } else if (view.field.type == FieldType::text) {
-    mark_by_words(leaf, index_.words(leaf.field), marks);
   } else {
     mark_by_values(leaf, view, marks);
   }
@@ -101,12 +82,33 @@ RowSet Selector::select_leaf(const Filter& leaf) {
   return rows;
 }
 
-Result<RowSet> Selector::select(const Filter& filter) {
-  if (filter.op == Op::same_child) {
-    return Problem{reason::unsupported,
-                   "A local index flattens lists of objects, so it cannot tell whether one child "
-                   "meets several clauses."};
+// The index flattens lists of objects. A record is its own only child where none of the fields
+// holds a list. Another record is surely no match if it lacks a value that is asked for.
+Result<RowSet> Selector::select_same_child(const Filter& filter) {
+  auto matches = select({.op = Op::all_of, .children = filter.children});
+  if (!matches) return matches;
+  RowSet possible = index_.records().live();
+  for (const Filter& clause : filter.children) {
+    if (clause.is_leaf() && clause.op != Op::missing) possible.keep(select_leaf(clause));
   }
+  Strings fields;
+  collect_fields(filter, fields);
+  for (const std::string& name : fields) {
+    const Column& column = index_.view(name).column;
+    Marks is_list(column.end());
+    for (const Code list : column.lists()) is_list[list] = 1;
+    RowSet in_doubt = RowSet::where(column, is_list);
+    in_doubt.keep(possible);
+    if (in_doubt.count() == 0) continue;
+    return Problem{reason::unsupported,
+                   concat({"A local index flattens the lists that hold ", quote(name),
+                           ", so it cannot tell whether one child meets a pivot's clauses."})};
+  }
+  return matches;
+}
+
+Result<RowSet> Selector::select(const Filter& filter) {
+  if (filter.op == Op::same_child) return select_same_child(filter);
   if (filter.op == Op::native || filter.op == Op::stored_set) {
     return Problem{reason::unsupported, "A local index runs no native queries and stores no sets."};
   }
