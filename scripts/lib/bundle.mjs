@@ -1,7 +1,8 @@
 // Makes dist/ from web/ and the embedded modules: an ES module for each entry, and the types.
-import { readFileSync, rmSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { modulesFolder } from './embed.mjs';
+import { licencesOf } from './licences.mjs';
 import { announce, root, run } from './shell.mjs';
 
 export async function bundle() {
@@ -12,7 +13,7 @@ export async function bundle() {
   const entries = Object.values(exports).flatMap((entry) => entry.default ?? []);
   const { build } = await import('esbuild');
   rmSync(join(root, 'dist'), { recursive: true, force: true });
-  await build({
+  const { metafile } = await build({
     absWorkingDir: root,
     entryPoints: entries.map((path) => path.replace('./dist', './web').replace(/js$/, 'ts')),
     outdir: 'dist',
@@ -26,9 +27,11 @@ export async function bundle() {
     external: Object.keys(peerDependencies),
     bundle: true,
     splitting: true,
+    metafile: true,
     // Not minified: Node prints the line on which an uncaught error arose. Apps minify for themselves.
     format: 'esm',
     target: 'es2022',
   });
+  writeFileSync(join(root, 'dist/licences.txt'), licencesOf(metafile, root));
   await run(process.execPath, ['node_modules/typescript/bin/tsc']);
 }

@@ -1,5 +1,5 @@
 // Bundles the portal in demo/ with the package in dist/.
-import { copyFileSync, cpSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { npmPackages } from './install.mjs';
 import { licencesOf } from './licences.mjs';
@@ -33,7 +33,11 @@ export async function bundlePortal(folder, { switches = false } = {}) {
     format: 'esm',
     target: ['chrome120', 'firefox120', 'safari17'],
   });
-  writeFileSync(join(assets, 'licences.txt'), licencesOf(metafile, demo));
+  const own = ['LICENSE', 'dist/licences.txt'].map((path) =>
+    readFileSync(join(root, path), 'utf8'),
+  );
+  const licences = ['# crosstally\n', ...own, licencesOf(metafile, demo)];
+  writeFileSync(join(assets, 'licences.txt'), licences.join('\n'));
   copyFileSync(join(demo, 'public/index.html'), join(folder, 'index.html'));
   cpSync(join(demo, 'public'), folder, { recursive: true, force: false });
 }

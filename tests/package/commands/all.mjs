@@ -21,7 +21,9 @@ export function testCommands(install) {
     scratch = await mkdtemp(join(tmpdir(), 'crosstally-commands-'));
     stage.project = await install(scratch);
     stage.clinic = await startClinic();
-    stage.browser = await startBrowser({ folders: { '/installed': join(stage.project, 'node_modules/crosstally/dist') } });
+    stage.browser = await startBrowser({
+      folders: { '/installed': join(stage.project, 'node_modules/crosstally/dist') },
+    });
   });
   after(async () => {
     await Promise.all([stage.browser?.stop(), stage.clinic?.stop()]);

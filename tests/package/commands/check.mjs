@@ -16,7 +16,9 @@ export default function (stage) {
     assert.equal(status, report.findings.length > 0 ? 1 : 0);
     for (const { change } of [...report.findings, ...report.notes]) assert.ok(change.length > 20);
     const text = (code) =>
-      report.findings.flatMap((each) => (each.code === code ? `${each.problem} ${each.change}` : [])).join('\n');
+      report.findings
+        .flatMap((each) => (each.code === code ? `${each.problem} ${each.change}` : []))
+        .join('\n');
     return { ...report, text };
   }
 
@@ -57,7 +59,10 @@ export default function (stage) {
     assert.match(text('out_of_range'), /"age": \{ "field": "patient.age_days", "unit": "day" \}/);
     assert.match(text('respelt_fields'), /"stage": "Stage"/);
     assert.match(notes.find(({ nodeId }) => nodeId === 'Toronto').change, /"stage": "donor.stage"/);
-    assert.deepEqual(ranges.map(({ nodeId }) => nodeId), ['Lyon', 'Porto', 'Toronto']);
+    assert.deepEqual(
+      ranges.map(({ nodeId }) => nodeId),
+      ['Lyon', 'Porto', 'Toronto'],
+    );
   });
 
   test('without a dictionary, check holds the nodes against each other', async () => {
@@ -67,7 +72,11 @@ export default function (stage) {
     };
     const nodes = [fileNode('A', 'a.csv'), fileNode('B', 'b.csv')];
     const { findings, text } = await check({ ...files, 'site/network.json': nodes });
-    for (const found of ['B sex unmapped_values', 'B smoker unmapped_values', 'B age other_scale']) {
+    for (const found of [
+      'B sex unmapped_values',
+      'B smoker unmapped_values',
+      'B age other_scale',
+    ]) {
       assert.ok(summaryOf(findings).includes(found), found);
     }
     assert.ok(findings.every(({ field }) => field !== 'site'));
@@ -111,8 +120,20 @@ export default function (stage) {
       ['another origin', false, lyon, allowing(portal)],
       ['two origins', false, oslo, allowing(`*, ${origin}`)],
       ['a star with cookies', false, lyon, allowing('*'), { credentials: 'include' }],
-      ['no token header', false, lyon, setting({ 'access-control-allow-headers': 'content-type' }), withToken],
-      ['a guarded preflight', false, oslo, (request, forward) => (request.kind === 'preflight' ? { status: 401, headers: {}, body: '' } : forward())],
+      [
+        'no token header',
+        false,
+        lyon,
+        setting({ 'access-control-allow-headers': 'content-type' }),
+        withToken,
+      ],
+      [
+        'a guarded preflight',
+        false,
+        oslo,
+        (request, forward) =>
+          request.kind === 'preflight' ? { status: 401, headers: {}, body: '' } : forward(),
+      ],
     ];
     const network = [];
     for (const [displayName, , node, fault, settings] of cases) {
@@ -120,30 +141,45 @@ export default function (stage) {
       const proxy = await proxyOf(t, node[key]);
       proxy.inject(fault, { on: 'all' });
       // Nodes over one index are told apart by their filters.
-      const filter = { op: 'not-in', content: { fieldName: node.url ? 'Age' : 'patient.age_days', value: [-network.length - 1] } };
+      const filter = {
+        op: 'not-in',
+        content: { fieldName: node.url ? 'Age' : 'patient.age_days', value: [-network.length - 1] },
+      };
       network.push({ ...node, displayName, [key]: proxy.url, retries: 0, filter, ...settings });
     }
     const expected = Object.fromEntries(cases.map(([name, isReachable]) => [name, isReachable]));
 
     const { nodes, text } = await check({ 'site/network.json': network }, '--origin', origin);
-    assert.deepEqual(Object.fromEntries(nodes.map((node) => [node.nodeId, node.browser === 'reachable'])), expected);
+    assert.deepEqual(
+      Object.fromEntries(nodes.map((node) => [node.nodeId, node.browser === 'reachable'])),
+      expected,
+    );
     assert.match(text('cors'), /Access-Control-Allow-Headers: Authorization/);
 
     const { page, close } = await stage.browser.openPage();
     t.after(close);
     const statuses = await page.evaluate(async (network) => {
       const { createFederation } = await import('/installed/index.js');
-      const federation = await createFederation({ network, headers: { Authorization: 'Bearer abc' } });
+      const federation = await createFederation({
+        network,
+        headers: { Authorization: 'Bearer abc' },
+      });
       return (await federation.query()).nodes;
     }, network);
-    assert.deepEqual(Object.fromEntries(statuses.map((node) => [node.nodeId, node.status === 'OK'])), expected);
+    assert.deepEqual(
+      Object.fromEntries(statuses.map((node) => [node.nodeId, node.status === 'OK'])),
+      expected,
+    );
   });
 
   test('check reports a node that fails, and a data file that would not be published', async (t) => {
     const proxy = await proxyOf(t, stage.clinic.lyon.graphqlUrl);
     proxy.inject(faults.respond({ status: 404 }));
     const { findings } = await check({
-      'site/network.json': [{ ...stage.clinic.lyon, graphqlUrl: proxy.url }, fileNode('Outside', '../rows.csv')],
+      'site/network.json': [
+        { ...stage.clinic.lyon, graphqlUrl: proxy.url },
+        fileNode('Outside', '../rows.csv'),
+      ],
       'rows.csv': 'sex\nFemale\n',
     });
     assert.deepEqual(summaryOf(findings), ['Lyon http', 'Outside unpublished_file']);

@@ -7,7 +7,11 @@ import { donors } from './clinic.mjs';
 import { expect, fileNode, outcomeOf, proxyOf, rowsOf, workplace } from './support.mjs';
 
 const at = (name) => donors.filter(({ site }) => site === name);
-const linesOf = (jsonl) => jsonl.trimEnd().split('\n').map((line) => JSON.parse(line));
+const linesOf = (jsonl) =>
+  jsonl
+    .trimEnd()
+    .split('\n')
+    .map((line) => JSON.parse(line));
 const isLaterPage = ({ body }) => body.includes('search_after');
 
 export default function (stage) {
@@ -30,11 +34,16 @@ export default function (stage) {
     });
     const { stderr } = await expect(0, run('export', '.', '--page-size', '17', '-o', 'all.tsv'));
     const rows = rowsOf(read('all.tsv'), { delimiter: '\t' });
-    const expected = [...at('Toronto'), ...at('Oslo')].flatMap(({ id, specimens }) => Array(specimens).fill(id));
+    const expected = [...at('Toronto'), ...at('Oslo')].flatMap(({ id, specimens }) =>
+      Array(specimens).fill(id),
+    );
     assert.deepEqual(rows.map(({ DonorId }) => DonorId).sort(), expected.sort());
     assert.equal(new Set(rows.map((row) => row._node + row._id)).size, rows.length);
     assert.match(stderr, /Not exported: \d+ matching on Lyon, which only counts/);
-    assert.deepEqual(proxy.requests.filter(({ query }) => query?.includes('edges')), []);
+    assert.deepEqual(
+      proxy.requests.filter(({ query }) => query?.includes('edges')),
+      [],
+    );
   });
 
   test('export heeds the filter, the fields and an order across nodes', async () => {
@@ -47,19 +56,34 @@ export default function (stage) {
     const options = ['-f', 'jsonl', '--fields', 'Age', '--page-size', '5', '-r', request];
     const lines = linesOf((await expect(0, run('export', '.', ...options))).stdout);
     const ages = [700, 901, ...at('Oslo').map(({ age }) => age * 12)].filter((age) => age >= 700);
-    assert.deepEqual(lines.map(({ Age }) => Age), ages.sort((a, b) => b - a));
+    assert.deepEqual(
+      lines.map(({ Age }) => Age),
+      ages.sort((a, b) => b - a),
+    );
     assert.deepEqual(Object.keys(lines[0]), ['_node', '_id', 'Age']);
   });
 
   test('exported cells stay text, and JSON Lines lose nothing', async () => {
-    const record = { '=head': '=cmd|x', note: 'two\nlines, "quoted"', delta: -4, drugs: ['a|b', 'c'] };
+    const record = {
+      '=head': '=cmd|x',
+      note: 'two\nlines, "quoted"',
+      delta: -4,
+      drugs: ['a|b', 'c'],
+    };
     const { run } = workplace(stage.project, {
       'network.json': [fileNode('File', 'file.json')],
       'file.json': [record],
     });
     const { stdout } = await expect(0, run('export', '.', '--bom'));
     assert.deepEqual(rowsOf(stdout), [
-      { _node: 'File', _id: '#1', "'=head": "'=cmd|x", delta: '-4', drugs: '["a|b","c"]', note: record.note },
+      {
+        _node: 'File',
+        _id: '#1',
+        "'=head": "'=cmd|x",
+        delta: '-4',
+        drugs: '["a|b","c"]',
+        note: record.note,
+      },
     ]);
     const lines = linesOf((await expect(0, run('export', '.', '-f', 'jsonl'))).stdout);
     assert.deepEqual(lines, [{ _node: 'File', _id: '#1', ...record }]);
@@ -70,10 +94,16 @@ export default function (stage) {
     proxy.inject(faults.respond({ status: 500 }), { on: isLaterPage });
     const paged = ['export', '.', '--page-size', '10'];
 
-    assert.match((await expect(2, run(...paged, '-o', 'new.csv'))).stderr, /Oslo.*new.csv was not written/);
+    assert.match(
+      (await expect(2, run(...paged, '-o', 'new.csv'))).stderr,
+      /Oslo.*new.csv was not written/,
+    );
     assert.match((await expect(1, run(...paged, '-o', 'old.csv'))).stderr, /exists.*--force/);
     await expect(2, run(...paged, '-o', 'old.csv', '--force'));
-    assert.deepEqual([readdirSync(folder).sort(), read('old.csv')], [['network.json', 'old.csv'], 'kept']);
+    assert.deepEqual(
+      [readdirSync(folder).sort(), read('old.csv')],
+      [['network.json', 'old.csv'], 'kept'],
+    );
 
     const { stdout } = await expect(2, run(...paged));
     assert.equal(stdout.split('\n').length, 13);
@@ -88,7 +118,10 @@ export default function (stage) {
 
   test('an export fails if the records change under it, or the pages end early', async (t) => {
     const { proxy, run } = await behindProxy(t);
-    for (const change of [(reply) => void reply.hits.total.value++, (reply) => void (reply.hits.hits = [])]) {
+    for (const change of [
+      (reply) => void reply.hits.total.value++,
+      (reply) => void (reply.hits.hits = []),
+    ]) {
       proxy.clear();
       proxy.inject(faults.rewrite(change), { on: isLaterPage });
       await expect(2, run('export', '.', '--page-size', '10', '-o', 'new.csv'));

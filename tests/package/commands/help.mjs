@@ -11,9 +11,15 @@ export default function (stage) {
     const { stdout } = await expect(0, run('--help'));
     assert.ok(existsSync(/The manual is at (.*)/.exec(stdout)[1]));
     for (const name of ['init', 'preview', 'check', 'query', 'export']) {
-      assert.match((await expect(0, run(name, '--help'))).stdout, new RegExp(`Examples:\n  crosstally ${name} `));
+      assert.match(
+        (await expect(0, run(name, '--help'))).stdout,
+        new RegExp(`Examples:\n  crosstally ${name} `),
+      );
     }
     assert.match((await expect(1, run('qeury'))).stderr, /Did you mean query/);
-    assert.match((await expect(1, run('query', '.', '--format', 'xml'))).stderr, /table, csv, json/);
+    assert.match(
+      (await expect(1, run('query', '.', '--format', 'xml'))).stderr,
+      /table, csv, json/,
+    );
   });
 }

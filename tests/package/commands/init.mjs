@@ -11,10 +11,19 @@ const digestOf = (text) => createHash('sha256').update(text).digest('hex');
 export default function (stage) {
   test('init joins names and values that agree but for case and punctuation, and no others', async () => {
     const { run, read } = workplace(stage.project, {
-      'north/cohort.csv': sheet('Vital Status,sex,blood,smoker', ['Alive,Female,A+,Ex smoker', 'Dead,Male,A-,Never']),
-      'south/cohort.csv': sheet('vital_status;SEX;blood;smoker;grade', ['alive;F;A+;ex-smoker;1', 'DEAD;M;A-;Never;2']),
+      'north/cohort.csv': sheet('Vital Status,sex,blood,smoker', [
+        'Alive,Female,A+,Ex smoker',
+        'Dead,Male,A-,Never',
+      ]),
+      'south/cohort.csv': sheet('vital_status;SEX;blood;smoker;grade', [
+        'alive;F;A+;ex-smoker;1',
+        'DEAD;M;A-;Never;2',
+      ]),
     });
-    const { stdout } = await expect(0, run('init', 'site', 'north/cohort.csv', 'South=south/cohort.csv'));
+    const { stdout } = await expect(
+      0,
+      run('init', 'site', 'north/cohort.csv', 'South=south/cohort.csv'),
+    );
     const { dictionary, remoteNodes } = JSON.parse(read('site/network.json')).network;
     assert.deepEqual(dictionary, {
       'Vital Status': { type: 'keyword', values: ['Alive', 'Dead'] },
@@ -37,8 +46,12 @@ export default function (stage) {
     assert.match(stdout, /Left to decide.*It lacks grade.*"F" \(3\) and "M" \(3\)/s);
 
     const request = JSON.stringify({ aggregations: ['Vital Status', 'smoker'] });
-    const { aggregations } = JSON.parse((await expect(0, run('query', 'site', '-f', 'json', '-r', request))).stdout);
-    const counts = Object.values(aggregations).flatMap(({ buckets }) => buckets.map((each) => each.doc_count));
+    const { aggregations } = JSON.parse(
+      (await expect(0, run('query', 'site', '-f', 'json', '-r', request))).stdout,
+    );
+    const counts = Object.values(aggregations).flatMap(({ buckets }) =>
+      buckets.map((each) => each.doc_count),
+    );
     assert.deepEqual(counts, [6, 6, 6, 6]);
     await expect(1, run('check', 'site'));
   });
@@ -47,7 +60,10 @@ export default function (stage) {
     const { run, read } = workplace(stage.project, {
       'visits.csv': sheet(
         'patient,MRN,donorId,who,contact,arm',
-        ['Secret-a,Secret-b,Secret-c,Secret-0042,secret@a.example,Drug', 'Secret-d,Secret-e,Secret-f,Secret-0043,secret@b.example,Placebo'],
+        [
+          'Secret-a,Secret-b,Secret-c,Secret-0042,secret@a.example,Drug',
+          'Secret-d,Secret-e,Secret-f,Secret-0043,secret@b.example,Placebo',
+        ],
         10,
       ),
       'people.csv': 'label,arm\nSecret one,Drug\nSecret two,Drug\nSecret three,Placebo\n',
@@ -61,14 +77,21 @@ export default function (stage) {
 
   test('init finds the type of a production Arranger node, and sends a token only if asked', async (t) => {
     const { lyon, toronto } = stage.clinic;
-    const [closed, open] = await Promise.all([lyon, toronto].map((node) => proxyOf(t, node.graphqlUrl)));
+    const [closed, open] = await Promise.all(
+      [lyon, toronto].map((node) => proxyOf(t, node.graphqlUrl)),
+    );
     closed.inject(faults.requireToken('Bearer s3cret'));
     const refusal = { errors: [{ message: 'GraphQL introspection is not allowed' }] };
-    open.inject(faults.respond({ status: 400, body: refusal }), { on: ({ query }) => /__schema|__type\b/.test(query) });
+    open.inject(faults.respond({ status: 400, body: refusal }), {
+      on: ({ query }) => /__schema|__type\b/.test(query),
+    });
     const { run, read, path } = workplace(stage.project);
     const sources = [`Lyon=${closed.url}`, `Toronto=${new URL(open.url).origin}`];
 
-    assert.match((await expect(1, run('init', 'site', ...sources))).stderr, /CROSSTALLY_TOKEN.*Nothing was written/s);
+    assert.match(
+      (await expect(1, run('init', 'site', ...sources))).stderr,
+      /CROSSTALLY_TOKEN.*Nothing was written/s,
+    );
     assert.equal(existsSync(path('site')), false);
     await expect(0, run('init', 'site', ...sources, { env: { CROSSTALLY_TOKEN: 's3cret' } }));
     const { dictionary, remoteNodes } = JSON.parse(read('site/network.json')).network;
@@ -76,8 +99,15 @@ export default function (stage) {
       { ...lyon, graphqlUrl: closed.url, requests: { headers: ['Authorization'] } },
       { ...toronto, graphqlUrl: open.url },
     ]);
-    assert.deepEqual(dictionary['patient.sexe'], { type: 'keyword' }, 'only members see its values');
-    assert.deepEqual(open.requests.filter(({ headers }) => headers.authorization), []);
+    assert.deepEqual(
+      dictionary['patient.sexe'],
+      { type: 'keyword' },
+      'only members see its values',
+    );
+    assert.deepEqual(
+      open.requests.filter(({ headers }) => headers.authorization),
+      [],
+    );
   });
 
   test('init refuses what it cannot use, and writes nothing', async () => {
@@ -103,7 +133,10 @@ export default function (stage) {
     assert.deepEqual(readdirSync(folder).sort(), ['a.csv', 'copy.csv', 'latin.csv']);
 
     await expect(0, run('init', 'site', 'latin.csv', '--load', '{"encoding":"windows-1252"}'));
-    assert.match((await run('query', 'site', '-r', '{"aggregations":["town"]}')).stdout, /São Paulo +1/);
+    assert.match(
+      (await run('query', 'site', '-r', '{"aggregations":["town"]}')).stdout,
+      /São Paulo +1/,
+    );
   });
 
   test("init never overwrites the operator's work", async () => {
@@ -115,10 +148,18 @@ export default function (stage) {
       'stocked/icon.svg': 'mine',
     });
     assert.match((await expect(1, run('init', 'drafted', 'a.csv'))).stderr, /never overwritten/);
-    assert.match((await expect(1, run('init', 'homepage', 'a.csv'))).stderr, /overwrite index.html/);
+    assert.match(
+      (await expect(1, run('init', 'homepage', 'a.csv'))).stderr,
+      /overwrite index.html/,
+    );
     await expect(0, run('init', 'stocked', 'a.csv'));
     await expect(0, run('init', 'drafted'));
-    for (const name of ['drafted/network.json', 'homepage/index.html', 'stocked/data/a.csv', 'stocked/icon.svg']) {
+    for (const name of [
+      'drafted/network.json',
+      'homepage/index.html',
+      'stocked/data/a.csv',
+      'stocked/icon.svg',
+    ]) {
       assert.equal(read(name), 'mine', name);
     }
     assert.match(read('drafted/index.html'), /assets\/portal.js/);
@@ -150,6 +191,9 @@ export default function (stage) {
     pretendOlder({ 'assets/portal.js': 'older', 'assets/style.css': 'older' });
     write('site/assets/style.css', 'mine');
     assert.match((await expect(1, run('init', 'site', '--update'))).stderr, /assets\/style.css/);
-    assert.deepEqual([read('site/assets/style.css'), read('site/assets/portal.js')], ['mine', 'older']);
+    assert.deepEqual(
+      [read('site/assets/style.css'), read('site/assets/portal.js')],
+      ['mine', 'older'],
+    );
   });
 }

@@ -18,7 +18,9 @@ const among = (fieldName, ...value) => ({ op: 'in', content: { fieldName, value 
 export default function (stage) {
   const withVisits = (...others) =>
     workplace(stage.project, {
-      'site/network.json': { remoteNodes: [fileNode('Visits', 'data/all%20visits.csv'), ...others] },
+      'site/network.json': {
+        remoteNodes: [fileNode('Visits', 'data/all%20visits.csv'), ...others],
+      },
       'site/data/all visits.csv': visits,
     });
 
@@ -28,7 +30,10 @@ export default function (stage) {
       age: { stats: true, ranges: [{ to: 40 }, { from: 40, key: 'older' }] },
       seen: { stats: true, histogram: { interval: 'month' } },
     };
-    const { stdout, stderr } = await expect(0, withVisits().run('query', 'site', ...asJson({ aggregations })));
+    const { stdout, stderr } = await expect(
+      0,
+      withVisits().run('query', 'site', ...asJson({ aggregations })),
+    );
     const lines = cellsOf(stdout).map((cells) => cells.join('|'));
     for (const line of [
       'Total|4',
@@ -49,15 +54,23 @@ export default function (stage) {
   test('query gives the result of the library as JSON, from a file or standard input', async () => {
     const network = { remoteNodes: [stage.clinic.toronto, stage.clinic.oslo] };
     const request = { aggregations: { 'donor.sex': { byNode: true }, Age: { histogram: true } } };
-    const { run, folder } = workplace(stage.project, { 'network.json': network, 'request.json': request });
+    const { run, folder } = workplace(stage.project, {
+      'network.json': network,
+      'request.json': request,
+    });
     const program = `import { createFederation } from 'crosstally';
       const federation = await createFederation(${JSON.stringify({ network })});
       console.log(JSON.stringify(await federation.query(${JSON.stringify(request)})));`;
     const timeless = (json) =>
       JSON.parse(json, (key, value) => (['tookMs', 'asOf'].includes(key) ? 0 : value));
-    const expected = timeless(await exec(folder, process.execPath, '--input-type=module', '--eval', program));
+    const expected = timeless(
+      await exec(folder, process.execPath, '--input-type=module', '--eval', program),
+    );
     for (const given of [['@request.json'], ['-', { input: JSON.stringify(request) }]]) {
-      const { stdout } = await expect(0, run('query', 'network.json', '-f', 'json', '-r', ...given));
+      const { stdout } = await expect(
+        0,
+        run('query', 'network.json', '-f', 'json', '-r', ...given),
+      );
       assert.deepEqual(timeless(stdout), expected);
     }
   });
@@ -70,9 +83,14 @@ export default function (stage) {
 
     const csv = await expect(2, run('query', 'site', '--format', 'csv', ...request));
     const rows = rowsOf(csv.stdout);
-    const merged = rows.filter(({ node }) => node !== 'Visits').map((row) => row.count || row.result);
+    const merged = rows
+      .filter(({ node }) => node !== 'Visits')
+      .map((row) => row.count || row.result);
     assert.deepEqual(merged.slice(0, 4), ['at least 4', 'unknown', 'at least 2', 'unknown']);
-    assert.deepEqual(merged.filter((cell) => !Number.isNaN(Number(cell))), []);
+    assert.deepEqual(
+      merged.filter((cell) => !Number.isNaN(Number(cell))),
+      [],
+    );
     assert.equal(rows.find(({ statistic }) => statistic === 'mean').result, 'about 46');
     assert.match(csv.stderr, /incomplete.*Lyon: .*500/s);
 
@@ -84,19 +102,32 @@ export default function (stage) {
 
   test('query says how many records a filter cannot decide', async () => {
     const { run } = withVisits(stage.clinic.oslo);
-    const { stdout } = await expect(0, run('query', 'site', ...asJson({ filters: among('sex', 'Male') })));
+    const { stdout } = await expect(
+      0,
+      run('query', 'site', ...asJson({ filters: among('sex', 'Male') })),
+    );
     const unknown = donors.filter(({ site }) => site === 'Oslo').length;
     assert.match(stdout, new RegExp(`Undecided: ${unknown} records.*Oslo: Lacks sex`, 's'));
   });
 
   test("a node's text acts neither on the terminal nor in a spreadsheet", async () => {
-    const keys = ['\x1b[2Jgone', 'a\u009b31m', 'b\u202Ec', '=1+1', '@SUM(A1)', 'a;=1+1', '-3', '北京'];
+    const keys = [
+      '\x1b[2Jgone',
+      'a\u009b31m',
+      'b\u202Ec',
+      '=1+1',
+      '@SUM(A1)',
+      'a;=1+1',
+      '-3',
+      '北京',
+    ];
     const { run } = workplace(stage.project, {
       'network.json': [fileNode('Odd', 'odd.json')],
       'odd.json': keys.map((key) => ({ key })),
     });
     const ask = async (format) =>
-      (await expect(0, run('query', '.', '-f', format, ...asJson({ aggregations: ['key'] })))).stdout;
+      (await expect(0, run('query', '.', '-f', format, ...asJson({ aggregations: ['key'] }))))
+        .stdout;
     const acting = /[^\P{Cc}\n]|\u202E/u;
 
     const table = await ask('table');
@@ -105,14 +136,22 @@ export default function (stage) {
     assert.match(table, /^北京 {17}1$/m, 'a wide character takes two columns');
     const json = await ask('json');
     assert.doesNotMatch(json, acting);
-    assert.deepEqual(JSON.parse(json).aggregations.key.buckets.map(({ key }) => key).sort(), keys.toSorted());
+    assert.deepEqual(
+      JSON.parse(json)
+        .aggregations.key.buckets.map(({ key }) => key)
+        .sort(),
+      keys.toSorted(),
+    );
     const values = rowsOf(await ask('csv')).map(({ value }) => value);
-    for (const cell of ["'=1+1", "'@SUM(A1)", "a;'=1+1", '-3']) assert.ok(values.includes(cell), cell);
+    for (const cell of ["'=1+1", "'@SUM(A1)", "a;'=1+1", '-3'])
+      assert.ok(values.includes(cell), cell);
   });
 
   test('a token comes from the environment, and goes only to nodes that list its header', async (t) => {
     const { lyon, toronto } = stage.clinic;
-    const [closed, open] = await Promise.all([lyon, toronto].map((node) => proxyOf(t, node.graphqlUrl)));
+    const [closed, open] = await Promise.all(
+      [lyon, toronto].map((node) => proxyOf(t, node.graphqlUrl)),
+    );
     closed.inject(faults.requireToken('Bearer s3cret-token'));
     const { run } = workplace(stage.project, {
       'network.json': [
@@ -129,7 +168,10 @@ export default function (stage) {
       const { stdout, stderr } = await expect(0, run('query', '.', { env }));
       assert.doesNotMatch(stdout + stderr, /s3cret/);
     }
-    assert.deepEqual(open.requests.filter(({ headers }) => headers.authorization), []);
+    assert.deepEqual(
+      open.requests.filter(({ headers }) => headers.authorization),
+      [],
+    );
 
     const { stderr } = await expect(1, run('query', '.', '--token=s3cret-token'));
     assert.match(stderr, /Set CROSSTALLY_TOKEN/);
@@ -142,7 +184,9 @@ export default function (stage) {
     write('comma.json', `{\n"remoteNodes": [${node}],\n}`);
     write('twice.json', `{ "localNode": ${node}, "localNode": ${node} }`);
     write('wide.json', Buffer.from(`\uFEFF[${node}]`, 'utf16le'));
-    write('proxied.json', [{ displayName: 'Near', kind: 'opensearch', url: '/search', index: 'i' }]);
+    write('proxied.json', [
+      { displayName: 'Near', kind: 'opensearch', url: '/search', index: 'i' },
+    ]);
     for (const [args, message] of [
       [['nowhere.json'], /Cannot read nowhere.json: no such file/],
       [['comma.json'], /comma.json is not valid JSON: .* on line 3/],
