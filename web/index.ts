@@ -9,6 +9,8 @@ export {
 export * from './types/counts.js';
 export * from './filters/filter-url.js';
 export * from './filters/filters.js';
+export { filteredFields, normalizeFilters } from './filters/normalize.js';
+export { explainCauses } from './client/causes.js';
 export type { HealthListener } from './client/health.js';
 export type * from './types/inference.js';
 export type * from './types/network.js';

@@ -64,3 +64,38 @@ test('filters survive a URL, and leave the rest of it alone', () => {
   assert.equal(filtersFromUrl(page), null);
   assert.throws(() => filtersFromUrl(url.slice(0, -20)), { code: 'invalid_request' });
 });
+
+test('the helpers read older spellings, and leave those of other clauses alone', () => {
+  const kept = leaf('>=', 'donor__age', 3);
+  const filters = and(and(kept), { op: '==', content: { field: 'sex', value: 'F' } });
+  assert.deepEqual(selectedKeys(filters, 'sex'), ['F']);
+  assert.deepEqual(selectedRange(filters, 'donor.age'), { from: 3 });
+  assert.deepEqual(toggleBucket(filters, 'sex', 'F'), and(kept));
+  assert.deepEqual(helpers.filteredFields(filters), ['donor.age', 'sex']);
+  assert.deepEqual(
+    helpers.normalizeFilters(filters),
+    and(leaf('gte', 'donor.age', 3), leaf('in', 'sex', 'F')),
+  );
+  assert.equal(helpers.normalizeFilters({}), null);
+  assert.equal(clearField(not(leaf('in', 'sex', ['F'])), 'sex'), null);
+});
+
+test('a normalised filter selects what the engine selects for the original', async (t) => {
+  const { createLocalIndex } = await import('../../dist/local.js');
+  const local = await createLocalIndex();
+  await local.load([1, 2, 2, 3, 3, 3, 3].map((n) => ({ a: { n }, word: `w${n}` })));
+  const federation = await helpers.createFederation({ local });
+  t.after(() => federation.close());
+  const aliases = ['=', '==', '===', '!=', '!==', '>', '>=', '<', '<='];
+  for (const filters of [
+    ...aliases.map((op) => ({ op, content: { field: 'a__n', value: 2 } })),
+    { op: 'wildcard', content: { fields: ['word'], value: '*3' } },
+  ]) {
+    const normal = helpers.normalizeFilters(filters);
+    assert.notEqual(normal.content[0].op, filters.op);
+    const results = await Promise.all(
+      [filters, normal].map((f) => federation.query({ filters: f })),
+    );
+    assert.equal(results[0].total, results[1].total, filters.op);
+  }
+});

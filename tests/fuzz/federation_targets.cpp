@@ -173,7 +173,7 @@ void fuzz_cursor(Lines lines) {
   Stage stage(pair_of(lines[0]));
   const std::string query = query_of(request, stage.config());
   read_cursor(lines[2], query, 2);
-  request[request.contains("last") ? "before" : "after"] = seal_cursor(lines[2], query);
+  request[request.contains("last") ? "before" : "after"] = encode_cursor(lines[2], query);
   stage.run("search", request, script_of(lines.subspan(3)));
 }
 

@@ -112,21 +112,30 @@ test('raw scores order the hits, costs add up, and cut lists and lost nodes are 
   assert.match(status.errors.c, /index not found/);
 });
 
-// The conformance tests decode what the stand-in writes, so this holds both to bleve's coding.
-test("the stand-in writes sort values in bleve's bytes", () => {
-  for (const [field, value, hex] of [
-    ['price', -5, '20003f757f7f7f7f7f7f7f'],
-    ['price', 9.5, '2001401140000000000000'],
-    ['price', undefined, 'f48fbfbf'.repeat(3)],
-    ['created', '2023-08-23T00:00:00Z', '2001173e76420a2f600000'],
-  ]) {
-    const { hits } = couchbaseIndex(
-      'p',
-      [{ id: '1', [field]: value }],
-      types,
-    )({ query, sort: [field] });
-    assert.equal(Buffer.from(hits[0].sort[0]).toString('hex'), hex);
-  }
+// These bytes are bleve's own coding, written out so that the stand-in has no part in the test.
+test("sort values in bleve's bytes merge in the order of what they stand for", async (t) => {
+  const giving =
+    (...hits) =>
+    () => ({
+      status: { total: 1, failed: 0, successful: 1 },
+      total_hits: hits.length,
+      hits: hits.map(([id, hex]) => ({ id, sort: [Buffer.from(hex, 'hex').toString(), id] })),
+    });
+  const prices = await federate(t, {
+    a: giving(['x', '2001401140000000000000'], ['y', 'f48fbfbf'.repeat(3)]),
+    b: giving(['z', '20003f757f7f7f7f7f7f7f']),
+  });
+  const { hits } = await searchFts(prices, { query, sort: ['price', '_id'] });
+  assert.deepEqual(
+    hits.map(({ id }) => id),
+    ['z', 'x', 'y'],
+  );
+
+  const sortedBy = async (federation, field) =>
+    (await federation.search({ orderBy: [{ field }], fields: [] })).hits.map(({ sort }) => sort[0]);
+  assert.deepEqual(await sortedBy(prices, 'price'), [-5, 9.5, null]);
+  const dates = await federate(t, { a: giving(['x', '2001173e76420a2f600000']) });
+  assert.deepEqual(await sortedBy(dates, 'created'), [Date.parse('2023-08-23T00:00:00Z')]);
 });
 
 test('the top term is the true one, and size 0 gives no hits', async (t) => {

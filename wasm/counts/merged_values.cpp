@@ -21,8 +21,11 @@ MergedValues::MergedValues(std::vector<KnownValues> known, const AggregationSpec
   for (std::size_t i = 0; i < nodes.size(); ++i) {
     if (!nodes[i].is_certain()) uncertain.push_back(i);
   }
-  for (BucketTable::Row row = 0; !spec.contains.empty() && row < table.size(); ++row) {
-    if (!has(fold_case(table[row].key), spec.contains)) table.drop(row);
+  for (BucketTable::Row row = 0; spec.selects_values() && row < table.size(); ++row) {
+    const std::string_view key = table[row].key;
+    const bool is_named =
+        spec.values.empty() || std::binary_search(spec.values.begin(), spec.values.end(), key);
+    if (!is_named || !has(fold_case(key), spec.contains)) table.drop(row);
   }
   values = table.ranked();
   if (missing) std::erase(values, *missing);

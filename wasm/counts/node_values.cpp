@@ -43,8 +43,11 @@ NodeValues::NodeValues(CohortPtr cohort, const AggregationSpec& spec)
   if (!spec.contains.empty() && can_search) {
     scope_ = source().narrow(scope_, leaf(Op::glob, spec.field, {containing_glob(spec.contains)}));
   }
+  if (!spec.values.empty() && can_search) {
+    scope_ = source().narrow(scope_, leaf(Op::terms, spec.field, spec.values));
+  }
   // A node's own number of missing records is of those in which some child lacks a value.
-  if (field_.field->has_children() && spec.contains.empty()) recount(missing_key);
+  if (field_.field->has_children() && !spec.selects_values()) recount(missing_key);
 
   const bool wants_head = spec.top > 0 && !spec.cardinality;
   const std::size_t head = 10 * spec.top + 100;
@@ -120,7 +123,7 @@ bool NodeValues::is_contradicted() const {
   if (!list()) return false;
   const Answer& answer = *list()->answer();
   const Extent extent = extent_of(answer);
-  const bool is_whole = !is_cut(answer) && answer.undercount == 0 && spec_->contains.empty();
+  const bool is_whole = !is_cut(answer) && answer.undercount == 0 && !spec_->selects_values();
   return extent.highest > records.most || (is_whole && extent.sum < records.least);
 }
 

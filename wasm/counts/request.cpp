@@ -58,10 +58,18 @@ RangeSpec read_range_spec(const Input& input, const std::string& field) {
 }
 
 void read_options(const Input& options, AggregationSpec& spec) {
-  options.allow_only({"top", "contains", "byNode", "cardinality", "stats", "histogram", "ranges"});
+  options.allow_only({"field", "values", "top", "contains", "byNode", "cardinality", "stats",
+                      "histogram", "ranges"});
   spec.top = options["top"].whole_or(0, 1, limits::top);
   spec.contains = fold_case(options["contains"].text_or(""));
   check_pattern(options["contains"], spec.contains);
+  if (const Input values = options["values"]) {
+    if (values.json().empty() || values.json().size() > limits::top) {
+      return values.reject(concat({"must list 1 to ", format_count(limits::top), " values."}));
+    }
+    for (const Input& value : values.items()) spec.values.push_back(value.scalar());
+    sort_unique(spec.values);
+  }
   spec.by_node = options["byNode"].flag_or(false);
   spec.cardinality = options["cardinality"].flag_or(false);
   spec.stats = options["stats"].flag_or(false);
@@ -74,7 +82,7 @@ void read_options(const Input& options, AggregationSpec& spec) {
     auto& specs = spec.ranges.emplace();
     for (const Input& range : ranges.items()) specs.push_back(read_range_spec(range, spec.field));
   }
-  spec.wants_values = spec.top > 0 || spec.cardinality || options["contains"];
+  spec.wants_values = spec.top > 0 || spec.cardinality || options["contains"] || options["values"];
 }
 
 }  // namespace
@@ -90,8 +98,9 @@ CountRequest read_count_request(const Input& request, Mentions& mentions) {
   const Input aggregations = request["aggregations"];
   const bool include_missing = request["include_missing"].flag_or(true);
   const auto add = [&](const std::string& name, const Input& place) -> AggregationSpec& {
+    const std::string field = place.json().is_object() ? place["field"].text_or(name) : name;
     return counts.aggregations.emplace_back(
-        AggregationSpec{.field = mention(mentions, name, place.path()),
+        AggregationSpec{.field = mention(mentions, field, place.path()),
                         .spelling = name,
                         .path = place.path(),
                         .include_missing = include_missing});

@@ -41,7 +41,7 @@ class ValuesAggregator final : public Aggregator {
 
  private:
   // A search finds values, and the sentinels are none.
-  bool shows_sentinels() const { return spec_.contains.empty(); }
+  bool shows_sentinels() const { return !spec_.selects_values(); }
 
   // Whether all that is shown is exact, although the nodes' lists are not.
   bool is_enough(const MergedValues& merged) const {

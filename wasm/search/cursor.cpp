@@ -14,7 +14,7 @@
 namespace crosstally {
 namespace {
 
-constexpr std::size_t seal_bytes = 8;
+constexpr std::size_t checksum_bytes = 8;
 constexpr double highest_rank = 0x1p31;
 
 namespace iterators = boost::archive::iterators;
@@ -39,15 +39,16 @@ std::string from_base64url(std::string_view text) {
   return bytes;
 }
 
-// FNV-1a, which unlike std::hash is the same in every build. It guards against mix-ups only: what
-// a forged cursor holds reaches a node as a value, under the query's own filter.
-std::string seal(std::string_view query, std::string_view payload) {
+// FNV-1a, which unlike std::hash is the same in every build. It only catches a cursor that is
+// damaged or of another query. A forged one does no harm: what it holds reaches a node as values,
+// under the query's own filter.
+std::string checksum(std::string_view query, std::string_view payload) {
   boost::hash2::fnv1a_64 hasher;
   hasher.update(query.data(), query.size());
   hasher.update(payload.data(), payload.size());
   std::uint64_t hash = hasher.result();
   std::string bytes;
-  for (; bytes.size() < seal_bytes; hash >>= 8) bytes += static_cast<char>(hash);
+  for (; bytes.size() < checksum_bytes; hash >>= 8) bytes += static_cast<char>(hash);
   return bytes;
 }
 
@@ -70,21 +71,24 @@ std::optional<Position> read_position(const Json& json) {
 
 }  // namespace
 
-std::string write_cursor(const Cursor& cursor, std::string_view query) {
-  Json json = Json::array({cursor.owner, position_json(cursor.after)});
-  for (const Position& position : cursor.before) json.push_back(position_json(position));
-  return seal_cursor(dump(json), query);
+void CursorWriter::set_before(std::size_t node, const Position& position) {
+  before_[node] = dump(position_json(position));
 }
 
-std::string seal_cursor(std::string_view payload, std::string_view query) {
-  return to_base64url(concat({seal(query, payload), payload}));
+std::string CursorWriter::write(std::size_t owner, const Position& after) const {
+  const std::string own = concat({format_count(owner), ",", dump(position_json(after))});
+  return encode_cursor(concat({"[", own, ",", join(before_, ","), "]"}), query_);
+}
+
+std::string encode_cursor(std::string_view payload, std::string_view query) {
+  return to_base64url(concat({checksum(query, payload), payload}));
 }
 
 std::optional<Cursor> read_cursor(std::string_view text, std::string_view query,
                                   std::size_t nodes) {
   const std::string bytes = from_base64url(text);
-  const std::string payload = bytes.substr(std::min(seal_bytes, bytes.size()));
-  if (!bytes.starts_with(seal(query, payload))) return {};
+  const std::string payload = bytes.substr(std::min(checksum_bytes, bytes.size()));
+  if (!bytes.starts_with(checksum(query, payload))) return {};
   auto json = parse_json(payload, {}, {});
   if (!json || !json->is_array() || json->size() != nodes + 2) return {};
   const Json& owner = (*json)[0];

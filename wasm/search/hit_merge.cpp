@@ -5,7 +5,8 @@
 namespace crosstally {
 namespace {
 
-bool comes_before(const Pick& left, const Pick& right, const std::vector<bool>& descending) {
+bool comes_before(const MergedRow& left, const MergedRow& right,
+                  const std::vector<bool>& descending) {
   for (std::size_t i = 0; i < descending.size(); ++i) {
     const Json& ours = left.key[i];
     const Json& theirs = right.key[i];
@@ -18,9 +19,9 @@ bool comes_before(const Pick& left, const Pick& right, const std::vector<bool>& 
 
 }  // namespace
 
-std::vector<Pick> merge_hits(const SortedLists& lists, std::size_t count) {
-  std::vector<Pick> heads;
-  const auto comes_later = [&](const Pick& left, const Pick& right) {
+std::vector<MergedRow> merge_hits(const SortedLists& lists, std::size_t count) {
+  std::vector<MergedRow> heads;
+  const auto comes_later = [&](const MergedRow& left, const MergedRow& right) {
     return lists.is_reversed ? comes_before(left, right, lists.descending)
                              : comes_before(right, left, lists.descending);
   };
@@ -31,15 +32,15 @@ std::vector<Pick> merge_hits(const SortedLists& lists, std::size_t count) {
   };
   for (std::size_t list = 0; list < lists.sizes.size(); ++list) offer(list, 0);
 
-  std::vector<Pick> picks;
-  picks.reserve(count);
-  while (picks.size() < count && !heads.empty()) {
+  std::vector<MergedRow> merged;
+  merged.reserve(count);
+  while (merged.size() < count && !heads.empty()) {
     std::pop_heap(heads.begin(), heads.end(), comes_later);
-    picks.push_back(std::move(heads.back()));
+    merged.push_back(std::move(heads.back()));
     heads.pop_back();
-    offer(picks.back().list, picks.back().row + 1);
+    offer(merged.back().list, merged.back().row + 1);
   }
-  return picks;
+  return merged;
 }
 
 }  // namespace crosstally

@@ -51,25 +51,25 @@ Pager::Pager(const SearchRequest& request, const std::vector<std::size_t>& nodes
     query.push_back(Json::array({key.field, key.descending}));
   for (const std::size_t node : nodes) {
     query.push_back(Json::array({config.nodes[node].id, request.weights[node]}));
-    tracks_.push_back({.node = node});
-    if (request.backward) tracks_.back().from = {.rank = {}, .is_end = true};
+    nodes_.push_back({.node = node});
+    if (request.backward) nodes_.back().from = {.rank = {}, .is_end = true};
   }
   query_ = dump(query);
 }
 
 bool Pager::resume() {
   if (request_.cursor.empty()) return true;
-  auto cursor = read_cursor(request_.cursor, query_, tracks_.size());
+  auto cursor = read_cursor(request_.cursor, query_, nodes_.size());
   if (!cursor) return false;
   if (!request_.backward) cursor->before[cursor->owner] = std::move(cursor->after);
-  for (std::size_t i = 0; i < tracks_.size(); ++i) tracks_[i].from = std::move(cursor->before[i]);
+  for (std::size_t i = 0; i < nodes_.size(); ++i) nodes_[i].from = std::move(cursor->before[i]);
   return true;
 }
 
-HitsSpec Pager::plan(Source& source, Track& track) const {
+HitsSpec Pager::plan(Source& source, PagedNode& paged) const {
   const Vocabulary& vocabulary = source.vocabulary();
   HitsSpec spec{.highlight = request_.highlight && !request_.text.empty()};
-  track.is_sorted_by.clear();
+  paged.is_sorted_by.clear();
   for (const OrderKey& key : request_.order) {
     const std::size_t before = spec.sort.size();
     if (key.field == score_field) {
@@ -83,18 +83,18 @@ HitsSpec Pager::plan(Source& source, Track& track) const {
     } else if (key.field != id_field) {
       source.note_lacking(key.field);
     }
-    track.is_sorted_by.push_back(spec.sort.size() > before);
+    paged.is_sorted_by.push_back(spec.sort.size() > before);
   }
 
-  track.fields = request_.fields.value_or(std::vector<ShownField>());
+  paged.fields = request_.fields.value_or(std::vector<ShownField>());
   for (const std::string& name : request_.fields ? Strings() : vocabulary.names()) {
     // A field under another, such as `title.keyword`, repeats it.
     const bool is_twin = has(name, ".") && vocabulary.find(name.substr(0, name.rfind('.'))).field;
     const bool is_column = !is_twin && vocabulary.find(name).field->nested_path.empty();
-    if (is_column && track.fields.size() < limits::shown_fields)
-      track.fields.push_back({name, name});
+    if (is_column && paged.fields.size() < limits::shown_fields)
+      paged.fields.push_back({name, name});
   }
-  for (const ShownField& shown : track.fields) {
+  for (const ShownField& shown : paged.fields) {
     if (const Field* field = vocabulary.find(shown.field).field) {
       spec.fields.push_back(*field);
     } else {
@@ -105,49 +105,49 @@ HitsSpec Pager::plan(Source& source, Track& track) const {
 }
 
 const Question* Pager::start(Source& source, const ScopePtr& scope) {
-  for (Track& track : tracks_) {
-    if (track.node != source.index() || request_.count == 0) continue;
+  for (PagedNode& paged : nodes_) {
+    if (paged.node != source.index() || request_.count == 0) continue;
     // One more than a page can take, to see what follows it.
     const std::size_t wanted = request_.offset + request_.count + 1;
-    track.lane = std::make_unique<Lane>(source, scope, plan(source, track), track.from,
-                                        request_.backward, wanted);
-    return track.lane->first_question();
+    paged.hits = std::make_unique<NodeHits>(source, scope, plan(source, paged), paged.from,
+                                            request_.backward, wanted);
+    return paged.hits->first_question();
   }
   return nullptr;
 }
 
 void Pager::attach(Sources sources) {
-  for (Track& track : tracks_) {
-    track.source = nullptr;
+  for (PagedNode& paged : nodes_) {
+    paged.source = nullptr;
     for (Source* source : sources) {
-      if (source->index() == track.node && track.lane) track.source = source;
+      if (source->index() == paged.node && paged.hits) paged.source = source;
     }
   }
 }
 
 void Pager::refine(Sources sources) {
   attach(sources);
-  for (const Track& track : tracks_) {
-    if (track.source) track.lane->refine();
+  for (const PagedNode& paged : nodes_) {
+    if (paged.source) paged.hits->refine();
   }
 }
 
-Json Pager::key_of(const Track& track, std::size_t row) const {
-  Place place = track.lane->place(row);
-  const double weight = request_.weights[track.node];
+Json Pager::key_of(const PagedNode& paged, std::size_t row) const {
+  Place place = paged.hits->place(row);
+  const double weight = request_.weights[paged.node];
   const auto is_plain = [&](const OrderKey& key) { return key.field != score_field; };
   if (place.sort.size() == request_.order.size() && std::ranges::all_of(request_.order, is_plain) &&
-      !is_among(false, track.is_sorted_by)) {
+      !is_among(false, paged.is_sorted_by)) {
     return std::move(place.sort);
   }
   Json key = Json::array();
   std::size_t sorted = 0;
   for (std::size_t i = 0; i < request_.order.size(); ++i) {
-    Json value = track.is_sorted_by[i] ? std::move(place.sort[sorted++]) : Json();
+    Json value = paged.is_sorted_by[i] ? std::move(place.sort[sorted++]) : Json();
     const std::string& field = request_.order[i].field;
     if (i == 0 && request_.fuses_ranks) {
-      // In the order of weight / (constant + rank), and safe for any rank.
-      value = -(rank_constant + 1 + track.lane->rank(row)) / weight;
+      // This sorts as weight / (constant + rank) does, and never divides by a rank.
+      value = -(rank_constant + 1 + paged.hits->rank(row)) / weight;
     } else if (field == score_field && value.is_number()) {
       value = value.get<double>() * weight;
     } else if (field == id_field) {
@@ -158,17 +158,17 @@ Json Pager::key_of(const Track& track, std::size_t row) const {
   return key;
 }
 
-Json Pager::describe(const Track& track, std::size_t row) const {
-  const Vocabulary& vocabulary = track.source->vocabulary();
-  const Place place = track.lane->place(row);
-  Json content = track.lane->content(row);
-  Json hit = json_object("nodeId", track.source->node().id);
+Json Pager::describe(const PagedNode& paged, std::size_t row) const {
+  const Vocabulary& vocabulary = paged.source->vocabulary();
+  const Place place = paged.hits->place(row);
+  Json content = paged.hits->content(row);
+  Json hit = json_object("nodeId", paged.source->node().id);
   hit["id"] = place.id;
   const auto score = request_.text.empty() ? std::nullopt : place.score.number();
   hit["score"] = score ? Json(*score) : Json();
 
   Json& fields = hit["fields"] = Json::object();
-  for (const ShownField& shown : track.fields) {
+  for (const ShownField& shown : paged.fields) {
     const NodeField field = vocabulary.find(shown.field);
     if (const Json* value = member_for(content["fields"], field)) {
       present(fields[shown.spelling] = *value, field.value_map);
@@ -184,30 +184,64 @@ Json Pager::describe(const Track& track, std::size_t row) const {
   if (content["highlights"].empty()) return hit;
   for (const ShownField& shown : request_.highlighted) add(shown);
   if (!request_.highlighted.empty()) return hit;
-  for (const ShownField& shown : track.fields) add(shown);
+  for (const ShownField& shown : paged.fields) add(shown);
   for (const std::string& name : vocabulary.names()) add({name, name});
   return hit;
 }
 
-std::string Pager::cursor_at(const std::vector<Pick>& picks, std::size_t pick) const {
-  std::vector<std::size_t> passed(tracks_.size());
-  for (std::size_t i = 0; i < pick; ++i) ++passed[picks[i].list];
-  Cursor cursor{.owner = picks[pick].list};
-  for (std::size_t i = 0; i < tracks_.size(); ++i) {
-    const Track& track = tracks_[i];
-    // A partial answer does not tell where the node's hits end, or how many it has.
-    const bool has_moved = track.source && (passed[i] > 0 || !track.lane->is_partial());
-    cursor.before.push_back(has_moved ? track.lane->position_after(passed[i]) : track.from);
+// A merge key as the caller should see it: with the node's own score, and booleans as booleans.
+Json Pager::sort_values(const PagedNode& paged, Json key, const Json& score) const {
+  for (std::size_t i = 0; i < request_.order.size(); ++i) {
+    const std::string& name = request_.order[i].field;
+    if (name == score_field) {
+      key[i] = score;
+    } else if (paged.is_sorted_by[i] && key[i].is_string() &&
+               paged.source->vocabulary().find(name).type == FieldType::boolean) {
+      key[i] = key[i] == "true";
+    }
   }
-  cursor.after = tracks_[cursor.owner].lane->position_after(passed[cursor.owner] + 1);
-  if (request_.backward) std::swap(cursor.after, cursor.before[cursor.owner]);
-  return write_cursor(cursor, query_);
+  present(key, nullptr);
+  return key;
+}
+
+Position Pager::position_after(const PagedNode& paged, std::size_t rows) const {
+  // A partial answer does not tell where the node's hits end, or how many it has.
+  const bool has_moved = paged.source && (rows > 0 || !paged.hits->is_partial());
+  return has_moved ? paged.hits->position_after(rows) : paged.from;
+}
+
+// The cursors of the rows from `begin` on. Those between the first and the last are empty unless
+// the request asks for them, since each is as long as the network is large.
+Strings Pager::cursors_of(std::span<const MergedRow> merged, std::size_t begin) const {
+  CursorWriter writer(query_, nodes_.size());
+  std::vector<std::size_t> passed(nodes_.size());
+  std::vector<bool> is_current(nodes_.size());
+  Strings cursors(merged.size() - begin);
+  for (std::size_t i = 0; i < merged.size(); ++i) {
+    const std::size_t owner = merged[i].list;
+    const bool is_edge = i == begin || i + 1 == merged.size();
+    if (i >= begin && (is_edge || request_.cursors)) {
+      for (std::size_t node = 0; node < nodes_.size(); ++node) {
+        if (is_current[node] || node == owner) continue;
+        writer.set_before(node, position_after(nodes_[node], passed[node]));
+        is_current[node] = true;
+      }
+      Position before = position_after(nodes_[owner], passed[owner]);
+      Position after = position_after(nodes_[owner], passed[owner] + 1);
+      if (request_.backward) std::swap(before, after);
+      writer.set_before(owner, before);
+      cursors[i - begin] = writer.write(owner, after);
+    }
+    ++passed[owner];
+    is_current[owner] = false;
+  }
+  return cursors;
 }
 
 void Pager::report_skips(Report& report) const {
-  for (const Track& track : tracks_) {
-    Problem& problem = report.nodes[track.node].problem;
-    if (!track.from.has_skipped || !problem.code.empty()) continue;
+  for (const PagedNode& paged : nodes_) {
+    Problem& problem = report.nodes[paged.node].problem;
+    if (!paged.from.has_skipped || !problem.code.empty()) continue;
     problem = {reason::partial,
                "The node answered an earlier page only in part, so some of its hits may have been "
                "passed over. Ask for that page again, or start from the first."};
@@ -218,41 +252,48 @@ void Pager::report_skips(Report& report) const {
 void Pager::write(Sources sources, Json& body) {
   SortedLists lists{
       .is_reversed = request_.backward,
-      .key_of = [this](std::size_t list, std::size_t row) { return key_of(tracks_[list], row); }};
+      .key_of = [this](std::size_t list, std::size_t row) { return key_of(nodes_[list], row); }};
   for (const OrderKey& key : request_.order) lists.descending.push_back(key.descending);
   Json& max_score = body["maxScore"];
   const auto note_score = [&](const Json& score) {
     if (!request_.text.empty() && max_score < score) max_score = score;
   };
   attach(sources);
-  for (const Track& track : tracks_) {
-    if (track.source) track.lane->take_in();
-    lists.sizes.push_back(track.source ? track.lane->size() : 0);
-    const Hits* hits = track.source ? track.lane->first_question()->answer()->hits.get() : nullptr;
-    if (hits && hits->max_score) note_score(*hits->max_score);
+  for (const PagedNode& paged : nodes_) {
+    if (paged.source) paged.hits->read_batch();
+    lists.sizes.push_back(paged.source ? paged.hits->size() : 0);
+    const Answer* first = paged.source ? paged.hits->first_question()->answer() : nullptr;
+    if (first && first->hits && first->hits->max_score) note_score(*first->hits->max_score);
   }
 
   const std::size_t reach = request_.offset + request_.count;
-  const std::vector<Pick> picks = merge_hits(lists, reach + 1);
-  const std::size_t end = std::min(picks.size(), reach);
+  std::vector<MergedRow> merged = merge_hits(lists, reach + 1);
+  const std::size_t end = std::min(merged.size(), reach);
   const std::size_t begin = std::min(request_.offset, end);
-  for (std::size_t i = begin; i < end; ++i) {
-    const Pick& pick = picks[request_.backward ? end - 1 - i : i];
-    body["hits"].push_back(describe(tracks_[pick.list], pick.row));
-    note_score(body["hits"].back()["score"]);
+  const Strings cursors = cursors_of(std::span(merged).first(end), begin);
+  Json& hits = body["hits"] = Json::array();
+  for (std::size_t shown = begin; shown < end; ++shown) {
+    const std::size_t i = request_.backward ? end - 1 - shown : shown;
+    const PagedNode& paged = nodes_[merged[i].list];
+    Json hit = describe(paged, merged[i].row);
+    hit["sort"] = sort_values(paged, std::move(merged[i].key), hit["score"]);
+    if (request_.cursors) hit["cursor"] = cursors[i - begin];
+    note_score(hit["score"]);
+    hits.push_back(std::move(hit));
   }
 
   Json& page = body["pageInfo"];
+  page["startCursor"] = page["endCursor"] = nullptr;
   const bool back = request_.backward;
   const bool is_resumed = !request_.cursor.empty();
   page[back ? "hasPreviousPage" : "hasNextPage"] =
-      picks.size() > reach || (request_.count == 0 && !is_resumed && body["totalCount"] > reach);
+      merged.size() > reach || (request_.count == 0 && !is_resumed && body["totalCount"] > reach);
   page[back ? "hasNextPage" : "hasPreviousPage"] = is_resumed || begin > 0;
   if (begin < end) {
-    page[back ? "endCursor" : "startCursor"] = cursor_at(picks, begin);
-    page[back ? "startCursor" : "endCursor"] = cursor_at(picks, end - 1);
+    page[back ? "endCursor" : "startCursor"] = cursors.front();
+    page[back ? "startCursor" : "endCursor"] = cursors.back();
   } else if (is_resumed) {
-    // Nodes that failed may have more, so the caller keeps a way to go on.
+    // A node that failed may have more hits, so the caller gets its cursor back to try again.
     page[back ? "startCursor" : "endCursor"] = request_.cursor;
   }
 }

@@ -77,8 +77,8 @@ void read_page(const Input& request, SearchRequest& search) {
 
 SearchRequest read_search_request(const Input& request, const Config& config, Mentions& mentions) {
   request.allow_only({"text", "filters", "orderBy", "ranking", "weights", "first", "after", "last",
-                      "before", "offset", "fields", "highlight", "aggregations", "nodesFilter",
-                      "include_missing", "aggregations_filter_themselves"});
+                      "before", "offset", "cursors", "fields", "highlight", "aggregations",
+                      "nodesFilter", "include_missing", "aggregations_filter_themselves"});
   SearchRequest search{.text = read_text(request["text"]),
                        .order = read_order(request["orderBy"], mentions),
                        .weights = read_weights(request["weights"], config)};
@@ -87,6 +87,7 @@ SearchRequest read_search_request(const Input& request, const Config& config, Me
   search.fuses_ranks =
       ranking == "rank" && search.order[0].field == score_field && search.order[0].descending;
   read_page(request, search);
+  search.cursors = request["cursors"].flag_or(false);
 
   if (request["fields"]) search.fields = read_shown(request["fields"], mentions);
   const Input highlight = request["highlight"];

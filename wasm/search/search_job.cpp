@@ -10,7 +10,9 @@ namespace {
 class SearchJob final : public CountJob {
  public:
   SearchJob(const Input& request, const Config& config)
-      : CountJob(request, config), search_(read_search_request(request, config, mentions)) {
+      : CountJob(request, config),
+        search_(read_search_request(request, config, mentions)),
+        has_aggregations_(!request["aggregations"].json().empty()) {
     bool is_resumed = search_.cursor.empty();
     if (!request.failed()) {
       std::vector<std::size_t> nodes;
@@ -39,28 +41,30 @@ class SearchJob final : public CountJob {
 
   MaybeProblem write(Sources sources, Report& report) override {
     pager_->report_skips(report);
+    if (auto problem = CountJob::write(sources, report)) return problem;
+    Bounds pageable;
+    for (const NodeStatus& status : report.nodes) {
+      if (status.node->records) pageable += status.hits;
+    }
     Json& body = report.body;
-    Count pageable = 0;
-    for (const Source* source : sources) pageable += source->node().records ? hits(*source) : 0;
-    body["totalCount"] = pageable;
-    body["hits"] = Json::array();
-    body["maxScore"] = nullptr;
-    Json& page = body["pageInfo"];
-    page["hasNextPage"] = page["hasPreviousPage"] = false;
-    page["startCursor"] = page["endCursor"] = nullptr;
+    body["totalCount"] = pageable.least;
+    if (!pageable.is_exact()) body["totalCountAtMost"] = most_json(pageable);
     body["status"] = partition_status(report.nodes, sources, totals());
     body["tookMs"] = json_number(report.took_ms);
     pager_->write(sources, body);
-    return CountJob::write(sources, report);
+    return {};
   }
 
  private:
+  // Hits come with a total, which saves a count. But when aggregations are asked again, hits are
+  // not, so beside aggregations the total is a count that is asked again with them.
   const Question* ask_total(Source& source, const ScopePtr& scope) override {
     const Question* hits = pager_->start(source, scope);
-    return hits ? hits : source.ask_count(scope);
+    return hits && !has_aggregations_ ? hits : source.ask_count(scope);
   }
 
   SearchRequest search_;
+  bool has_aggregations_;
   std::unique_ptr<Pager> pager_;
 };
 
@@ -84,7 +88,7 @@ std::vector<std::size_t> nodes_by_id(const Config& config, const std::vector<boo
 
 Json partition_status(const std::vector<NodeStatus>& nodes, Sources sources,
                       std::span<const Question* const> totals) {
-  // Whatever the nodes claim, the sums stay counts.
+  // This cap keeps the sums within the limit on counts, whatever the nodes claim.
   constexpr Count most_partitions = limits::count / limits::nodes;
   std::vector<const Question*> answered(nodes.size());
   for (const Source* source : sources) answered[source->index()] = totals[source->index()];

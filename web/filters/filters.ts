@@ -1,9 +1,9 @@
-// Edits SQON as a facet panel does. Each function leaves its argument as it was.
+// Edits SQON as a facet panel does. No function changes its argument, and the clauses that it does
+// not edit keep their spelling.
 import { MISSING, NOT_AVAILABLE, type Range } from '../types/counts.js';
 import { dotted } from './field-names.js';
-import type { Sqon, SqonComparison, SqonValues } from '../types/sqon.js';
-
-type Filters = Sqon | null | undefined;
+import { allOf, clausesOf, filteredFields, normalClause, type Filters } from './normalize.js';
+import type { NormalSqon, Sqon, SqonComparison, SqonGroup, SqonValues } from '../types/sqon.js';
 
 /** `min` and `max` are included, as on a slider. */
 export interface Limits {
@@ -15,24 +15,14 @@ export interface Limits {
 
 const needsLiteral = (key: string) => key.includes('*') || key.startsWith('set_id:');
 
-function clausesOf(filters: Filters): Sqon[] {
-  if (!filters) return [];
-  return filters.op === 'and' && !filters.pivot ? filters.content.flatMap(clausesOf) : [filters];
-}
-
-const allOf = (content: Sqon[]): Sqon | null =>
-  content.length > 0 ? { op: 'and', content } : null;
-
-function isOn({ content }: Sqon, field: string): boolean {
-  // Older SQON says `field`.
-  const { fieldName, field: legacyName } = content as { fieldName?: string; field?: string };
-  return dotted(fieldName ?? legacyName ?? '') === dotted(field);
-}
+const isOn = ({ content }: NormalSqon, field: string): boolean =>
+  'fieldName' in content && content.fieldName === dotted(field);
 
 /** The `in` leaves of a clause that does nothing but choose values of the field. */
 function choicesOf(clause: Sqon, field: string): SqonValues[] {
-  const leaves = clause.op === 'or' ? clause.content : [clause];
-  const chooses = (leaf: Sqon) => /^(in|={1,3})$/.test(leaf.op) && isOn(leaf, field);
+  const normal = normalClause(clause);
+  const leaves = normal.op === 'or' ? normal.content : [normal];
+  const chooses = (leaf: NormalSqon) => leaf.op === 'in' && isOn(leaf, field);
   return leaves.every(chooses) ? (leaves as SqonValues[]) : [];
 }
 
@@ -70,17 +60,13 @@ function toggleKey(filters: Filters, fieldName: string, key: string): Sqon | nul
 
 const boundNames: Partial<Record<string, keyof (Range & Limits)>> = {
   gt: 'above',
-  '>': 'above',
   gte: 'from',
-  '>=': 'from',
   lt: 'to',
-  '<': 'to',
   lte: 'max',
-  '<=': 'max',
 };
 
-const isComparisonOn = (clause: Sqon, field: string): clause is SqonComparison =>
-  /^(between|[gl]te?|[<>]=?)$/.test(clause.op) && isOn(clause, field);
+const isComparisonOn = (clause: NormalSqon, field: string): clause is NormalSqon & SqonComparison =>
+  (clause.op === 'between' || Object.hasOwn(boundNames, clause.op)) && isOn(clause, field);
 
 /** The range that is set for a field: `from` or `above` is its start, and `to` or `max` its end. */
 export function selectedRange(
@@ -88,7 +74,7 @@ export function selectedRange(
   field: string,
 ): (Range & Omit<Limits, 'min'>) | null {
   const range: Range & Limits = {};
-  for (const clause of clausesOf(filters)) {
+  for (const clause of clausesOf(filters).map(normalClause)) {
     if (!isComparisonOn(clause, field)) continue;
     const [first, second] = [clause.content.value].flat();
     const name = boundNames[clause.op];
@@ -110,7 +96,7 @@ export function setRange(
   range: (Range & Limits) | null,
 ): Sqon | null {
   const clauses: Sqon[] = clausesOf(filters).filter(
-    (clause) => !isComparisonOn(clause, fieldName) && !isAnyValue(clause, fieldName),
+    (clause) => !isComparisonOn(normalClause(clause), fieldName) && !isAnyValue(clause, fieldName),
   );
   if (range?.above !== undefined)
     clauses.push({ op: 'gt', content: { fieldName, value: range.above } });
@@ -131,10 +117,14 @@ export function setRange(
 const sentinels = [MISSING, NOT_AVAILABLE];
 
 /** The clause of a range without bounds, which holds every record that has a value. */
-const isAnyValue = (clause: Sqon, field: string) =>
-  clause.op === 'not-in' &&
-  isOn(clause, field) &&
-  String(clause.content.value) === String(sentinels);
+function isAnyValue(clause: Sqon, field: string): boolean {
+  const normal = normalClause(clause);
+  return (
+    normal.op === 'not-in' &&
+    isOn(normal, field) &&
+    String(normal.content.value) === String(sentinels)
+  );
+}
 
 function toggleAnyValue(filters: Filters, fieldName: string): Sqon | null {
   const others = clausesOf(setRange(filters, fieldName, null));
@@ -161,10 +151,11 @@ export function toggleBucket(
   return setRange(filters, field, isTicked ? null : { from, to });
 }
 
-/** Removes a field's ticks and range. */
-export const clearField = (filters: Filters, field: string): Sqon | null =>
-  allOf(
-    clausesOf(filters).filter(
-      (clause) => !isOn(clause, field) && choicesOf(clause, field).length === 0,
-    ),
-  );
+/** Removes every clause that names only this field: its ticks, its range and any others. */
+export function clearField(filters: Filters, field: string): SqonGroup | null {
+  const isOwn = (clause: Sqon) => {
+    const [first, ...others] = filteredFields(clause);
+    return first === dotted(field) && others.length === 0;
+  };
+  return allOf(clausesOf(filters).filter((clause) => !isOwn(clause)));
+}

@@ -1,11 +1,12 @@
 // Says in words why a result's numbers are not those of the whole network.
+import { explainCauses } from '../client/causes.js';
 import type { NodeStatus, QueryResult } from '../types/counts.js';
 
-export type Outcome = Pick<QueryResult, 'complete' | 'nodes' | 'aggregations'>;
+export type Outcome = Pick<QueryResult, 'complete' | 'exact' | 'causes' | 'nodes' | 'aggregations'>;
 
 /** For front ends that know nothing of nodes. */
 export interface NetworkStatus {
-  /** The numbers shown are those of the whole network. */
+  /** Every node answered in full, and every number shown is exact. */
   complete: boolean;
   /** Sentences that say why not. */
   warnings: string[];
@@ -16,13 +17,18 @@ export const hasFailed = ({ reason }: NodeStatus): boolean =>
   reason !== undefined && reason !== 'excluded';
 
 /** A sentence, or undefined for a result that is complete and exact. */
-export function shortfallOf({ complete, nodes, aggregations }: Outcome): string | undefined {
+export function shortfallOf(outcome: Outcome): string | undefined {
+  const { complete, exact, nodes, aggregations } = outcome;
   if (!complete) {
-    const causes = nodes.filter(hasFailed).map(({ name, errors }) => `${name}: ${errors}`);
-    return ['The counts are incomplete.', ...causes].join(' ');
+    const failures = nodes.filter(hasFailed).map(({ name, errors }) => `${name}: ${errors}`);
+    return ['The counts are incomplete.', ...failures].join(' ');
   }
-  const inexact = Object.keys(aggregations).filter((name) => !aggregations[name]?.exact);
-  return inexact.length > 0 ? `The counts of ${inexact.join(', ')} may be too low.` : undefined;
+  if (!exact) return ['The counts may be too low.', ...explainCauses(outcome, nodes)].join(' ');
+  const inexact = Object.entries(aggregations).filter(([, aggregation]) => !aggregation.exact);
+  if (inexact.length === 0) return undefined;
+  const names = inexact.map(([name]) => name).join(', ');
+  const causes = inexact.flatMap(([, aggregation]) => aggregation.causes ?? []);
+  return [`The counts of ${names} may be too low.`, ...explainCauses({ causes }, nodes)].join(' ');
 }
 
 /** Each node's status over several results: a failure, if it had one. */

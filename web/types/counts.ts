@@ -26,6 +26,10 @@ export interface Range {
 }
 
 export interface AggregationOptions {
+  /** The field to count, if not the aggregation's name. One call can then count a field twice. */
+  field?: string;
+  /** Only these values, to the letter. One that no record has gets no bucket. */
+  values?: (string | number | boolean)[];
   /** Only the commonest values. The sentinel buckets come in addition. */
   top?: number;
   /** Only values that hold this text, case aside. */

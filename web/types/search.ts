@@ -25,6 +25,8 @@ export interface SearchRequest extends QueryRequest {
   /** The size of a page that ends at `before`, or with the last hit. */
   last?: number | null;
   before?: string | null;
+  /** Gives every hit a `cursor`. Each takes about 100 bytes for each node that gives records. */
+  cursors?: boolean;
 
   /** By default, all of each node's fields that are not in nested records. */
   fields?: string[] | null;
@@ -49,19 +51,27 @@ export interface Hit {
   score: number | null;
   /** Fields without a value are absent. */
   fields: Record<string, FieldValue | FieldValue[]>;
+  /**
+   * The value that placed the hit, for each key of `orderBy`; without one, its score. Null where it
+   * has none. A list gives its lowest value, or its highest in descending order. A date is in
+   * milliseconds since 1970. A key that repeats another, or follows `_id`, is left out.
+   */
+  sort: (FieldValue | null)[];
+  /** Present when `cursors` is asked for. Pass it as `after` or `before` to page from this hit. */
+  cursor?: string;
   /** Present when `highlight` is asked for. */
   highlights?: Record<string, Highlight[]>;
 }
 
 export interface PageInfo {
-  /** These two speak for the nodes that answered. */
+  /** These two take only the nodes that answered into account. */
   hasNextPage: boolean;
   hasPreviousPage: boolean;
   startCursor: string | null;
   endCursor: string | null;
 }
 
-/** Counts shards or index partitions. A node that shows none, or gives no answer, is one. */
+/** Counts shards or index partitions. A node that reports none, or fails, counts as one. */
 export interface PartitionStatus {
   total: number;
   successful: number;
@@ -73,6 +83,8 @@ export interface PartitionStatus {
 export interface SearchResult extends QueryResult {
   /** The matches that can be paged through. `total` adds those of count-only nodes. */
   totalCount: number;
+  /** Absent when `totalCount` is exact. Otherwise its upper bound, or null if it has none. */
+  totalCountAtMost?: number | null;
   hits: Hit[];
   maxScore: number | null;
   tookMs: number;

@@ -44,3 +44,11 @@ export interface SqonNative {
 }
 
 export type Sqon = SqonGroup | SqonValues | SqonComparison | SqonGlob | SqonNative;
+
+/** SQON as `normalizeFilters` spells it. */
+export type NormalSqon =
+  | (Omit<SqonGroup, 'content'> & { content: NormalSqon[] })
+  | (SqonValues & { op: 'in' | 'not-in' | 'some-not-in' | 'all' })
+  | (SqonComparison & { op: 'gt' | 'gte' | 'lt' | 'lte' | 'between' })
+  | (SqonGlob & { op: 'filter' })
+  | SqonNative;

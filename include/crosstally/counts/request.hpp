@@ -24,11 +24,12 @@ struct RangeSpec {
 
 struct AggregationSpec {
   std::string field;     // canonical
-  std::string spelling;  // the caller's
+  std::string spelling;  // its name in the request and the result
   std::string path;      // in the request
 
   std::size_t top = 0;   // 0 for all values
   std::string contains;  // case folded
+  Strings values;        // sorted; empty for all
   bool by_node = false;
   bool cardinality = false;
   bool include_missing = true;
@@ -38,6 +39,8 @@ struct AggregationSpec {
   std::optional<Interval> histogram;
   std::optional<std::vector<RangeSpec>> ranges;
 
+  // Whether only some values are wanted. The sentinels are then left out.
+  bool selects_values() const { return !contains.empty() || !values.empty(); }
   bool wants_numbers() const { return stats || histogram || ranges; }
   // A number or date with no options gives its stats.
   bool shows_stats() const { return stats || !wants_numbers(); }

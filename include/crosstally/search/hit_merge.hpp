@@ -8,7 +8,7 @@
 namespace crosstally {
 
 // A row of one of several lists, with the key that placed it.
-struct Pick {
+struct MergedRow {
   std::size_t list = 0;
   std::size_t row = 0;
   Json key;
@@ -25,6 +25,6 @@ struct SortedLists {
 
 // The first `count` rows of all lists together. Only those and the next of each list are read, and
 // each list gives its rows in turn, so one that is out of order loses none.
-std::vector<Pick> merge_hits(const SortedLists& lists, std::size_t count);
+std::vector<MergedRow> merge_hits(const SortedLists& lists, std::size_t count);
 
 }  // namespace crosstally

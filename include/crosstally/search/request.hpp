@@ -29,6 +29,7 @@ struct SearchRequest {
   std::size_t count = 0;
   std::size_t offset = 0;
   std::string cursor;
+  bool cursors = false;  // every hit gets its own
 
   std::optional<std::vector<ShownField>> fields;
   bool highlight = false;

@@ -35,8 +35,8 @@ TEST_CASE("merging sorted lists equals sorting them together, either way") {
     expected.resize(std::min<std::size_t>(expected.size(), 12));
 
     std::vector<std::pair<int, std::size_t>> merged;
-    for (const Pick& pick : merge_hits(lists, 12)) {
-      merged.emplace_back(orders[pick.list][pick.row], pick.list);
+    for (const MergedRow& taken : merge_hits(lists, 12)) {
+      merged.emplace_back(orders[taken.list][taken.row], taken.list);
     }
     REQUIRE(merged == expected);
   }
@@ -44,13 +44,16 @@ TEST_CASE("merging sorted lists equals sorting them together, either way") {
 
 TEST_CASE("a cursor reads back exactly, and only whole and for its own query") {
   const Json mark = Json::array({INT64_MAX, 0.1, std::string("\0🧬", 5), nullptr});
-  const Cursor cursor{.before = {{.rank = 3, .previous = mark}, {.rank = {}, .is_end = true}},
-                      .owner = 1};
-  const std::string text = write_cursor(cursor, "query");
+  CursorWriter writer("query", 2);
+  writer.set_before(0, {.rank = 3, .previous = mark});
+  writer.set_before(1, {.rank = {}, .is_end = true});
+  const std::string text = writer.write(1, {.rank = 7, .has_skipped = true});
   const auto read = read_cursor(text, "query", 2);
   REQUIRE(read);
-  CHECK(read->before[0].previous == mark);
-  CHECK(write_cursor(*read, "query") == text);
+  CHECK(read->owner == 1);
+  CHECK((read->before[0].rank == 3 && read->before[0].previous == mark));
+  CHECK((!read->before[1].rank && read->before[1].is_end));
+  CHECK((read->after.rank == 7 && read->after.has_skipped));
 
   CHECK_FALSE(read_cursor(text, "another", 2));
   CHECK_FALSE(read_cursor(text, "query", 3));

@@ -138,15 +138,16 @@ class FtsJob final : public Job {
   }
 
   // Whether a hit of another node has the same place, so that a cursor must name the node.
-  bool shares_place(const std::vector<Pick>& picks, std::size_t i) const {
+  bool shares_place(const std::vector<MergedRow>& merged, std::size_t i) const {
     if (request_.own_keys < request_.keys.size() || request_.keys.back() != FtsKey::id)
       return false;
-    const Json& key = picks[i].key;
+    const Json& key = merged[i].key;
     if (i == 0 && !request_.cursor_node.empty() &&
         request_.sent[request_.cursor_name].back() == key.back()) {
       return true;
     }
-    return (i > 0 && picks[i - 1].key == key) || (i + 1 < picks.size() && picks[i + 1].key == key);
+    return (i > 0 && merged[i - 1].key == key) ||
+           (i + 1 < merged.size() && merged[i + 1].key == key);
   }
 
   Json merge_page(const std::vector<Reading>& readings) const {
@@ -158,14 +159,14 @@ class FtsJob final : public Job {
     for (const Reading& each : readings)
       lists.sizes.push_back(each.node->records ? each.hits->rows.size() : 0);
     const std::size_t reach = request_.from + request_.size;
-    const std::vector<Pick> picks = merge_hits(lists, reach + 1);
-    const std::size_t end = std::min(reach, picks.size());
+    const std::vector<MergedRow> merged = merge_hits(lists, reach + 1);
+    const std::size_t end = std::min(reach, merged.size());
 
     Json page = Json::array();
     for (std::size_t n = request_.from; n < end; ++n) {
       const std::size_t i = request_.is_backward() ? end - 1 - n : n;
-      const Reading& reading = readings[picks[i].list];
-      const Value given = hit_at(reading, picks[i].row);
+      const Reading& reading = readings[merged[i].list];
+      const Value given = hit_at(reading, merged[i].row);
       Json hit = to_json(given);
       const std::string& node = reading.node->id;
       const std::string_view partition = given["index"].text();
@@ -174,7 +175,7 @@ class FtsJob final : public Job {
         if (!given[name].is_array()) continue;
         auto& values = hit[name].get_ref<Json::array_t&>();
         while (values.size() > request_.own_keys) values.pop_back();
-        if (shares_place(picks, i)) values.emplace_back(node);
+        if (shares_place(merged, i)) values.emplace_back(node);
       }
       page.push_back(std::move(hit));
     }

@@ -2,11 +2,16 @@
 import type { Aggregation, Bucket } from '../../types/counts.js';
 import type { Batch } from './batch.js';
 import { isNumeric, type Field } from './catalogue.js';
+import { atMostOf } from './execution.js';
 
 // Counts are Floats, since an Int ends at 2^31. A failure below a non-null field nulls the whole
 // `aggregations`, which is what Arranger's clients expect.
 export const aggregationTypes = `
-  type Bucket { doc_count: Float!, key: String!, key_as_string: String }
+  type Bucket {
+    "The most that the count can be: doc_count if that is exact, and null if there is no bound."
+    atMost: Float
+    doc_count: Float!, key: String!, key_as_string: String
+  }
   type Stats { avg: Float, count: Float!, max: Float, min: Float, sum: Float! }
   input RangesArg { from: Float, key: String, to: Float }
   type Aggregations {
@@ -38,6 +43,14 @@ const booleanKeys = new Map([
   ['false', '0'],
 ]);
 
+const bounded = (bucket: Bucket): Bucket => ({
+  ...bucket,
+  atMost: atMostOf(bucket.doc_count, bucket),
+});
+
+const listOf = (list?: { buckets: Bucket[] }) =>
+  list && { bucket_count: list.buckets.length, buckets: list.buckets.map(bounded) };
+
 function booleanBucket(bucket: Bucket) {
   const key = booleanKeys.get(bucket.key);
   return key ? { ...bucket, key, key_as_string: bucket.key } : bucket;
@@ -53,7 +66,7 @@ function termsOf(field: Field, batch: Batch): object {
     async buckets({ max }: { max?: number | null }) {
       const asked = list(max ?? undefined);
       listed ??= asked;
-      const buckets = (await asked)?.buckets;
+      const buckets = (await asked)?.buckets?.map(bounded);
       return type === 'boolean' ? buckets?.map(booleanBucket) : buckets;
     },
     // As in Arranger, it counts the buckets that are listed beside it.
@@ -91,10 +104,10 @@ function numbersOf({ name }: Field, batch: Batch): object {
       const histogram = {
         interval: interval === 0 ? defaultInterval : (interval ?? defaultInterval),
       };
-      return (await batch.ask(name, { histogram }))?.histogram;
+      return listOf((await batch.ask(name, { histogram }))?.histogram);
     },
     range: async ({ ranges }: { ranges: RangeArgument[] }) =>
-      (await batch.ask(name, { ranges: rangesOf(ranges) }))?.ranges,
+      listOf((await batch.ask(name, { ranges: rangesOf(ranges) }))?.ranges),
   };
 }
 

@@ -1,10 +1,8 @@
-// Gathers what the resolvers under one field ask for into as few queries as can hold it.
+// Gathers what the resolvers under one field ask for into one query, so that its numbers agree.
 import type { Aggregation, AggregationOptions, QueryResult } from '../../types/counts.js';
-import type { Execution } from './execution.js';
+import { undisclosed, type Disclosure, type Execution } from './execution.js';
 
-type Wanted = Map<string, AggregationOptions>;
-
-/** A query holds one list, one histogram and one set of ranges for each field. */
+/** One aggregation holds one list, one histogram and one set of ranges. */
 function conflict(held: AggregationOptions = {}, added: AggregationOptions): boolean {
   return (Object.keys(added) as (keyof AggregationOptions)[]).some(
     (option) => option in held && JSON.stringify(held[option]) !== JSON.stringify(added[option]),
@@ -12,15 +10,14 @@ function conflict(held: AggregationOptions = {}, added: AggregationOptions): boo
 }
 
 /**
- * graphql-js calls every resolver that it can reach before it yields, so the selection is known,
- * with its fragments, aliases and directives applied, a moment after the batch is made.
+ * graphql-js calls every resolver that it can reach before it yields. So one microtask after the
+ * batch is made, all that the operation selects has been asked for, and the query can start.
  */
 export class Batch {
-  /** The client asked for the nodes' status, and so will see a failure. */
-  selectsStatus = false;
-  readonly #queries: Wanted[] = [new Map<string, AggregationOptions>()];
+  readonly disclosure: Disclosure = { ...undisclosed };
+  readonly #wanted = new Map<string, AggregationOptions>();
   readonly #lastCalls: (() => void)[] = [];
-  #results: Promise<QueryResult[]> | undefined;
+  #result: Promise<QueryResult> | undefined;
 
   constructor(
     private readonly execution: Execution,
@@ -30,37 +27,31 @@ export class Batch {
     ) => Promise<QueryResult>,
   ) {}
 
-  results(): Promise<QueryResult[]> {
-    return (this.#results ??= Promise.resolve().then(() => this.#run()));
+  result(): Promise<QueryResult> {
+    return (this.#result ??= Promise.resolve().then(() => this.#run()));
   }
 
-  async total(): Promise<number | undefined> {
-    return (await this.results())[0]?.total;
+  async ask(field: string, given: AggregationOptions): Promise<Aggregation | undefined> {
+    const options = { field, ...given };
+    let name = field;
+    for (let n = 2; conflict(this.#wanted.get(name), options); n++) name = `${field} (${n})`;
+    this.#wanted.set(name, { ...this.#wanted.get(name), ...options });
+    return (await this.result()).aggregations[name];
   }
 
-  async ask(field: string, options: AggregationOptions): Promise<Aggregation | undefined> {
-    let at = this.#queries.findIndex((wanted) => !conflict(wanted.get(field), options));
-    if (at < 0) at = this.#queries.push(new Map()) - 1;
-    const wanted = this.#queries[at];
-    wanted?.set(field, { ...wanted.get(field), ...options });
-    return (await this.results())[at]?.aggregations[field];
-  }
-
-  /** Runs `ask` once all other resolvers have had their say. */
+  /** Runs `ask` after all other resolvers, just before the query starts. */
   last<Value>(ask: () => Promise<Value>): Promise<Value> {
     return new Promise((resolve, reject) => {
       this.#lastCalls.push(() => resolve(ask()));
-      this.results().catch(reject);
+      this.result().catch(reject);
     });
   }
 
-  async #run(): Promise<QueryResult[]> {
+  async #run(): Promise<QueryResult> {
     for (const call of this.#lastCalls) call();
     const { signal } = this.execution;
-    const results = await Promise.all(
-      this.#queries.map((wanted) => this.count(Object.fromEntries(wanted), { signal })),
-    );
-    for (const result of results) this.execution.admit(result, this.selectsStatus);
-    return results;
+    const result = await this.count(Object.fromEntries(this.#wanted), { signal });
+    this.execution.admit(result, this.disclosure);
+    return result;
   }
 }

@@ -49,7 +49,7 @@ export function configsOf(fields: Field[], { facets, columns, displayNames = {} 
     // Arranger's components have no facet for a double.
     displayType: field.type === 'number' ? 'float' : field.type,
     displayValues: {},
-    fieldName: field.name,
+    fieldName: field.listedName,
     isArray: false,
   });
   const extended = fields.map((field) => ({

@@ -2,7 +2,7 @@
 import { CrosstallyError } from '../../client/errors.js';
 import type { Hit, SearchRequest, SearchResult } from '../../types/search.js';
 import type { Sqon } from '../../types/sqon.js';
-import { arrangerNode } from './execution.js';
+import { arrangerNode, atMostOf } from './execution.js';
 
 interface Clause {
   field: string;
@@ -29,12 +29,16 @@ export const searchTypes = (type: string): string => `
   type SearchConnection {
     aggregations(include_missing: Boolean, aggregations_filter_themselves: Boolean): ${type}Aggregations
     complete: Boolean!
+    "Every node answered in full, and totalCount is exact."
+    exact: Boolean!
     nodes: [SearchResult!]!
     pageInfo: PageInfo!
     "The status of each server."
     sources: [NetworkNode!]!
     "The matches that can be paged through."
     totalCount: Float!
+    "The most that totalCount can be: itself if it is exact, and null if there is no bound."
+    totalCountAtMost: Float
   }
   type PageInfo { endCursor: String, hasNextPage: Boolean!, hasPreviousPage: Boolean!, startCursor: String }
   type SearchResult { fields: [SearchField!]!, id: ID!, nodeId: String!, score: Float }
@@ -64,8 +68,10 @@ const resultOf = (hit: Hit) => ({
 
 export const connectionOf = (page: SearchResult): object => ({
   complete: page.complete,
+  exact: page.complete && page.exact,
   nodes: page.hits.map(resultOf),
   pageInfo: page.pageInfo,
   sources: page.nodes.map(arrangerNode),
   totalCount: page.totalCount,
+  totalCountAtMost: atMostOf(page.totalCount, { atMost: page.totalCountAtMost }),
 });

@@ -147,7 +147,8 @@ export function createArrangerFetcher(
       signal?.throwIfAborted();
       throw failure;
     }
-    // Given a null, facets show zeros and charts throw. But a rejected table keeps its last rows.
+    // Facets show a null as zeros and charts crash on it, so they get a rejection. The table gets
+    // the null, since after a rejection it would keep its old rows.
     if (failure && hidesErrors && !isTable) throw failure;
     // graphql-js makes objects without a prototype, which clients do not expect of a reply.
     const data = 'data' in result ? { data: structuredClone(result.data) } : {};

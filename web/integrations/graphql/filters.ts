@@ -1,7 +1,8 @@
 // Reads the SQON that clients write for an Arranger server.
 import { CrosstallyError } from '../../client/errors.js';
+import { normalizeFilters, type Filters } from '../../filters/normalize.js';
 import type { Sqon } from '../../types/sqon.js';
-import type { Field } from './catalogue.js';
+import { fieldFinder, type Field } from './catalogue.js';
 
 // Arranger takes an `in` value that holds `*` for a Lucene regular expression, so the `arranger`
 // node kind spells literal keys and patterns as expressions made of these parts.
@@ -59,10 +60,9 @@ function readExpressions(leaf: Record<string, unknown>, content: object, values:
     const value = choices.filter((each) => each.literal === literal).map((each) => each.value);
     return value.length > 0 ? { ...leaf, content: { ...content, value, literal } } : [];
   });
-  const isChoice = /^(in|={1,3})$/.test(String(leaf.op));
   if (leaf.op === 'all' && choices.length > values.length)
     refuse(String(values.find(isExpression)));
-  return leaves.length === 1 ? leaves[0] : { op: isChoice ? 'or' : 'and', content: leaves };
+  return leaves.length === 1 ? leaves[0] : { op: leaf.op === 'in' ? 'or' : 'and', content: leaves };
 }
 
 const booleanKeys = new Map<unknown, string>([
@@ -72,24 +72,30 @@ const booleanKeys = new Map<unknown, string>([
 
 export type FilterReader = (filters: unknown) => Sqon | null;
 
+const choiceOperators = new Set<unknown>(['in', 'not-in', 'some-not-in', 'all']);
+
 /** Whatever is malformed passes through, for the engine to refuse with its path. */
 export function filterReader(fields: Field[]): FilterReader {
-  const booleans = new Set<unknown>(
-    fields.filter(({ type }) => type === 'boolean').flatMap((f) => [f.name, f.graphqlName]),
-  );
+  const find = fieldFinder(fields);
+  const fieldOf = (name: unknown) => (typeof name === 'string' ? find(name) : undefined);
+  const ownName = (name: unknown) => fieldOf(name)?.name ?? name;
 
   function read(sqon: unknown): unknown {
-    if (!isObject(sqon)) return sqon;
-    const { op, content } = sqon;
-    if (Array.isArray(content)) return { ...sqon, content: content.map(read) };
-    if (!isObject(content) || !/^(.*in|all|!?=+)$/.test(String(op))) return sqon;
-    const values = [content.value].flat();
-    if (!content.literal && values.some(isExpression))
-      return readExpressions(sqon, content, values);
-    if (!booleans.has(content.fieldName ?? content.field)) return sqon;
-    // A boolean's bucket has the key 1 or 0, and must select its records all the same.
-    const value = values.map((key) => booleanKeys.get(key) ?? key);
-    return { ...sqon, content: { ...content, value } };
+    if (!isObject(sqon) || !isObject(sqon.content)) return sqon;
+    if (Array.isArray(sqon.content)) return { ...sqon, content: sqon.content.map(read) };
+    const { fieldName, fieldNames, literal, value } = sqon.content;
+    const content = {
+      ...sqon.content,
+      fieldName: ownName(fieldName),
+      fieldNames: Array.isArray(fieldNames) ? fieldNames.map(ownName) : fieldNames,
+    };
+    if (!choiceOperators.has(sqon.op)) return { ...sqon, content };
+    const values = [value].flat();
+    if (!literal && values.some(isExpression)) return readExpressions(sqon, content, values);
+    if (fieldOf(fieldName)?.type !== 'boolean') return { ...sqon, content };
+    // Arranger keys a boolean's buckets 1 and 0, and ticking one must select its records.
+    const keys = values.map((key) => booleanKeys.get(key) ?? key);
+    return { ...sqon, content: { ...content, value: keys } };
   }
-  return (filters) => (read(filters) ?? null) as Sqon | null;
+  return (filters) => read(normalizeFilters(filters as Filters)) as Sqon | null;
 }

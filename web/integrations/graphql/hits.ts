@@ -4,7 +4,7 @@ import { nestFields } from '../nest-fields.js';
 import type { Hit, SearchRequest, SearchResult } from '../../types/search.js';
 import type { Field } from './catalogue.js';
 import type { Selection } from './selection.js';
-import { readSort, sortTypes, sortValues, type Sort } from './sort.js';
+import { readSort, sortTypes, type Sort } from './sort.js';
 
 export interface HitsArguments {
   first?: number | null;
@@ -17,6 +17,10 @@ export const hitsArguments = `filters: JSON, first: Int, offset: Int, score: Str
   searchAfter: JSON, sort: [Sort], trackTotalHits: Boolean`;
 
 const defaultPage = 10;
+
+// A `searchAfter` stored under 0.1.0 ends with a list: its page's first cursor, the number of
+// records before its own, the page's last cursor, and the number of records after its own.
+const storedForm = 'string,number,string,number';
 
 /** Values are JSON, since discovery does not tell which fields hold lists. */
 export function hitsTypes(fields: Field[], type: string): string {
@@ -40,25 +44,20 @@ export function hitsTypes(fields: Field[], type: string): string {
     type ${type}Edge { node: ${type}Node!, searchAfter: JSON }`;
 }
 
-/**
- * A record's place, which ends its `searchAfter`: the first cursor of its page and the records up
- * to it, then the last cursor and the records after it. `search` cannot seek by sort values.
- */
-type Place = [start: string, before: number, end: string, after: number];
-
-function placeIn(searchAfter: unknown): Place | undefined {
-  if (searchAfter === undefined || searchAfter === null) return undefined;
-  const place: unknown = Array.isArray(searchAfter) ? searchAfter.at(-1) : undefined;
-  if (
-    Array.isArray(place) &&
-    place.map((part) => typeof part).join() === 'string,number,string,number'
-  ) {
-    return place as Place;
+/** Where to go on from: a cursor, and the records to skip beyond it. */
+function resumption(searchAfter: unknown, reversed: boolean): [cursor?: string, skipped?: number] {
+  if (searchAfter === undefined || searchAfter === null) return [];
+  const last: unknown = Array.isArray(searchAfter) ? searchAfter.at(-1) : undefined;
+  if (typeof last === 'string') return [last];
+  if (!Array.isArray(last) || last.map((part) => typeof part).join() !== storedForm) {
+    throw new CrosstallyError(
+      'invalid_request',
+      "searchAfter must be an edge's searchAfter, whole and unchanged.",
+    );
   }
-  throw new CrosstallyError(
-    'invalid_request',
-    "searchAfter must be an edge's searchAfter, whole and unchanged.",
-  );
+  const [start, before, end, after] = last as [string, number, string, number];
+  if (reversed) return before === 0 ? [start] : [end, after];
+  return after === 0 ? [end] : [start, before];
 }
 
 export async function hitsOf(
@@ -67,25 +66,20 @@ export async function hitsOf(
   fields: Field[],
   search: (request: SearchRequest) => Promise<SearchResult>,
 ): Promise<object> {
-  const { orderBy, reversed } = readSort(given.sort?.filter((key) => key !== null) ?? []);
+  const { orderBy, reversed } = readSort(given.sort?.filter((key) => key !== null) ?? [], fields);
   const paths = new Set(selection.under('node').leaves());
   const shown = fields.filter(({ recordPath }) => recordPath && paths.has(recordPath));
-  const sorted = fields.filter(({ name }) => orderBy.some(({ field }) => field === name));
-  const wanted = selection.has('searchAfter') ? new Set([...shown, ...sorted]) : shown;
 
   const first = given.first ?? defaultPage;
   const offset = given.offset ?? 0;
   if (first < 0 || offset < 0)
     throw new CrosstallyError('invalid_request', 'first and offset must not be negative.');
-  const [start, before = 0, end, after = 0] = placeIn(given.searchAfter) ?? [];
-  // A page's last record has a cursor of its own. Counting to it would slip if a node came or went.
-  const [near, far, toSkip, toEdge] = reversed
-    ? [end, start, after, before]
-    : [start, end, before, after];
-  const [cursor, skipped] = toEdge === 0 ? [far, offset] : [near, toSkip + offset];
-  const { total, hits, pageInfo } = await search({
+  const [cursor, toSkip = 0] = resumption(given.searchAfter, reversed);
+  const skipped = toSkip + offset;
+  const { total, hits } = await search({
     orderBy,
-    fields: [...wanted].map(({ name }) => name),
+    fields: shown.map(({ name }) => name),
+    cursors: selection.has('searchAfter'),
     ...(reversed
       ? { before: cursor, last: skipped + first }
       : { after: cursor, offset: skipped, first }),
@@ -98,12 +92,12 @@ export async function hitsOf(
     );
     return { nodeId, score, ...nested, id };
   };
-  const edges = hits.map((hit, i) => ({
+  // Arranger writes a boolean's sort value as 1 or 0, and has no score there unless it sorts by it.
+  const sortValuesOf = ({ sort }: Hit) =>
+    sort.slice(0, orderBy.length).map((value) => (typeof value === 'boolean' ? +value : value));
+  const edges = hits.map((hit) => ({
     node: recordOf(hit),
-    searchAfter: () => [
-      ...sortValues(hit, orderBy, sorted),
-      [pageInfo.startCursor, i, pageInfo.endCursor, hits.length - 1 - i],
-    ],
+    searchAfter: [...sortValuesOf(hit), hit.cursor],
   }));
   return { total, edges: reversed ? edges.reverse().slice(skipped) : edges };
 }

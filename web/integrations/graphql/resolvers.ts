@@ -1,15 +1,16 @@
 // The root fields. Each returns an object whose methods resolve the fields below it.
 import type { GraphQLResolveInfo } from 'graphql';
-import type { QueryRequest } from '../../types/counts.js';
+import type { QueryRequest, QueryResult } from '../../types/counts.js';
 import { CrosstallyError } from '../../client/errors.js';
 import type { Federation } from '../../client/federation.js';
 import type { SearchRequest } from '../../types/search.js';
-import { worstStatuses } from '../shortfall.js';
+import { shortfallOf } from '../shortfall.js';
 import { aggregationsOf } from './aggregations.js';
 import { Batch } from './batch.js';
 import type { Field } from './catalogue.js';
 import { connectionOf, withClauses, type SearchArguments } from './connection.js';
-import { arrangerNode, type Execution } from './execution.js';
+import { arrangerNode, atMostOf, undisclosed } from './execution.js';
+import type { Disclosure, Execution } from './execution.js';
 import { filterReader, type FilterReader } from './filters.js';
 import { hitsOf, type HitsArguments } from './hits.js';
 import { Selection } from './selection.js';
@@ -42,11 +43,11 @@ export class Resolvers {
         const selection = new Selection(info);
         if (!selection.has('edges')) {
           const batch = this.#counts(given, execution);
-          return { total: () => batch.total() };
+          return { total: async () => (await batch.result()).total };
         }
         const filters = this.#readFilters(given.filters);
         return hitsOf(given, selection.under('edges'), this.fields, (request) =>
-          this.#page({ ...request, filters }, execution, false),
+          this.#page({ ...request, filters }, execution, undisclosed),
         );
       },
     };
@@ -54,14 +55,19 @@ export class Resolvers {
 
   network(given: CountArguments, execution: Execution): object {
     const batch = this.#counts(given, execution);
-    const disclosed = () => {
-      batch.selectsStatus = true;
-      return batch.results();
+    const select = (read: (result: QueryResult) => unknown, shows?: keyof Disclosure) => () => {
+      if (shows) batch.disclosure[shows] = true;
+      return batch.result().then(read);
     };
     return {
       aggregations: () => aggregationsOf(this.fields, batch),
-      complete: async () => (await disclosed()).every(({ complete }) => complete),
-      nodes: async () => worstStatuses(await disclosed()).map(arrangerNode),
+      atMost: select((result) => atMostOf(result.total, result)),
+      causes: select(causesOf),
+      complete: select(({ complete }) => complete, 'failures'),
+      exact: select((result) => shortfallOf(result) === undefined, 'exactness'),
+      nodes: select(({ nodes }) => nodes.map(arrangerNode), 'failures'),
+      total: select(({ total }) => total),
+      undecided: select(({ undecided }) => undecided),
     };
   }
 
@@ -82,7 +88,10 @@ export class Resolvers {
     const page = await this.#page(
       { ...scope, orderBy, fields, first, after, last, before },
       execution,
-      selection.has('complete') || selection.has('sources'),
+      {
+        failures: selection.has('complete') || selection.has('sources'),
+        exactness: selection.has('exact'),
+      },
     );
     const aggregations = (options: CountArguments) => {
       const batch = new Batch(execution, (wanted, call) =>
@@ -91,8 +100,8 @@ export class Resolvers {
           call,
         ),
       );
-      // The page's status speaks for these counts only if it already shows a failure.
-      batch.selectsStatus = !page.complete;
+      // These counts are a call of their own. If only it fails, the page's status will not show that.
+      batch.disclosure.failures = !page.complete;
       return aggregationsOf(this.fields, batch);
     };
     return { ...connectionOf(page), aggregations };
@@ -110,14 +119,20 @@ export class Resolvers {
     );
   }
 
-  async #page(request: SearchRequest, execution: Execution, selectsStatus: boolean) {
+  async #page(request: SearchRequest, execution: Execution, disclosure: Disclosure) {
     const page = await this.federation.search(request, { signal: execution.signal });
-    execution.admit(page, selectsStatus);
+    execution.admit(page, disclosure);
     return page;
   }
 }
 
 const facetOptions = (given: CountArguments): QueryRequest => ({
   include_missing: given.include_missing ?? undefined,
-  aggregations_filter_themselves: given.aggregations_filter_themselves ?? undefined,
+  // In Arranger, stats too ignore their own clause by default. A slider's ends depend on that.
+  aggregations_filter_themselves: given.aggregations_filter_themselves ?? false,
 });
+
+function causesOf(result: QueryResult) {
+  const all = [result, ...Object.values(result.aggregations)].flatMap(({ causes = [] }) => causes);
+  return [...new Map(all.map((cause) => [`${cause.code} ${cause.nodeId}`, cause])).values()];
+}

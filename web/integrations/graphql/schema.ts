@@ -34,10 +34,27 @@ const typesOf = (fields: Field[], type: string) => `
     hits(${hitsArguments}): ${type}Connection
   }
   type ${type}Aggregations { ${aggregationFields(fields)} }
-  type Network { aggregations: ${type}Aggregations, complete: Boolean!, nodes: [NetworkNode!]! }
+  type Network {
+    aggregations: ${type}Aggregations
+    "The most that the total can be: the total if that is exact, and null if there is no bound."
+    atMost: Float
+    "Why some count is not exact."
+    causes: [Cause!]!
+    "Every node answered in full."
+    complete: Boolean!
+    "The total and all selected aggregations are exact."
+    exact: Boolean!
+    nodes: [NetworkNode!]!
+    total: Float!
+    "Records whose match depends on a field that their node lacks."
+    undecided: Float!
+  }
+  type Cause { code: String!, nodeId: String! }
   type NetworkNode {
-    errors: String!, hits: Float!, missingFields: [String!]!, name: String!, nodeId: String!
-    reason: String, status: String!
+    "When the node counted, in milliseconds since 1970."
+    asOf: Float
+    atMost: Float, errors: String!, hits: Float!, missingFields: [String!]!, name: String!
+    nodeId: String!, reason: String, status: String!
   }
   ${aggregationTypes}
   ${configsTypes}
@@ -76,8 +93,8 @@ export function schemaFor(
 }
 
 /**
- * An executable schema of the fields that the network has now. Counts that miss a node are an
- * error, unless the operation selects the nodes' status beside them.
+ * An executable schema of the fields that the network has now. Counts that are not exact are
+ * an error, unless the operation also selects a field that says so, such as `exact`.
  */
 export async function createSchema(
   federation: Federation,

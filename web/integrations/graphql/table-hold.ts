@@ -1,6 +1,7 @@
-// Arranger's table has no state for a failure. It shows a null as "0" and "No data matches". After a
-// rejection it asks again, but soon gives up and shows its last rows as if they were current. And it
-// takes a late answer for that of its current filter. Only while it waits does it claim nothing.
+// Arranger's table cannot show a failure. Given null, it shows "0" and "No data matches". Given a
+// rejection, it asks again, but after a few it shows its old rows as if they were current. Given a
+// late answer, it shows that for whatever filter is set by then. So during a failure its request
+// is kept pending, and is rejected once a new request is likely to succeed.
 import { Listeners } from '../../local/listeners.js';
 
 const firstPauseMs = 500;

@@ -1,9 +1,9 @@
 // A search client for InstantSearch.
-import { NOT_AVAILABLE } from '../../types/counts.js';
 import { CrosstallyError, messageOf } from '../../client/errors.js';
 import type { Federation } from '../../client/federation.js';
 import type { OrderBy, SearchResult } from '../../types/search.js';
 import { statusOf, type NetworkStatus } from '../shortfall.js';
+import { searchListingNumbers, withoutUnlistedNumbers } from './numbers.js';
 import { aggregationsOf, pageOf, scopeOf, type SearchParameters } from './request.js';
 import { facetResponseOf, responseOf } from './response.js';
 
@@ -38,17 +38,6 @@ export interface SearchClient {
 
 const defaultFacetHits = 10;
 
-/**
- * A range needs only a number's stats, so a node that cannot list the values is no cause for a
- * warning. A list shows that node's records as not available.
- */
-function withoutUnlistedNumbers(result: SearchResult): SearchResult {
-  const others = Object.entries(result.aggregations).filter(
-    ([, { stats, buckets }]) => !stats || buckets?.at(-1)?.key !== NOT_AVAILABLE,
-  );
-  return { ...result, aggregations: Object.fromEntries(others) };
-}
-
 export function createSearchClient(
   federation: Federation,
   { sorts = {}, includeMissing = false, onStatus, allowPartial }: SearchClientOptions = {},
@@ -66,11 +55,17 @@ export function createSearchClient(
     throw new CrosstallyError('incomplete', [...warnings, ...advice].join(' '));
   }
 
+  /** Waiting for every node's fields delays a first search, so one that names none does not. */
+  async function fieldsFor({ facets, facetFilters, attributesToRetrieve }: SearchParameters) {
+    const namesFields = [facets, facetFilters, attributesToRetrieve].some((names) => names?.length);
+    return namesFields ? federation.fields() : [];
+  }
+
   async function search(indexName: string, parameters: SearchParameters): Promise<SearchResult> {
-    const fields = parameters.facets?.length ? await federation.fields() : [];
-    return federation.search({
-      ...scopeOf(parameters),
-      ...pageOf(parameters),
+    const fields = await fieldsFor(parameters);
+    return searchListingNumbers(federation, {
+      ...scopeOf(parameters, fields),
+      ...pageOf(parameters, fields),
       orderBy: orders.get(indexName),
       aggregations: aggregationsOf(parameters, fields),
       include_missing: includeMissing,
@@ -80,14 +75,14 @@ export function createSearchClient(
   async function searchFacet(parameters: SearchParameters): Promise<object> {
     const { facetName = '', facetQuery, maxFacetHits = defaultFacetHits } = parameters;
     const result = await federation.search({
-      ...scopeOf(parameters),
+      ...scopeOf(parameters, await fieldsFor(parameters)),
       first: 0,
       aggregations: {
         [facetName]: { top: maxFacetHits, contains: facetQuery === '' ? undefined : facetQuery },
       },
       include_missing: includeMissing,
     });
-    // A success here says nothing of the results that are on the page.
+    // Only a failure is reported. A success must not clear a warning about the page's results.
     const status = statusOf([result]);
     if (!status.complete) onStatus?.(status);
     refuseIfUnseen(status);

@@ -37,9 +37,13 @@ function comparison(fieldName: string, op: string, value: number): Sqon {
   return op === '=' ? same : not(same);
 }
 
-function facetFilter(text: string): Sqon {
-  const [, field, sign, value = ''] = /^([^:]+):(-|\\(?=-))?(.*)$/s.exec(text) ?? [];
-  if (field === undefined) refuse('facetFilters', text, 'of the form field:value');
+/** A name may hold a colon itself, as `dc:subject` does, so known names are looked for first. */
+function facetFilter(text: string, names: readonly string[]): Sqon {
+  const known = names.filter((name) => text.startsWith(`${name}:`)).map(({ length }) => length);
+  const colon = Math.max(text.indexOf(':'), ...known);
+  if (colon <= 0) refuse('facetFilters', text, 'of the form field:value');
+  const [, sign, value = ''] = /^(-|\\(?=-))?(.*)$/s.exec(text.slice(colon + 1)) ?? [];
+  const field = text.slice(0, colon);
   return sign === '-' ? not(equals(field, value.replace(/^\\-/, '-'))) : equals(field, value);
 }
 
@@ -98,10 +102,13 @@ function readExpression(text: string): Sqon {
   return tokens.length > 0 ? fail() : sqon;
 }
 
-export const sqonOf = ({ facetFilters, numericFilters, filters }: FilterParameters): Sqon => ({
+export const sqonOf = (
+  { facetFilters, numericFilters, filters }: FilterParameters,
+  names: readonly string[],
+): Sqon => ({
   op: 'and',
   content: [
-    ...readClauses(facetFilters, facetFilter),
+    ...readClauses(facetFilters, (text) => facetFilter(text, names)),
     ...readClauses(numericFilters, numericFilter),
     ...(filters?.trim() ? [readExpression(filters)] : []),
   ],

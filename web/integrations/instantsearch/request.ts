@@ -49,32 +49,46 @@ function textOf({ query = '', queryType }: SearchParameters): string {
 }
 
 /** Which records are meant. */
-export function scopeOf(parameters: SearchParameters): SearchRequest {
+export function scopeOf(parameters: SearchParameters, fields: FieldInfo[]): SearchRequest {
   for (const name of unsupported) {
     if (![Reflect.get(parameters, name)].flat().some(Boolean)) continue;
     throw new CrosstallyError('invalid_request', `The search parameter ${name} is not supported.`);
   }
   return {
     text: textOf(parameters),
-    filters: sqonOf(parameters),
+    filters: sqonOf(
+      parameters,
+      fields.map(({ name }) => name),
+    ),
     nodesFilter: parameters.nodesFilter,
     // InstantSearch sends a further request for each facet that must ignore its own ticks.
     aggregations_filter_themselves: true,
   };
 }
 
-export function pageOf(parameters: SearchParameters): SearchRequest {
+/** An attribute is a field, or the parent of several. As in Algolia, an unknown one gives nothing. */
+const fieldsUnder = (attribute: string, fields: FieldInfo[]): string[] =>
+  fields.flatMap(({ name }) => {
+    if (name === dotted(attribute)) return attribute;
+    return name.startsWith(`${dotted(attribute)}.`) ? name : [];
+  });
+
+export function pageOf(parameters: SearchParameters, fields: FieldInfo[]): SearchRequest {
   const { page = 0, hitsPerPage = defaultHitsPerPage, offset, length } = parameters;
-  const { attributesToRetrieve: names } = parameters;
+  const { attributesToRetrieve: names = ['*'] } = parameters;
+  const retrieved = new Set([...names, 'objectID'].flatMap((name) => fieldsUnder(name, fields)));
   return {
     first: offset === undefined ? hitsPerPage : (length ?? hitsPerPage),
     offset: offset ?? page * hitsPerPage,
-    fields: names?.includes('*') ? undefined : names?.filter((name) => name !== 'objectID'),
+    fields: names.includes('*') ? undefined : [...retrieved],
     highlight: true,
   };
 }
 
-/** A number may feed a list or a range, and the request does not say which. */
+/**
+ * A number gets both values and stats, since the request does not say which its widget needs. A
+ * facet that no node has is left out: a hierarchical menu asks for levels that may not exist.
+ */
 export function aggregationsOf(
   { facets = [], maxValuesPerFacet: top = defaultFacetValues }: SearchParameters,
   fields: FieldInfo[],
@@ -83,7 +97,7 @@ export function aggregationsOf(
   const asked = [facets].flat();
   const names = asked.includes('*')
     ? [...types.keys()].filter((name) => types.get(name) !== 'text')
-    : asked;
+    : asked.filter((name) => types.has(dotted(name)));
   return Object.fromEntries(
     names.map((name) => {
       const type = types.get(dotted(name));

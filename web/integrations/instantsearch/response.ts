@@ -32,7 +32,7 @@ function hitOf({ nodeId, id, score, fields, highlights = {} }: Hit, parameters: 
   return {
     ...nestFields(Object.entries(fields)),
     // Ids are unique only within a node.
-    objectID: `${encodeURIComponent(nodeId)}/${id}`,
+    objectID: fields.objectID?.toString() ?? `${encodeURIComponent(nodeId)}/${id}`,
     _nodeId: nodeId,
     _score: score,
     _highlightResult: nestFields(names.map((name) => entry(name))),
@@ -71,8 +71,10 @@ export function responseOf(
     facets_stats: Object.fromEntries(
       facets.flatMap(([name, { stats }]) => (stats?.count ? [[name, stats]] : [])),
     ),
-    exhaustive: { nbHits: result.complete, facetsCount: status.complete },
-    exhaustiveNbHits: result.complete,
+    // The dynamicWidgets widget shows the facets that are named here.
+    renderingContent: { facetOrdering: { facets: { order: facets.map(([name]) => name) } } },
+    exhaustive: { nbHits: result.exact, facetsCount: status.complete },
+    exhaustiveNbHits: result.exact,
     exhaustiveFacetsCount: status.complete,
     processingTimeMS: Math.round(result.tookMs),
   };

@@ -6,26 +6,26 @@
 
 namespace crosstally {
 
-// The hits of one node that lie next to a position, fetched in as many batches as it takes. Rows
-// count away from the position, so going backward they are in reverse order.
-class Lane {
+// The hits of one node that follow a position, or precede it when paging backward. They are fetched
+// in as many batches as it takes. Row 0 is the hit nearest to the position.
+class NodeHits {
  public:
   // `spec` gives the order and the fields.
-  Lane(Source& source, ScopePtr scope, HitsSpec spec, Position from, bool backward,
-       std::size_t wanted);
+  NodeHits(Source& source, ScopePtr scope, HitsSpec spec, Position from, bool backward,
+           std::size_t wanted);
 
   // Its count is that of all the node's matches.
   const Question* first_question() const { return batches_[0]; }
 
-  // Takes in the last batch, if it has come.
-  void take_in();
-  // Also asks for another if rows are still wanted.
+  // Adds the rows of the last batch, if it has come.
+  void read_batch();
+  // Does the same, and asks for another batch if rows are still wanted.
   void refine();
 
   // Whether the node answered from only part of its records.
   bool is_partial() const { return is_partial_; }
-  // Zero until every batch is in. Also zero if a shard fails in the midst of paging: the node then
-  // keeps its place, as one that is down does.
+  // Zero until every batch has come. Also zero if a shard fails on a later page: the node's hits
+  // then wait until it recovers, so that none is lost.
   std::size_t size() const { return is_ready_ ? rows_.size() : 0; }
   Place place(std::size_t row) const;
   Json content(std::size_t row) const;
@@ -41,8 +41,8 @@ class Lane {
     std::size_t index;
   };
 
-  bool has_given_all_so_far() const;
-  void open_window(double end);
+  bool is_past_whole_pages() const;
+  void ask_by_rank(double end);
   void ask(Json after);
   const Row& row_at(std::size_t row) const;
   Json mark(std::size_t row) const;
@@ -60,9 +60,9 @@ class Lane {
   bool awaits_total_ = false;
   bool is_ready_ = false;
   bool is_partial_ = false;
-  bool is_held_back_ = false;
+  bool waits_for_shard_ = false;
   std::vector<const Question*> batches_;
-  std::size_t taken_in_ = 0;
+  std::size_t batches_read_ = 0;
   std::vector<Row> rows_;
 };
 

@@ -1,11 +1,11 @@
-#include "crosstally/search/lane.hpp"
+#include "crosstally/search/node_hits.hpp"
 
 #include "crosstally/base/limits.hpp"
 
 namespace crosstally {
 
-Lane::Lane(Source& source, ScopePtr scope, HitsSpec spec, Position from, bool backward,
-           std::size_t wanted)
+NodeHits::NodeHits(Source& source, ScopePtr scope, HitsSpec spec, Position from, bool backward,
+                   std::size_t wanted)
     : source_(&source),
       scope_(std::move(scope)),
       spec_(std::move(spec)),
@@ -21,7 +21,7 @@ Lane::Lane(Source& source, ScopePtr scope, HitsSpec spec, Position from, bool ba
     spec_.reverse = backward;
     ask(mark);
   } else if (from_.rank) {
-    open_window(*from_.rank + (backward ? 0 : static_cast<double>(wanted)));
+    ask_by_rank(*from_.rank + (backward ? 0 : static_cast<double>(wanted)));
   } else {
     awaits_total_ = backward;
     batches_.push_back(source.ask_count(scope_));
@@ -29,7 +29,7 @@ Lane::Lane(Source& source, ScopePtr scope, HitsSpec spec, Position from, bool ba
 }
 
 // Fetches the wanted rows that precede the rank `end`, by their ranks.
-void Lane::open_window(double end) {
+void NodeHits::ask_by_rank(double end) {
   const auto last = static_cast<std::size_t>(std::max(end, 0.0));
   wanted_ = std::min(wanted_, last);
   (source_->node().can.offset ? start_ : to_skip_) = last - wanted_;
@@ -41,7 +41,7 @@ void Lane::open_window(double end) {
   ask({});
 }
 
-void Lane::ask(Json after) {
+void NodeHits::ask(Json after) {
   spec_.limit = std::min(to_skip_ + wanted_ - rows_.size(), source_->node().can.page_limit);
   spec_.offset = after.is_null() ? start_ + rows_.size() : 0;
   spec_.after = std::move(after);
@@ -52,18 +52,19 @@ void Lane::ask(Json after) {
                                          .hits = std::make_shared<const HitsSpec>(spec_)}));
 }
 
-// Only such a node is held back. One whose shard was down from the start would never give a hit.
-bool Lane::has_given_all_so_far() const {
+// Only then does a node wait for a failed shard. If the shard has been down since the first page,
+// waiting would mean that the node never gives a hit.
+bool NodeHits::is_past_whole_pages() const {
   return !from_.has_skipped && (backward_ ? !from_.is_end : from_.rank > 0);
 }
 
-void Lane::take_in() {
+void NodeHits::read_batch() {
   const Question* batch = batches_.back();
-  if (taken_in_ == batches_.size() || !batch->answer()) return;
-  ++taken_in_;
+  if (batches_read_ == batches_.size() || !batch->answer()) return;
+  ++batches_read_;
   is_partial_ |= batch->answer()->caveat.has_value();
-  is_held_back_ = batch->answer()->partitions.failed > 0 && has_given_all_so_far();
-  if (is_held_back_) return;
+  waits_for_shard_ = batch->answer()->partitions.failed > 0 && is_past_whole_pages();
+  if (waits_for_shard_) return;
   if (!from_.rank && backward_) from_.rank = static_cast<double>(batch->count());
   if (awaits_total_) return;
 
@@ -83,10 +84,10 @@ void Lane::take_in() {
                                                   : found >= spec_.limit);
 }
 
-void Lane::refine() {
-  take_in();
-  if (is_ready_ || is_held_back_ || taken_in_ < batches_.size()) return;
-  if (std::exchange(awaits_total_, false)) return open_window(*from_.rank);
+void NodeHits::refine() {
+  read_batch();
+  if (is_ready_ || waits_for_shard_ || batches_read_ < batches_.size()) return;
+  if (std::exchange(awaits_total_, false)) return ask_by_rank(*from_.rank);
   const Question* batch = batches_.back();
   const Hits& hits = *batch->answer()->hits;
   if (hits.rows.empty()) {
@@ -102,38 +103,38 @@ void Lane::refine() {
   ask(std::move(after));
 }
 
-const Lane::Row& Lane::row_at(std::size_t row) const {
+const NodeHits::Row& NodeHits::row_at(std::size_t row) const {
   return rows_[backward_ && !spec_.reverse ? rows_.size() - 1 - row : row];
 }
 
-Place Lane::place(std::size_t row) const {
+Place NodeHits::place(std::size_t row) const {
   const Row& at = row_at(row);
   return at.batch->answer()->hits->place(at.index, *at.batch->probe.hits);
 }
 
-Json Lane::content(std::size_t row) const {
+Json NodeHits::content(std::size_t row) const {
   const Row& at = row_at(row);
   return at.batch->answer()->hits->content(at.index, *at.batch->probe.hits);
 }
 
-Json Lane::mark(std::size_t row) const {
+Json NodeHits::mark(std::size_t row) const {
   if (!source_->node().can.seek || row >= size()) return {};
   const Row& at = row_at(row);
   return at.batch->answer()->hits->mark(at.index, *at.batch->probe.hits);
 }
 
-double Lane::rank(std::size_t row) const {
+double NodeHits::rank(std::size_t row) const {
   const auto passed = static_cast<double>(row);
   return from_.rank.value_or(0) + (backward_ ? -1 - passed : passed);
 }
 
-Position Lane::position_after(std::size_t rows) const {
+Position NodeHits::position_after(std::size_t rows) const {
   Position position = from_;
   if (!is_ready_ || !from_.rank) return position;
-  const bool is_spent = rows == size();
+  const bool has_passed_all = rows == size();
   position.has_skipped |= is_partial_;
   if (backward_) {
-    position.rank = is_spent ? 0 : rank(rows) + 1;
+    position.rank = has_passed_all ? 0 : rank(rows) + 1;
     position.previous = mark(rows);
     if (rows > 0) position.next = mark(rows - 1);
     position.is_end &= rows == 0;
@@ -141,7 +142,7 @@ Position Lane::position_after(std::size_t rows) const {
     position.rank = rank(rows);
     if (rows > 0) position.previous = mark(rows - 1);
     position.next = mark(rows);
-    position.is_end = is_spent;
+    position.is_end = has_passed_all;
   }
   return position;
 }
