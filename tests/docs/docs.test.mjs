@@ -149,9 +149,10 @@ test('the node kind in docs/node-kinds.md counts', async () => {
   ]);
 });
 
-test('the examples in docs/local-index.md run', async () => {
+test('the examples in docs/local-index.md and docs/events.md run', async () => {
   const file = 'id,status,total,issued,note,companyId\n1,paid,10,2024-01-31,First,c1\n';
-  const [index, , writer] = blocks('docs/local-index.md', 'js');
+  const [index] = blocks('docs/local-index.md', 'js');
+  const writer = blocks('docs/events.md', 'js').at(-1);
   const events = [
     { entity: 'company', id: 'c1', version: 3, op: 'upsert', data: { name: 'Apex' } },
   ];

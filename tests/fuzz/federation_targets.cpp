@@ -103,9 +103,10 @@ class Stage {
 
 Json node_of_kind(std::string_view kind, std::string_view name) {
   const std::string url = concat({"https://", name, ".example"});
-  Json node = {{"displayName", name}, {"kind", kind}, {"records", true}, {"index", name}};
+  Json node = {{"displayName", name}, {"kind", kind}, {"records", true}};
   node[kind == "arranger" ? "graphqlUrl" : "url"] = url;
   if (kind == "arranger") node["documentType"] = "file";
+  if (kind != "arranger") node["index"] = name;
   if (kind == "appsearch") {
     node.update(Json::parse(R"({"pageSize":2,"notOperator":"NEQ",
                                 "textClause":{"field":"all","op":"MATCH"}})"));

@@ -5,6 +5,7 @@ const domain = {
   id: 'id',
   fields: { total: 'number', count: 'long', issued: 'date', note: 'text', paid: 'boolean' },
   references: { company: { key: 'companyId', fields: { name: 'keyword' }, entity: 'firm' } },
+  eventDateUnits: { issued: 'days' },
 };
 const row = { id: 'a', total: 1.5, issued: '2024-02-29', note: 'Late é', companyId: ['c', 7] };
 const nested = { id: 2, paid: true, lines: [{ code: 'x', sizes: [1, 2] }, { code: null }] };
@@ -41,7 +42,18 @@ const updated = (version_conflicts) => ({ failures: [], timed_out: false, versio
 const refusal = { error: { reason: 'no', caused_by: { reason: 'full' } } };
 
 // The answers to each stretch of the writer's requests. It reads the mapping after each change.
-const opening = [done, mapping(), done, done, mapping(declared)];
+const absent = { docs: [{}] };
+const opening = [done, mapping(), done, done, mapping(declared), absent];
+const entering = [absent, done];
+const overtaken = { errors: true, items: [{ create: { status: 409, ...refusal } }] };
+const stamp = (version) => ({ stamp: `1 ${version} 0 0 7`, origin: { log: 'versions' } });
+const held = (source) => ({ docs: [{ _seq_no: 1, _primary_term: 1, _source: source }] });
+const listed = { entity: 'invoice', path: '', id: 'a', needsLaterChange: false, cause: 'No.' };
+const refusedList = held({ format: 2, changes: [{ ...listed, ...stamp(1) }] });
+const state = (refused) => mapping({ ...declared, crosstally_state: { meta: { refused } } });
+const emptyList = held({ format: 2, changes: [] });
+const repairing = [refusedList, held(stamp(2)), done, emptyList, state('true'), done, emptyList];
+const binlog = { db: 'shop', server_id: 1, gtid: 'a:7', file: 'bin.000003', pos: 4, row: 0 };
 const copying = (data) => [ledger(data), ledger({}, company), done, ledger(data, {}, company)];
 const referring = (...outcomes) => [
   ledger(company),
@@ -84,14 +96,36 @@ export const localSeeds = {
     [domain, change('c', { file: 'bin.000003', pos: 4, row: 0 }), change('u', {})],
     [
       domain,
+      change('r', { ...binlog, gtid: null, snapshot: 'incremental' }),
+      change('u', binlog),
+      change('d', { ...binlog, row: 1 }),
+      change('u', { ...binlog, server_id: 2, gtid: '0-2-8', file: 'bin.000001', ts_ms: 9 }),
+      change('u', { ...binlog, db: 'other' }),
+    ],
+    [
+      { ...domain, eventDateUnits: {} },
+      change('u', { lsn: 9, sequence: '[null,"9"]' }),
+      change('r', { lsn: 10, ts_ms: 6 }),
+      change('d', { scn: '9', commit_scn: '11' }),
+      { ...change('u', { lsn: 11 }), after: { id: 'a', issued: 253402214400000 } },
+      { ...change('u', { lsn: 12 }), after: { id: 'a', note: ['__debezium_unavailable_value'] } },
+      change('t', { lsn: 13 }),
+      { source: { table: 'invoice' }, ddl: 'DROP TABLE invoice' },
+      { status: 'BEGIN' },
+    ],
+    [
+      domain,
       change('u', { commit_lsn: '00000027:00000758:0005', change_lsn: '00000027:00000758:0003' }),
     ],
   ],
   writer: [
-    [upsert, done, ...copying(row), done],
-    [{ ...upsert, data: coded }, done, withCode, done, ...copying(coded), done],
-    [{ ...upsert, op: 'delete' }, done, ledger(null), done, ledger(null), done],
-    [firm, done, ...referring(updated(1), updated(0)), ledger(company), done],
-    [upsert, { errors: true, items: [{ update: refusal }] }],
+    [upsert, ...entering, ...copying(row), done, ...repairing, state('false')],
+    [{ ...upsert, data: coded }, done, withCode, ...entering, ...copying(coded), done, absent],
+    [{ ...upsert, op: 'delete' }, ...entering, ledger(null), done, ledger(null), done, absent],
+    [firm, ...entering, ...referring(updated(1), updated(0)), ledger(company), done, absent],
+    [upsert, absent, overtaken, held(stamp(3)), ...copying(row), done, absent],
+    [change('u', binlog), held(stamp(3)), ...copying(row), done, absent, held(stamp(3)), done],
+    [{ ...upsert, data: 1 }, absent, absent, done, refusedList, absent, state('false'), done],
+    [upsert, absent, { errors: true, items: [{ create: refusal }] }],
   ].map(([event, ...answers]) => [domain, event, ...opening, ...answers]),
 };

@@ -87,11 +87,14 @@ void fuzz_events(Lines lines) {
   for (const std::string& event : lines.subspan(1)) {
     if (auto outcome = records.importer.apply(event); !outcome) {
       show(outcome.error().message);
+      require(outcome.error().code != local::unordered || !records.index.refused().empty(),
+              "a change of unknown order leaves the index marked");
       continue;
     }
     auto again = records.importer.apply(event);
     require(!again || !*again, "a repeated event changes nothing");
   }
+  require(Json::accept(records.index.refused().report()), "refusals are listed in JSON");
   show(examine(records));
 }
 
@@ -104,7 +107,7 @@ void fuzz_writer(Lines lines) {
   local::Importer importer(catalog, writer);
   std::size_t turn = 0;
   const auto drain = [&] {
-    for (const auto* request = writer.next(); request && turn < 40; request = writer.next()) {
+    for (const auto* request = writer.next(); request && turn < 60; request = writer.next()) {
       show(request->path);
       if (const MaybeProblem fault = writer.receive(200, lines[2 + turn++ % (lines.size() - 2)])) {
         return show(fault->message);
@@ -112,7 +115,8 @@ void fuzz_writer(Lines lines) {
     }
   };
   drain();
-  if (importer.apply(lines[1])) drain();
+  std::ignore = importer.apply(lines[1]);
+  drain();
 }
 
 }  // namespace crosstally::fuzz

@@ -197,6 +197,17 @@ test('fields whose JSON types vary give the answers of a local index in every or
   );
 });
 
+test('a written index breaks words where a local one does', async (t) => {
+  const domain = freshDomain();
+  const writer = await createOpenSearchWriter({ domain, url });
+  await writer.load([{ id: 1, note: "Crohn’s disease, l'hôpital, tumour_reads_2020.vcf" }]);
+  const federation = await createFederation(networkOf(domain));
+  t.after(() => federation.close());
+  for (const text of ['crohn disease', 'hôpital', 'reads', "crohn's"]) {
+    assert.deepEqual([text, (await federation.search({ text })).hits.length], [text, 1]);
+  }
+});
+
 test('a node of several indices leaves out a field that has varied in one', async () => {
   const [varied, loaded] = [freshDomain(), freshDomain()];
   const events = [upsert('invoice', 1, 1, { rank: 1 }), upsert('invoice', 2, 1, { rank: 'high' })];

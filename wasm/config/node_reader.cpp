@@ -70,6 +70,9 @@ void connect_local(const Input& entry, const NodeContext& context, NodeConfig& n
     if (!is_on_disk) node.url = read_url(entry["dataUrl"], context.parse_url);
     local::read_load_options(entry["load"]);
     node.permissions = local::read_domain(entry["domain"]).permissions;
+    if (entry["domain"].holds("eventDateUnits")) {
+      entry["domain"]["eventDateUnits"].reject("is for events, which a data file does not take.");
+    }
     entry["acceptDoubts"].flag_or(false);  // checked here, and used where the file is loaded
     node.kind = create_external(capabilities, is_on_disk ? place : node.url.href);
     return;

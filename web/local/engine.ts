@@ -13,10 +13,14 @@ type Call =
   | 'finishLoad'
   | 'abandonLoad'
   | 'apply'
+  | 'noteRefused'
+  | 'listRefused'
+  | 'forgetRefused'
   | 'fields'
   | 'answer'
   | 'nextRequest'
   | 'receive'
+  | 'takeUnordered'
   | 'dropWaiting';
 
 export type Binding = Record<Call, (inputSize: number, ...rest: unknown[]) => boolean> & {
@@ -27,7 +31,7 @@ export type Binding = Record<Call, (inputSize: number, ...rest: unknown[]) => bo
 
 const encoder = new TextEncoder();
 // Above every limit on one input, and low enough to reserve room for.
-const longestInput = 64 << 20;
+export const longestInput = 64 << 20;
 
 /** An instance of the index's or the writer's module. Its memory is its own, so closing it gives all of that back. */
 export class Engine {
@@ -92,10 +96,17 @@ export class Engine {
   }
 }
 
+/** An event that was taken at first, and refused once its row had been read from OpenSearch. */
+export interface LateRefusal {
+  /** Its place among the events of the commit. */
+  number: number;
+  message: string;
+}
+
 /** Where changes go. `commit` runs one, and resolves once queries can see it. */
 export interface Destination {
   engine: Engine;
-  commit(change: () => boolean): Promise<void>;
+  commit(change: () => boolean, onRefusal?: (refusal: LateRefusal) => void): Promise<void>;
 }
 
 /** Returns a function that runs tasks one after another. */

@@ -1,9 +1,9 @@
-import { CrosstallyError } from '../client/errors.js';
-import { createQueue, type Destination, type Engine } from './engine.js';
+import { CrosstallyError, messageOf } from '../client/errors.js';
+import { createQueue, longestInput, type Destination, type Engine } from './engine.js';
 import { groupsOf } from './event-groups.js';
 import { load } from './load.js';
 import { plainValueOf } from './read/objects.js';
-import type { ApplyOptions, ApplyReport, Events, Feedable } from './types.js';
+import type { ApplyOptions, ApplyReport, Events, Feedable, RefusedChange } from './types.js';
 
 const mostErrorsKept = 1000;
 const decoder = new TextDecoder('utf-8', { fatal: true });
@@ -24,11 +24,22 @@ function jsonOf(event: unknown): string {
   );
 }
 
+function textOf(engine: Engine, item: unknown): string {
+  try {
+    const json = jsonOf(unwrap(item));
+    if (json.length > longestInput) throw new Error('The event is far beyond the size limit.');
+    return json;
+  } catch (error) {
+    engine.call('noteRefused', messageOf(error));
+    throw error;
+  }
+}
+
 /** For each event, whether it changed anything, or what is wrong with it. */
 function applyGroup(engine: Engine, group: unknown[]): (boolean | Error)[] {
-  return group.map((event) => {
+  return group.map((event, number) => {
     try {
-      return engine.call('apply', jsonOf(unwrap(event))) === true;
+      return engine.call('apply', textOf(engine, event), number) === true;
     } catch (error) {
       engine.throwIfClosed();
       return error instanceof Error ? error : new Error(String(error));
@@ -36,22 +47,28 @@ function applyGroup(engine: Engine, group: unknown[]): (boolean | Error)[] {
   });
 }
 
+const isRefusal = (outcome: unknown): outcome is Error =>
+  outcome instanceof Error && (outcome as Partial<CrosstallyError>).code !== 'unknown_entity';
+
 async function commitGroup(destination: Destination, group: unknown[]) {
   let outcomes: (boolean | Error)[] = [];
-  await destination.commit(() => {
-    outcomes = applyGroup(destination.engine, group);
-    return outcomes.includes(true);
-  });
+  await destination.commit(
+    () => {
+      outcomes = applyGroup(destination.engine, group);
+      // A refusal changes the node's status, and so its answers.
+      return outcomes.some((outcome) => outcome === true || isRefusal(outcome));
+    },
+    ({ number, message }) => {
+      outcomes[number] = new Error(message);
+    },
+  );
   return outcomes;
 }
 
 /** An entity that one index does not know is no fault if another does. */
 function faultAmong(outcomes: unknown[]): Error | undefined {
   const errors = outcomes.filter((outcome) => outcome instanceof Error);
-  const real = errors.find(
-    (error) => (error as Partial<CrosstallyError>).code !== 'unknown_entity',
-  );
-  return real ?? (errors.length === outcomes.length ? errors[0] : undefined);
+  return outcomes.find(isRefusal) ?? (errors.length === outcomes.length ? errors[0] : undefined);
 }
 
 /** Applies one source of events to several indexes or writers. Each takes the entities it knows. */
@@ -111,6 +128,17 @@ export function feedable<Members extends { name: string }>(
     ...members,
     load: (source, options) => inTurn(() => load(destination, source, options)),
     apply: (events, options) => applyEvents([target], events, options),
+    async refusedChanges() {
+      // A writer reads the list from its ledger with every commit.
+      await destination.commit(() => false);
+      return destination.engine.call('listRefused') as RefusedChange[];
+    },
+    async forgetRefusedChanges() {
+      await destination.commit(() => {
+        destination.engine.call('forgetRefused');
+        return true;
+      });
+    },
     close: () => {
       destination.engine.close();
     },

@@ -1,5 +1,5 @@
 import { CrosstallyError } from '../client/errors.js';
-import { createQueue, Engine } from './engine.js';
+import { createQueue, Engine, type Destination, type LateRefusal } from './engine.js';
 import { feedable } from './events.js';
 import type { Domain, Feedable } from './types.js';
 
@@ -66,12 +66,13 @@ export async function createOpenSearchWriter(
   const engine = await Engine.start(embedded);
   engine.call('openWriter', JSON.stringify(domain));
 
-  async function sendAll(): Promise<void> {
+  async function sendAll(): Promise<LateRefusal[]> {
     try {
       for (let request; (request = engine.call('nextRequest'));) {
         const { status, text } = await exchange(request as EngineRequest, options);
         engine.call('receive', text, status);
       }
+      return engine.call('takeUnordered') as LateRefusal[];
     } finally {
       if (!engine.isClosed) engine.call('dropWaiting');
     }
@@ -79,10 +80,10 @@ export async function createOpenSearchWriter(
 
   // One change at a time, so that a failure drops nothing of another caller's.
   const inTurn = createQueue();
-  const commit = (change: () => boolean) =>
-    inTurn(() => {
+  const commit: Destination['commit'] = (change, onRefusal) =>
+    inTurn(async () => {
       change();
-      return sendAll();
+      for (const refusal of await sendAll()) onRefusal?.(refusal);
     });
 
   await sendAll();

@@ -26,6 +26,11 @@ export interface Domain {
   /** Fields that are not named here have their types inferred. */
   fields?: DeclaredTypes;
   references?: Record<string, Reference>;
+  /** The unit of a declared date that events give as a number, without Debezium's schema. */
+  eventDateUnits?: Record<
+    string,
+    'days' | 'seconds' | 'milliseconds' | 'microseconds' | 'nanoseconds'
+  >;
   /** A federation skips the node unless its caller has all of these. */
   permissions?: readonly string[];
 }
@@ -93,6 +98,15 @@ export interface ApplyReport {
   errors: EventFault[];
 }
 
+/** A change that an index should hold, and does not. */
+export interface RefusedChange {
+  entity?: string;
+  /** With an id, the row's next change repairs it. */
+  id?: string;
+  /** The cause, and its cure. */
+  message: string;
+}
+
 /** What takes files and events: a local index or an OpenSearch writer. */
 export interface Feedable {
   readonly name: string;
@@ -100,6 +114,10 @@ export interface Feedable {
   load(source: LoadSource, options?: LoadOptions): Promise<LoadReport>;
   /** Resolves when the events have ended and all can be seen. A bad one loses no other. */
   apply(events: Events, options?: ApplyOptions): Promise<ApplyReport>;
+  /** Those that nothing has repaired yet. While there are any, the index's node is `partial`. */
+  refusedChanges(): Promise<RefusedChange[]>;
+  /** Your word that the index is right in spite of them. */
+  forgetRefusedChanges(): Promise<void>;
   /** Frees the memory and stops listening to streams. */
   close(): void;
 }

@@ -1,22 +1,9 @@
 #pragma once
 
-#include <compare>
-
+#include "crosstally/local/refused_changes.hpp"
 #include "crosstally/local/typing.hpp"
 
 namespace crosstally::local {
-
-// Orders the writes to one row; the highest wins, whenever it comes. Within a version a delete
-// beats an upsert, and the digest of the data decides between upserts.
-struct Stamp {
-  bool is_event = false;  // a loaded row is older than any event
-  std::uint64_t version = 0;
-  std::uint64_t step = 0;  // within the version, for sources that count in two parts
-  bool deleted = false;
-  std::uint64_t digest = 0;
-
-  friend auto operator<=>(const Stamp&, const Stamp&) = default;
-};
 
 // Typed rows for one target: a whole file, or the one row of an event.
 struct Batch {
@@ -25,6 +12,7 @@ struct Batch {
   Column ids;            // distinct, so row n has the code n + 1
   std::string id_field;  // empty when the rows were numbered
   std::vector<TypedColumn> columns;
+  std::size_t event = 0;  // the caller's number for the event
 
   std::size_t rows() const { return ids.rows(); }
 };
@@ -35,6 +23,7 @@ struct BatchOrder {
   Dialect dialect;
   std::string_view id;           // an event's own, which its data need not repeat
   std::size_t first_number = 1;  // for rows without ids
+  std::size_t event = 0;
 };
 
 // Matches a raw table's fields to the catalog's, checks its ids and types its values.
@@ -52,6 +41,11 @@ class Sink {
   virtual MaybeProblem refusal(const Batch& batch) const = 0;
   // False when every row was already there in the same or a newer version.
   virtual bool write(Batch batch) = 0;
+
+  // Remembers the change until its row gets a later one, or `forget_refused` is called.
+  virtual void note_refused(RefusedChange change) = 0;
+  virtual void forget_refused() = 0;
+  virtual const RefusedChanges& refused() const = 0;
 
   // Turns the values that it holds for a field into keywords, if it does not hold them so already.
   virtual void widen(const Field& /*held*/) {}

@@ -11,13 +11,10 @@ std::optional<Stamp> log_position(Value change);
 // The schema of one member of a struct. Absent when the event came without its schema.
 Value member_schema(Value schema, std::string_view name);
 
-// Refuses a row with a stand-in for a large value that the log left out.
+// Refuses a row with a placeholder for a large value that the log left out.
 MaybeProblem check_available(Value row);
 
 // The row with its binary decimals as JSON numbers. Null if it has none.
 Result<std::unique_ptr<DecodedRow>> decode_decimals(Value row, Value schema);
-
-// Dates come as days, milliseconds, microseconds or nanoseconds. Without the schema, size tells.
-double to_instant(Value schema, std::string_view field, double number);
 
 }  // namespace crosstally::local::debezium

@@ -29,10 +29,13 @@ struct Target {
   bool is_reference() const { return !path.empty(); }
 };
 
+enum class TimeUnit : std::uint8_t { days, seconds, milliseconds, microseconds, nanoseconds };
+
 struct Domain {
   std::string index;
   std::vector<Target> targets;  // the records, then each reference
   FieldMap declared;
+  std::map<std::string, TimeUnit> event_date_units;  // by the name of a declared date
   Strings permissions;
   bool requires_ids = false;  // otherwise a file without ids has its rows numbered
   bool ignores_ids = false;   // rows are numbered whatever they hold

@@ -25,8 +25,9 @@ class Importer {
   Result<std::string> finish_load();
   void abandon_load() { load_.reset(); }
 
-  // True when the event changed something.
-  Result<bool> apply(std::string_view event_json);
+  // True when the event changed something. The sink is told of a refusal, unless the event is for
+  // an entity that it does not hold. `number` identifies the event to a sink that refuses it later.
+  Result<bool> apply(std::string_view event_json, std::size_t number = 0);
 
  private:
   struct Outcome {
@@ -36,6 +37,11 @@ class Importer {
 
   Result<std::vector<std::size_t>> targets_of(std::string_view entity) const;
   Result<Outcome> commit(RawTable& raw, const std::vector<std::size_t>& targets, BatchOrder order);
+  Result<bool> commit_event(const Event& event, const std::vector<std::size_t>& targets,
+                            std::size_t number);
+  RawTable table_for_event(std::size_t target) const;
+  // Empty if it cannot be read.
+  std::string id_of(const Event& event, std::size_t target) const;
 
   Catalog& catalog_;
   Sink& sink_;

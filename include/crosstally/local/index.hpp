@@ -18,6 +18,9 @@ class Index final : public Sink {
   MaybeProblem refusal(const Batch& batch) const override;
   bool write(Batch batch) override;
   std::size_t replaced_by(const Batch& batch) const override;
+  void note_refused(RefusedChange change) override;
+  void forget_refused() override { refused_.clear(); }
+  const RefusedChanges& refused() const override { return refused_; }
   void widen(const Field& held) override;
   std::size_t rows() const override { return tables_[0].rows(); }
   std::size_t bytes() const;
@@ -50,6 +53,7 @@ class Index final : public Sink {
   std::vector<Table> tables_;  // by target, as is the next
   std::vector<Referrers> referrers_;
   StoredField unknown_;
+  RefusedChanges refused_;
   std::size_t links_ = 0;
   std::size_t enrichments_ = 0;
 };

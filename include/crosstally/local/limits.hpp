@@ -9,6 +9,7 @@ inline constexpr std::size_t rows = 10'000'000;
 inline constexpr std::size_t fields = 1'000;
 inline constexpr std::size_t name_bytes = 1'000;
 inline constexpr std::size_t references = 50;
+inline constexpr std::size_t refused_changes = 1'000;  // that are listed one by one
 inline constexpr std::size_t record_bytes = std::size_t{16} << 20;
 // Growing, typing and searching need room beside the data, and WebAssembly has 4 GiB in all.
 inline constexpr std::size_t held_bytes = std::size_t{512} << 20;

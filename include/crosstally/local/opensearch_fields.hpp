@@ -25,6 +25,8 @@ class MappedFields {
   Json stored(const Json& data) const;
 
   std::size_t size() const { return types_.size(); }
+  // Whether the mapping tells readers that refused changes are outstanding.
+  bool says_refused() const { return says_refused_; }
 
  private:
   void read_properties(const Json& parent, const std::string& prefix);
@@ -34,6 +36,7 @@ class MappedFields {
   bool has_varied(std::string_view name) const;
 
   std::map<std::string, std::string, std::less<>> types_;
+  bool says_refused_ = false;
 };
 
 // Whether the writer keeps this name, or one above it, for itself.

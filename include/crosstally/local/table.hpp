@@ -26,6 +26,8 @@ class Table {
   std::optional<Row> find(std::string_view id) const;
 
   bool is_from_event(Row row) const { return stamps_.contains(row); }
+  // Null unless an event has written the row.
+  const Stamp* stamp_of(std::string_view id) const;
 
   // Adds the field if it is new.
   StoredField& stored(const std::string& name) { return fields_[name]; }

@@ -12,6 +12,7 @@ struct State {
   std::size_t word_count = 0;
   std::string output;
   std::optional<Catalog> catalog;
+  Sink* sink = nullptr;
   std::optional<Importer> importer;
 };
 
@@ -54,10 +55,23 @@ bool abandon_load(std::size_t /*size*/) {
   return reply(MaybeProblem());
 }
 
-bool apply(std::size_t size) {
-  auto changed = state.importer->apply(input(size));
+bool apply(std::size_t size, std::size_t number) {
+  auto changed = state.importer->apply(input(size), number);
   return changed ? reply(std::string(*changed ? "true" : "false"))
                  : reply(MaybeProblem(changed.error()));
+}
+
+// For an event that could not even be made into text. The input is the cause.
+bool note_refused(std::size_t size) {
+  state.sink->note_refused({.cause = std::string(input(size))});
+  return reply(MaybeProblem());
+}
+
+bool list_refused(std::size_t /*size*/) { return reply(state.sink->refused().report()); }
+
+bool forget_refused(std::size_t /*size*/) {
+  state.sink->forget_refused();
+  return reply(MaybeProblem());
 }
 
 }  // namespace
@@ -94,6 +108,7 @@ Catalog* open_catalog(std::size_t size) {
 }
 
 void connect(Sink& sink) {
+  state.sink = &sink;
   state.importer.emplace(*state.catalog, sink, [](std::string_view text) {
     return val(std::string(text)).call<std::string>("normalize");
   });
@@ -110,6 +125,9 @@ EMSCRIPTEN_BINDINGS(importer) {
   function("finishLoad", finish_load);
   function("abandonLoad", abandon_load);
   function("apply", apply);
+  function("noteRefused", note_refused);
+  function("listRefused", list_refused);
+  function("forgetRefused", forget_refused);
 }
 
 }  // namespace crosstally::local::binding

@@ -1,6 +1,6 @@
+#include <array>
 #include <cmath>
 
-#include "crosstally/base/dates.hpp"
 #include "crosstally/base/json_text.hpp"
 #include "crosstally/local/debezium.hpp"
 
@@ -8,18 +8,28 @@ namespace crosstally::local::debezium {
 namespace {
 
 constexpr std::string_view unavailable = "__debezium_unavailable_value";
-constexpr std::string_view unavailable_base64 = "X19kZWJleml1bV91bmF2YWlsYWJsZV92YWx1ZQ==";
+// The placeholder as text, as bytes in base64 and hex, as a UUID, and as an hstore in JSON.
+constexpr auto unavailable_texts = std::to_array<std::string_view>({
+    unavailable,
+    "X19kZWJleml1bV91bmF2YWlsYWJsZV92YWx1ZQ==",
+    "5f5f646562657a69756d5f756e617661696c61626c655f76616c7565",
+    "b68a35a7-17ad-35b3-af2a-ae46edb4545a",
+    R"({"__debezium_unavailable_value":"__debezium_unavailable_value"})",
+});
 
 // About 300 digits, which is where doubles end.
 constexpr std::size_t longest_decimal = 168;
 constexpr double largest_scale = 400;
 
-// The stand-in takes the column's type: text, bytes, a list of text, or a list of its byte values.
+// The placeholder takes the column's type. A list or map holds one of the texts, and a list of
+// numbers holds the placeholder's bytes.
 bool is_unavailable(Value column) {
-  if (column.text() == unavailable || column.text() == unavailable_base64) return true;
+  if (is_among(column.text(), unavailable_texts)) return true;
+  for (const Value item : column) {
+    if (is_unavailable(item)) return true;
+  }
   std::size_t bytes = 0;
   for (const Value item : column) {
-    if (item.text() == unavailable) return true;
     if (bytes == unavailable.size() || item.number() != unavailable[bytes]) return false;
     ++bytes;
   }
@@ -139,9 +149,12 @@ Value member_schema(Value schema, std::string_view name) {
 MaybeProblem check_available(Value row) {
   for (const Value column : row) {
     if (!is_unavailable(column)) continue;
-    return Problem{invalid_data,
-                   concat({"The event lacks the value of ", quote(column.name()),
-                           ". On PostgreSQL, set the table's REPLICA IDENTITY to FULL."})};
+    return Problem{
+        invalid_data,
+        concat({"The event lacks the value of ", quote(column.name()),
+                ". On PostgreSQL, set the table's REPLICA IDENTITY to FULL; elsewhere, use "
+                "Debezium's reselect columns post-processor. Then change the row again, or "
+                "snapshot it."})};
   }
   return {};
 }
@@ -159,16 +172,6 @@ Result<std::unique_ptr<DecodedRow>> decode_decimals(Value row, Value schema) {
   }
   decoded->document = std::move(*document);
   return decoded;
-}
-
-double to_instant(Value schema, std::string_view field, double number) {
-  const Value column = member_schema(schema, field);
-  const std::string_view type = (column["items"] ? column["items"] : column)["name"].text();
-  const double size = type.empty() ? std::abs(number) : NAN;
-  if (type.ends_with(".Date") || size < 3e6) return number * day_ms;
-  if (type.ends_with(".NanoTimestamp") || size >= 1e16) return std::round(number / 1e3) / 1e3;
-  if (type.ends_with(".MicroTimestamp") || size >= 1e13) return number / 1e3;
-  return number;
 }
 
 }  // namespace crosstally::local::debezium

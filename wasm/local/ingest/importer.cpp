@@ -44,6 +44,7 @@ Result<Importer::Outcome> Importer::commit(RawTable& raw, const std::vector<std:
     order.target = target;
     auto batch = make_batch(raw, trial ? *trial : catalog_, order);
     if (!batch) return batch.error();
+    batch->event = order.event;
     if (MaybeProblem refusal = sink_.refusal(*batch)) return *refusal;
     if (trial) learn_fields(*trial, *batch);
     batches.push_back(std::move(*batch));
@@ -103,37 +104,6 @@ Result<std::string> Importer::finish_load() {
   }
   if (!raw.doubts().empty()) report["doubts"] = raw.doubts();
   return dump(report);
-}
-
-Result<bool> Importer::apply(std::string_view event_json) {
-  if (event_json.size() > most::record_bytes) {
-    return Problem{reason::too_large, concat({"The event passes the limit of ",
-                                              format_count(most::record_bytes >> 20), " MiB."})};
-  }
-  auto document = Document::read(event_json);
-  if (!document) return Problem{invalid_data, "The event is not valid JSON, or nests too deeply."};
-  auto read = read_event(document->root());
-  if (!read) return read.error();
-  if (!*read) return false;
-  Event& event = **read;
-  auto targets = targets_of(event.entity);
-  if (!targets) return targets.error();
-
-  const Domain& domain = catalog_.domain();
-  const auto prepare = [&](RawColumn& column) {
-    mark_ids(column, domain, domain.targets[targets->front()]);
-  };
-  RawTable raw("", {prepare, normalize_});
-  if (!event.data.is_object()) {
-    raw.add_row(0);
-  } else if (MaybeProblem fault = raw.add_record(event.data, 0)) {
-    return *fault;
-  }
-  event.dialect.is_event = true;
-  auto outcome = commit(
-      raw, *targets, {.stamp = event.stamp, .dialect = std::move(event.dialect), .id = event.id});
-  if (!outcome) return outcome.error();
-  return outcome->changed;
 }
 
 }  // namespace crosstally::local

@@ -28,6 +28,7 @@ Json keywords_of(const Json& value) {
 bool is_reserved(std::string_view name) {
   const std::string dotted = concat({name, "."});
   return dotted.starts_with(concat({links_member, "."})) ||
+         dotted.starts_with(concat({written_index::state_field, "."})) ||
          dotted.starts_with(written_index::twin_prefix) ||
          dotted.starts_with(written_index::varied_prefix);
 }
@@ -90,6 +91,8 @@ MaybeProblem MappedFields::learn(const Json& mappings, Catalog& catalog) {
                            " exists, and was not made by this writer. Choose another name."})};
   }
   read_properties(mappings, "");
+  const Json& state = member(member(mappings, "properties"), written_index::state_field);
+  says_refused_ = member(member(state, "meta"), written_index::refused_key) == "true";
   MaybeProblem first;
   for (const auto& [name, type] : types_) {
     const auto mapped = field_of_type(name, type);
@@ -117,7 +120,7 @@ Json MappedFields::lacking(const Catalog& catalog) const {
     if (!catalog.is_settled(name) && field.type != FieldType::date) {
       properties[twin_of(name)]["type"] = "keyword";
     } else if (!is_declared && field.type != FieldType::keyword) {
-      // Taking the name keeps a rival from adding a twin that a file's rows would lack.
+      // Taking the name keeps another writer from adding a twin that a file's rows would lack.
       properties[twin_of(name)]["type"] = "binary";
     }
   }

@@ -1,5 +1,6 @@
 #include "crosstally/local/opensearch_mapping.hpp"
 
+#include "crosstally/base/written_index.hpp"
 #include "crosstally/local/opensearch_fields.hpp"
 
 namespace crosstally::local {
@@ -40,14 +41,6 @@ MaybeProblem check_lengths(const Column& column, std::string_view name, std::siz
 }
 
 }  // namespace
-
-const std::string_view ledger_script = R"(
-  if (ctx._source.stamp != null && ctx._source.stamp.compareTo(params.entry.stamp) > 0) {
-    ctx.op = 'none';
-  } else {
-    ctx._source.clear();
-    ctx._source.putAll(params.entry);
-  })";
 
 const std::string_view record_script = R"(
   void put(Map at, String name, def value) {
@@ -94,14 +87,46 @@ const Json& member(const Json& object, std::string_view name) {
   return found == object.end() ? absent : *found;
 }
 
+std::string_view text_of(const Json& value) {
+  return value.is_string() ? value.get_ref<const std::string&>() : std::string_view();
+}
+
+std::string root_cause(const Json& error) {
+  const Json& cause = member(error, "caused_by");
+  if (cause.is_object()) return root_cause(cause);
+  const Json& text = member(error, "reason");
+  return shorten(dump(text.is_null() ? error : text), 500);
+}
+
+Problem server_fault(const Json& error) {
+  return {write_failed, "OpenSearch refused a write: " + root_cause(error)};
+}
+
+Json state_mapping(bool has_refused) {
+  Json field = literal(R"({"type": "keyword", "index": false, "doc_values": false})");
+  field["meta"]["format"] = format_count(ledger_format);
+  field["meta"][written_index::refused_key] = has_refused ? "true" : "false";
+  return json_object("properties", json_object(written_index::state_field, std::move(field)));
+}
+
+// Words break where they do in a local index.
 Json records_index() {
-  return literal(R"({
+  return literal(R"json({
     "settings": {
       "mapping.total_fields.limit": 10000,
-      "analysis.analyzer.default": {"tokenizer": "standard", "filter": ["lowercase", "asciifolding"]}
+      "analysis.char_filter.word_breaks": {
+        "type": "pattern_replace",
+        "pattern": "[_'\u2018\u2019\u02bc]|(?<=\\p{L})[.:](?=\\p{L})",
+        "replacement": " "
+      },
+      "analysis.analyzer.default": {
+        "char_filter": ["word_breaks"],
+        "tokenizer": "standard",
+        "filter": ["lowercase", "asciifolding"]
+      }
     },
     "mappings": {"dynamic": false, "properties": {"crosstally": {"type": "object", "enabled": false}}}
-  })");
+  })json");
 }
 
 Json ledger_index() { return literal(R"({"mappings": {"enabled": false}})"); }

@@ -1,39 +1,9 @@
 #include "crosstally/local/opensearch_writer.hpp"
 
-#include "crosstally/base/json_text.hpp"
-
 namespace crosstally::local {
 namespace {
 
-constexpr std::size_t round_rows = 1'000;
-constexpr std::size_t round_bytes = std::size_t{4} << 20;
 constexpr std::size_t most_repeats = 50;
-
-// Compares as text the way stamps do as values.
-std::string stamp_text(const Stamp& stamp) {
-  const auto padded = [](std::uint64_t number) {
-    const std::string digits = format_count(number);
-    return std::string(20 - digits.size(), '0') + digits;
-  };
-  if (!stamp.is_event) return "0";
-  return concat({"1 ", padded(stamp.version), " ", padded(stamp.step),
-                 stamp.deleted ? " 1 " : " 0 ", padded(stamp.digest)});
-}
-
-// A ledger document. A deleted row has no data.
-std::string ledger_entry(const Batch& batch, Row row) {
-  JsonText out;
-  out.open('{').name("stamp").string(stamp_text(batch.stamp));
-  if (!batch.stamp.deleted) {
-    out.name("data").open('{');
-    for (const auto& [field, column] : batch.columns) {
-      if (column.at(row) != no_value)
-        column.write(column.at(row), field, Column::Gaps::left_out, out.name(field.name));
-    }
-    out.close('}');
-  }
-  return out.close('}').take();
-}
 
 std::string scripted_upsert(std::string_view id, std::string_view script, std::string_view params) {
   return concat({R"({"update":{"retry_on_conflict":20,"_id":)", dump(id), "}}\n",
@@ -49,17 +19,6 @@ Strings keys_in(const Json& data, const Target& reference) {
   // A single value iterates as a list of one.
   for (const Json& key : member(data, reference.key)) keys.push_back(keyword_of(key));
   return keys;
-}
-
-std::string root_cause(const Json& error) {
-  const Json& cause = member(error, "caused_by");
-  if (cause.is_object()) return root_cause(cause);
-  const Json& text = member(error, "reason");
-  return shorten(dump(text.is_null() ? error : text), 500);
-}
-
-Problem server_fault(const Json& error) {
-  return {write_failed, "OpenSearch refused a write: " + root_cause(error)};
 }
 
 }  // namespace
@@ -84,7 +43,8 @@ void OpenSearchWriter::read_mapping(std::function<MaybeProblem()> then) {
   });
 }
 
-// A rival may have mapped the same field in another way. The mapping then says what is left to do.
+// Another writer may have mapped the same field in another way. The mapping then says what is left
+// to do.
 void OpenSearchWriter::extend_mapping(Json properties) {
   send({"PUT", records_path_ + "/_mapping", dump(json_object("properties", std::move(properties)))},
        [this](const Json& reply) {
@@ -107,8 +67,8 @@ void OpenSearchWriter::send(Request request, Handler handle) {
   steps_.push_back({std::move(request), std::move(handle)});
 }
 
-void OpenSearchWriter::send_bulk(const std::string& index, std::string lines) {
-  send({"POST", index + "/_bulk?filter_path=errors,items.*.error", std::move(lines), true},
+void OpenSearchWriter::send_records(std::string lines) {
+  send({"POST", records_path_ + "/_bulk?filter_path=errors,items.*.error", std::move(lines), true},
        [](const Json& reply) -> MaybeProblem {
          if (member(reply, "errors") == false) return {};
          const Json& items = member(reply, "items");
@@ -126,9 +86,13 @@ const OpenSearchWriter::Request* OpenSearchWriter::next() {
       start_round();
     } else if (std::exchange(needs_refresh_, false)) {
       refresh();
+    } else if (!std::exchange(has_updated_refused_, true)) {
+      update_refused();
     }
   }
-  return steps_.empty() ? nullptr : &steps_.front().request;
+  if (!steps_.empty()) return &steps_.front().request;
+  has_updated_refused_ = false;
+  return nullptr;
 }
 
 MaybeProblem OpenSearchWriter::receive(int status, std::string_view body) {
@@ -159,6 +123,9 @@ void OpenSearchWriter::drop_waiting() {
   waiting_.clear();
   next_row_ = 0;
   repeats_ = 0;
+  has_updated_refused_ = false;
+  is_forgetting_ = false;
+  unordered_.clear();
 }
 
 void OpenSearchWriter::refresh() {
@@ -168,64 +135,35 @@ void OpenSearchWriter::refresh() {
   });
 }
 
-std::string OpenSearchWriter::ledger_id(std::size_t target, std::string_view id) const {
-  return concat({percent_encode(catalog_.domain().targets[target].path), ":", id});
-}
-
-void OpenSearchWriter::start_round() {
-  const std::string script = script_json(ledger_script);
-  std::map<std::size_t, Strings> ids;
-  std::string lines;
-  for (std::size_t count = 0; count < round_rows && lines.size() < round_bytes && !waiting_.empty();
-       ++count) {
-    const Batch& batch = waiting_.front();
-    const std::string& id = ids[batch.target].emplace_back(batch.ids.text(next_row_ + 1));
-    lines += scripted_upsert(ledger_id(batch.target, id), script,
-                             concat({R"({"entry":)", ledger_entry(batch, next_row_), "}"}));
-    if (++next_row_ < batch.rows()) continue;
-    waiting_.pop_front();
-    next_row_ = 0;
-  }
-  repeats_ = 0;
-  needs_refresh_ = true;
-  send_bulk(ledger_path_, std::move(lines));
-  for (auto& [target, changed] : ids) {
-    sort_unique(changed);
-    target == 0 ? copy_records(changed) : copy_references(target, changed);
-  }
+RowName OpenSearchWriter::row_name(std::size_t target, std::string_view id) const {
+  return {catalog_.domain().targets[target].path, std::string(id)};
 }
 
 void OpenSearchWriter::read_ledger(Entries entries, std::function<void(Entries)> then) {
-  Json ids = Json::array();
+  Strings ids;
   for (const auto& [id, entry] : entries) {
     if (entry.is_null()) ids.push_back(id);
   }
-  if (ids.empty()) return then(std::move(entries));
-  send({"POST", ledger_path_ + "/_mget", dump(json_object("ids", ids))},
-       [this, ids, entries = std::move(entries),
-        then = std::move(then)](const Json& reply) mutable -> MaybeProblem {
-         const Json& documents = member(reply, "docs");
-         if (!documents.is_array() || documents.size() != ids.size()) return server_fault(reply);
-         bool is_mapped = true;
-         for (std::size_t i = 0; i < ids.size(); ++i) {
-           if (documents[i].contains("error")) return server_fault(documents[i]["error"]);
-           const Json& entry = member(documents[i], "_source");
-           is_mapped = is_mapped && mapped_.covers(member(entry, "data"));
-           entries[ids[i].get<std::string>()] = entry;
-         }
-         auto go_on = [entries = std::move(entries), then = std::move(then)]() mutable {
-           then(std::move(entries));
-           return MaybeProblem();
-         };
-         if (is_mapped) return go_on();
-         read_mapping(std::move(go_on));
-         return {};
-       });
+  fetch_ledger(
+      ids, Part::everything,
+      [this, ids, entries = std::move(entries), then = std::move(then)](const Json& found) mutable {
+        bool is_mapped = true;
+        for (std::size_t i = 0; i < ids.size(); ++i) {
+          const Json& entry = member(found[i], "_source");
+          is_mapped = is_mapped && mapped_.covers(member(entry, "data"));
+          entries[ids[i]] = entry;
+        }
+        if (is_mapped) return then(std::move(entries));
+        read_mapping([entries = std::move(entries), then = std::move(then)]() mutable {
+          then(std::move(entries));
+          return MaybeProblem();
+        });
+      });
 }
 
 OpenSearchWriter::Entries OpenSearchWriter::unread(std::size_t target, const Strings& ids) const {
   Entries entries;
-  for (const std::string& id : ids) entries[ledger_id(target, id)];
+  for (const std::string& id : ids) entries[ledger_id(row_name(target, id))];
   return entries;
 }
 
@@ -253,14 +191,14 @@ Json OpenSearchWriter::reference_params(std::size_t target, const Strings& keys,
   params["keys"] = keys;
   Json& rows = params["rows"] = Json::object();
   for (const std::string& key : keys) {
-    const Json& entry = entries.find(ledger_id(target, key))->second;
+    const Json& entry = entries.find(ledger_id(row_name(target, key)))->second;
     if (!entry.is_null()) rows[key] = mapped_.stored(member(entry, "data"));
   }
   return params;
 }
 
 Json OpenSearchWriter::record_data(const std::string& id, const Entries& entries) const {
-  Json data = member(entries.find(ledger_id(0, id))->second, "data");
+  Json data = member(entries.find(ledger_id(row_name(0, id)))->second, "data");
   if (data.is_object()) data.emplace(catalog_.id_field(), id);
   return data;
 }
@@ -299,7 +237,7 @@ void OpenSearchWriter::write_records(const Strings& ids, const Entries& entries)
     }
     lines += scripted_upsert(id, script, dump(params));
   }
-  send_bulk(records_path_, std::move(lines));
+  send_records(std::move(lines));
 }
 
 void OpenSearchWriter::copy_references(std::size_t target, const Strings& ids) {

@@ -24,6 +24,7 @@ class PlanRunner {
   }
 
   MaybeProblem answer(Value probe, JsonText& out) {
+    if (!index_.refused().empty()) out.name("partial").string(index_.refused().summary());
     const std::string_view measure = probe["measure"].text();
     if (measure == "count") {
       out.name("count").count(selected_.count());

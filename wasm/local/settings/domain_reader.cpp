@@ -65,10 +65,26 @@ void check_references(const Domain& domain, const Input& references) {
   }
 }
 
+void read_date_units(Domain& domain, const Input& units) {
+  // In the order of TimeUnit.
+  const Strings names = {"days", "seconds", "milliseconds", "microseconds", "nanoseconds"};
+  for (const auto& [field, unit] : units.members()) {
+    const auto declared = domain.declared.find(field);
+    if (declared == domain.declared.end() || declared->second.type != FieldType::date) {
+      unit.reject("names no field that the domain declares as a date.");
+    }
+    const auto name = std::ranges::find(names, unit.text());
+    if (name == names.end())
+      return unit.reject(concat({"must be one of ", join(names, ", "), "."}));
+    domain.event_date_units[field] = static_cast<TimeUnit>(name - names.begin());
+  }
+}
+
 }  // namespace
 
 Domain read_domain(const Input& input) {
-  input.allow_only({"index", "entity", "id", "fields", "references", "permissions"});
+  input.allow_only(
+      {"index", "entity", "id", "fields", "references", "eventDateUnits", "permissions"});
 
   Domain domain{.index = input["index"].text_or("local"),
                 .permissions = input["permissions"].texts()};
@@ -87,6 +103,7 @@ Domain read_domain(const Input& input) {
     }
   }
   check_references(domain, input["references"]);
+  read_date_units(domain, input["eventDateUnits"]);
   return domain;
 }
 

@@ -23,6 +23,9 @@ std::size_t Index::bytes() const {
 
 MaybeProblem Index::refusal(const Batch& batch) const {
   const Table& table = tables_[batch.target];
+  if (const Stamp* held = batch.stamp.is_event ? table.stamp_of(batch.ids.text(1)) : nullptr) {
+    if (auto is_newer = supersedes(batch.stamp, *held); !is_newer) return is_newer.error();
+  }
   // A full index still takes the deletes that it needs to stay right.
   if (batch.stamp.deleted && table.find(batch.ids.text(1))) return {};
   const std::size_t rows = table.rows() + batch.rows();
@@ -43,6 +46,18 @@ std::size_t Index::replaced_by(const Batch& batch) const {
     if (held && !table.is_from_event(*held)) ++replaced;
   }
   return replaced;
+}
+
+void Index::note_refused(RefusedChange change) {
+  const RowName row = change.row;
+  refused_.add(std::move(change));
+  // A change that was already outdated is no loss.
+  for (std::size_t i = 0; i < tables_.size() && !row.id.empty(); ++i) {
+    const Stamp* held = tables_[i].stamp_of(row.id);
+    if (held != nullptr && catalog_.domain().targets[i].path == row.path) {
+      refused_.repair(row, *held);
+    }
+  }
 }
 
 void Index::widen(const Field& held) {
@@ -111,12 +126,16 @@ bool Index::write(Batch batch) {
   const std::vector<Target>& targets = catalog_.domain().targets;
   const std::size_t target = batch.target;
   Table& table = tables_[target];
+  const Stamp stamp = batch.stamp;
   const std::vector<Row> written = table.write(std::move(batch), [&](Row row) {
     for (std::size_t i = 1; target == 0 && i < targets.size(); ++i) {
       for (const std::string& key : keys_of(row, targets[i]))
         links_ -= referrers_[i].of(key).erase(row);
     }
   });
+  if (stamp.is_event && !written.empty() && !refused_.empty()) {
+    refused_.repair({targets[target].path, std::string(table.id(written[0]))}, stamp);
+  }
 
   if (target == 0) {
     for (std::size_t i = 1; i < targets.size(); ++i) {

@@ -15,6 +15,12 @@ std::optional<Row> Table::find(std::string_view id) const {
   return code == no_value ? std::nullopt : std::optional(code - 1);
 }
 
+const Stamp* Table::stamp_of(std::string_view id) const {
+  const auto row = find(id);
+  const auto held = row ? stamps_.find(*row) : stamps_.end();
+  return held == stamps_.end() ? nullptr : &held->second;
+}
+
 // The first load needs no copying.
 std::vector<Row> Table::adopt(Batch batch) {
   ids_ = {std::move(batch.ids)};
@@ -33,7 +39,10 @@ std::vector<Row> Table::write(Batch batch, const std::function<void(Row)>& befor
   for (Row source = 0; source < batch.rows(); ++source) {
     const Row row = ids_.column.add_text(batch.ids.text(source + 1)) - 1;
     const auto held = stamps_.find(row);
-    if (held != stamps_.end() && held->second >= batch.stamp) continue;
+    if (held != stamps_.end()) {
+      auto is_newer = supersedes(batch.stamp, held->second);
+      if (!is_newer || !*is_newer) continue;
+    }
     if (row < rows()) {
       before_overwrite(row);
       for (auto& [name, stored] : fields_) {

@@ -30,6 +30,14 @@ bool drop_waiting(std::size_t /*size*/) {
   return reply(MaybeProblem());
 }
 
+bool take_unordered(std::size_t /*size*/) {
+  Json events = Json::array();
+  for (const auto& [number, message] : writer->take_unordered()) {
+    events.emplace_back(json_object("number", number))["message"] = message;
+  }
+  return reply(dump(events));
+}
+
 }  // namespace
 
 EMSCRIPTEN_BINDINGS(writer) {
@@ -37,6 +45,7 @@ EMSCRIPTEN_BINDINGS(writer) {
   function("openWriter", open_writer);
   function("nextRequest", next_request);
   function("receive", receive);
+  function("takeUnordered", take_unordered);
   function("dropWaiting", drop_waiting);
 }
 
