@@ -4,7 +4,11 @@
 
 namespace crosstally::local {
 
-// A digest of the one row of an event. OpenSearch ledgers store it, so it must never change.
+// OpenSearch ledgers store these digests, so they must never change.
+
+std::uint64_t hash_bytes(std::string_view text, std::uint64_t seed = 0);
+
+// Of the one row of an event.
 std::uint64_t digest_of(std::span<const TypedColumn> columns);
 
 }  // namespace crosstally::local

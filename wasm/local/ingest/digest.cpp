@@ -16,6 +16,8 @@ std::uint64_t short_word(std::string_view text) {
   return byte(0) | byte(size / 2) << 8 | byte(size - 1) << 16;
 }
 
+}  // namespace
+
 std::uint64_t hash_bytes(std::string_view text, std::uint64_t seed) {
   const auto mix = [](std::uint64_t word) {
     word *= 0x9E3779B97F4A7C15;
@@ -27,8 +29,6 @@ std::uint64_t hash_bytes(std::string_view text, std::uint64_t seed) {
   }
   return mix(mix(hash ^ short_word(text)));
 }
-
-}  // namespace
 
 std::uint64_t digest_of(std::span<const TypedColumn> columns) {
   std::uint64_t digest = 0;
