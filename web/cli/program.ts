@@ -1,7 +1,7 @@
 // The commands, their options and their help.
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { check } from './check/check.js';
-import { exportRecords } from './export/export.js';
+import { exportRecords, largestPage, usualPage } from './export/export.js';
 import { fail, type Status } from './failure.js';
 import { init } from './init/init.js';
 import { manualPage, version } from './package-files.js';
@@ -159,7 +159,11 @@ function addExport(program: Command): void {
     .option('-o, --output <file>', 'a new file (default: standard output)')
     .option('--force', 'replace the file if it exists, once the export is whole')
     .option('--fields <names>', 'the columns, with commas between them (default: all)', list)
-    .option('--page-size <number>', 'records to ask for at once', wholeNumber(1, 10_000), 2000)
+    .option(
+      '--page-size <number>',
+      `records to ask a server for at once (default: ${usualPage})`,
+      wholeNumber(1, largestPage),
+    )
     .addHelpText(
       'after',
       examples(

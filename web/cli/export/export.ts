@@ -20,8 +20,11 @@ interface ExportOptions extends ConnectionOptions {
   force?: boolean;
   fields?: string[];
   bom?: boolean;
-  pageSize: number;
+  pageSize?: number;
 }
+
+export const usualPage = 2000;
+export const largestPage = 10_000;
 
 const requestKeys = ['filters', 'text', 'fields', 'orderBy', 'ranking', 'weights', 'nodesFilter'];
 
@@ -105,7 +108,12 @@ async function writeRecords(federation: Federation, job: Job): Promise<string[]>
   const isOrdered = !!request.orderBy?.length || !!request.ranking || !!request.weights;
   let written = 0;
   for (const nodesFilter of isOrdered ? [nodeIds] : nodeIds.map((id) => [id])) {
-    const paged = { ...request, fields, nodesFilter, first: options.pageSize };
+    // A data file is searched anew for each page, and no server's load is at stake.
+    const areFiles = federation.nodes.every(
+      (node) => node.kind === 'local' || !nodesFilter.includes(node.nodeId),
+    );
+    const first = options.pageSize ?? (areFiles ? largestPage : usualPage);
+    const paged = { ...request, fields, nodesFilter, first };
     for await (const hits of allPages(federation, paged, signal)) {
       await destination.write(writer.lines(hits));
       written += hits.length;
