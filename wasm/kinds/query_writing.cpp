@@ -21,10 +21,12 @@ void collect_text_fields(const Filter& filter, Strings& fields) {
 
 MaybeProblem check_sortable(const HitsSpec& spec) {
   for (const SortKey& key : spec.sort) {
-    if (key.field.type != FieldType::text) continue;
+    const bool is_text = key.field.type == FieldType::text;
+    if (!is_text && key.field.is_listable) continue;
     return Problem{reason::unsupported,
                    concat({"The node cannot sort by ", quote(key.field.name),
-                           ", which it splits into words. Order by a keyword field."})};
+                           is_text ? ", which it splits into words. Order by a keyword field."
+                                   : ", whose values it can only search."})};
   }
   return {};
 }

@@ -117,19 +117,26 @@ std::string graphql_name(std::string_view name) {
   return allowed;
 }
 
-double as_written(double number, const Field& field) {
-  if (field.storage != Storage::float32 || number == 0) return number;
+double shortest_decimal(double number, const std::function<bool(double)>& will_do) {
+  if (number == 0) return number;
   double scaled = number;
   int exponent = 0;
   for (; std::abs(scaled) >= 10; ++exponent) scaled /= 10;
   for (; std::abs(scaled) < 1; --exponent) scaled *= 10;
-  for (int digits = 1; digits <= 9; ++digits, --exponent, scaled *= 10) {
+  for (int digits = 1; digits <= 15; ++digits, --exponent, scaled *= 10) {
     const std::string text =
         concat({format_number(std::nearbyint(scaled)), "e", format_number(exponent)});
     const double shorter = parse_number(text).value_or(0);
-    if (static_cast<float>(shorter) == static_cast<float>(number)) return shorter;
+    if (will_do(shorter)) return shorter;
   }
   return number;
+}
+
+double as_written(double number, const Field& field) {
+  if (field.storage != Storage::float32) return number;
+  return shortest_decimal(number, [&](double shorter) {
+    return static_cast<float>(shorter) == static_cast<float>(number);
+  });
 }
 
 std::optional<Stats> read_stats(Value stats, const Field& field) {

@@ -89,16 +89,9 @@ std::string_view Schema::outermost_nested(std::string_view path) const {
   return path;
 }
 
-void Schema::replace(std::string_view canonical, const Field& stand_in) {
-  fields_.insert_or_assign(std::string(canonical), stand_in);
-  stand_ins_.insert_or_assign(canonical_name(stand_in.name), stand_in);
-}
-
 const Field* Schema::find(std::string_view canonical) const {
-  for (const Fields* among : {&fields_, &stand_ins_}) {
-    if (const auto found = among->find(canonical); found != among->end()) return &found->second;
-  }
-  return nullptr;
+  const auto found = fields_.find(canonical);
+  return found == fields_.end() ? nullptr : &found->second;
 }
 
 }  // namespace crosstally

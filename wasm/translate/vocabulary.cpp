@@ -67,6 +67,7 @@ NodeField Vocabulary::find(std::string_view name) const {
   // Mapped numbers can be listed by counting each value that the map names.
   found.can_list = field.is_numeric() ? can.numeric_terms || (can.terms && found.value_map)
                                       : can.terms && found.has_whole_values;
+  found.can_list &= field.is_listable;
   found.can_measure = can.numbers && found.network.numeric() == found.mapped_type();
   return found;
 }

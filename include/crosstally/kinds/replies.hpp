@@ -30,6 +30,9 @@ MaybeFailure graphql_failure(const Reply& reply, Value body);
 // A GraphQL name in which every character that is not allowed has become `_`.
 std::string graphql_name(std::string_view name);
 
+// The number rounded to the fewest digits that will do, or as it is.
+double shortest_decimal(double number, const std::function<bool(double)>& will_do);
+
 // A 32-bit float arrives widened, as 0.10000000149011612 for the 0.1 that other nodes hold.
 double as_written(double number, const Field& field);
 

@@ -35,9 +35,8 @@ struct Field {
   // A keyword whose node also indexes its words. Clauses, facets and sorts use its whole values,
   // and a search's text uses the words.
   bool has_words = false;
-  bool is_indexed = true;       // false where only doc values can be searched
+  bool is_listable = true;  // false if the node can filter by it, but not list or sort its values
   std::string date_pattern;     // when the node is known to refuse ISO dates
-  std::uint8_t list_parts = 1;  // more when its values are known not to fit one reply
   // Neither says anything about the field's type on other nodes.
   bool is_empty = false;  // no record has a value
   std::optional<NearMiss> near_miss;
@@ -66,8 +65,6 @@ class Schema {
   // Adds a field, or a `nested` parent, by type name. False for a type that is not known.
   bool declare(std::string_view name, std::string_view type);
   void add(Field field);
-  // Has `stand_in` answer for a field. It is found under its own name too, but not listed.
-  void replace(std::string_view canonical, const Field& stand_in);
 
   const Field* find(std::string_view canonical) const;
   Field* find_to_amend(std::string_view canonical) {
@@ -84,7 +81,6 @@ class Schema {
 
  private:
   Fields fields_;
-  Fields stand_ins_;
   std::map<std::string, std::string, std::less<>> nested_;  // by canonical name
   KindNotes notes_;
 };

@@ -1,4 +1,6 @@
 // A Couchbase Full Text Search index: its address, its discovery, its counts and its errors.
+#include <cmath>
+
 #include "crosstally/kinds/couchbase/protocol.hpp"
 #include "crosstally/kinds/registry.hpp"
 #include "crosstally/kinds/replies.hpp"
@@ -8,6 +10,8 @@ namespace couchbase {
 namespace {
 
 constexpr BucketShape facet_terms{.list = "terms", .key = "term", .count = "count"};
+// The service gives up after 10 s unless it is told otherwise. This is its own limit on a reply.
+constexpr double longest_wait_ms = 60'000;
 
 MaybeFailure refusal_of(const Reply& reply, Value body) {
   if (reply.is_success() && body["status"].text() != "fail") return {};
@@ -44,11 +48,15 @@ bool read_facet(Document& document, Value facet, const Field& field, Answer& ans
 
 class Couchbase final : public NodeKind {
  public:
-  explicit Couchbase(std::string index_url) : index_url_(std::move(index_url)) {}
+  Couchbase(const Input& node, std::string index_url)
+      : index_url_(std::move(index_url)),
+        timeout_ms_(std::ceil(node["timeoutMs"].positive_or(longest_wait_ms))) {
+    for (const auto& [name, type] : node["fields"].members()) declared_.declare(name, type.text());
+  }
 
   Capabilities capabilities() const override {
     return {
-        .terms = true, .text = true, .hits = true, .scores = true, .seek = true, .reverse = true};
+        .terms = true, .checks_declared = true, .text = true, .hits = true, .scores = true, .seek = true, .reverse = true};
   }
 
   std::string source() const override { return index_url_; }
@@ -61,7 +69,7 @@ class Couchbase final : public NodeKind {
     if (auto failure = refusal_of(reply, document->root())) return *failure;
     const Value definition = document->root()["indexDef"];
     if (!definition.is_object()) return wrong_shape("indexDef, so check the node's URL");
-    return read_mapping(definition["params"]["mapping"]);
+    return read_mapping(definition["params"]["mapping"], declared_);
   }
 
   // A query has one scope, and any number of facets.
@@ -81,6 +89,7 @@ class Couchbase final : public NodeKind {
       if (!query) return query.error();
       Json body = json_object("query", std::move(*query));
       body["size"] = 0;
+      body["ctl"]["timeout"] = json_number(timeout_ms_);
       if (!first.hits) {
         body["score"] = "none";
       } else if (auto problem = write_hits(*first.hits, first.scope->filter, body)) {
@@ -90,7 +99,7 @@ class Couchbase final : public NodeKind {
         const Probe& probe = probes[call.probes[i]];
         if (probe.measure != Measure::terms) continue;
         Json& facet = body["facets"][format_count(i)];
-        facet["field"] = probe.field;
+        facet["field"] = values_name(*schema.find(canonical_name(probe.field)));
         facet["size"] = probe.limit > 0 ? probe.limit : all_terms;
       }
       call.url = append_path(index_url_, "query");
@@ -118,6 +127,8 @@ class Couchbase final : public NodeKind {
 
  private:
   std::string index_url_;
+  double timeout_ms_;
+  Schema declared_;
 };
 
 }  // namespace
@@ -151,7 +162,7 @@ std::unique_ptr<NodeKind> create_couchbase(const Input& node, const std::string&
         {"bucket/", path_segment(node["bucket"]), "/scope/", path_segment(node["scope"]), "/"});
   }
   path += concat({"index/", path_segment(node["index"])});
-  return std::make_unique<couchbase::Couchbase>(append_path(url, path));
+  return std::make_unique<couchbase::Couchbase>(node, append_path(url, path));
 }
 
 }  // namespace crosstally

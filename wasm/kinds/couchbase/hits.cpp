@@ -31,6 +31,14 @@ Json decode_sort_value(std::string_view term, const Field& field) {
   return static_cast<double>(whole_ms) + static_cast<double>(nanoseconds % per_ms) / per_ms;
 }
 
+// An index of several collections sorts by an id with four bytes in front, which number the
+// collection. JSON replaces a byte past 127, and a cursor with the replacement would skip records.
+bool has_garbled_id(const Json& sort, std::string_view id) {
+  if (sort.empty() || !sort.back().is_string()) return false;
+  const std::string_view value = sort.back().get_ref<const std::string&>();
+  return value.ends_with(id) && has(value.substr(0, value.size() - id.size()), "\uFFFD");
+}
+
 class CouchbaseHits final : public Hits {
  public:
   Place place(std::size_t row, const HitsSpec& spec) const override {
@@ -48,6 +56,7 @@ class CouchbaseHits final : public Hits {
 
   Json mark(std::size_t row, const HitsSpec& spec) const override {
     Json mark = to_json(rows[row]["sort"]);
+    if (has_garbled_id(mark, rows[row]["id"].text())) return {};
     for (std::size_t i = 0; i < spec.sort.size(); ++i) {
       // The node writes "_score" here, but wants the number back.
       if (spec.sort[i].is_score()) mark[i] = rows[row]["score"].text();
@@ -75,7 +84,7 @@ Json sort_item(const SortKey& key, bool reverse) {
   Json item = json_object("by", key.is_score() ? "score" : "field");
   item["desc"] = key.descending != reverse;
   if (key.is_score()) return item;
-  item["field"] = key.field.name;
+  item["field"] = values_name(key.field);
   item["mode"] = key.descending ? "max" : "min";
   item["missing"] = reverse ? "first" : "last";
   if (!key.field.is_numeric()) item["type"] = "string";

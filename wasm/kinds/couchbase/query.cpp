@@ -1,3 +1,4 @@
+#include <cmath>
 #include <limits>
 
 #include "crosstally/kinds/couchbase/protocol.hpp"
@@ -32,17 +33,24 @@ Json negation(Json excluded) {
 
 Json on_field(const Field& field, std::string_view key, Json value) {
   Json query = json_object(key, std::move(value));
-  query["field"] = field.name;
+  query["field"] = values_name(field);
   return query;
 }
 
 // The start is included and the end is not.
 Json dates_query(const Field& field, double start, std::optional<double> end) {
-  const auto storable = [](double instant) {
-    return format_iso(std::clamp(instant, first_storable, last_storable));
+  Json query = json_object("field", field.name);
+  const auto set = [&](std::string_view key, double given) {
+    const double instant = std::clamp(given, first_storable, last_storable);
+    query[key] = format_iso(instant);
+    if (std::fmod(instant, 1'000) == 0) return;
+    // Couchbase 7.1 and 7.2 cut a bound to whole seconds on its way to other servers. So "before
+    // 1 ms past ten" is written "up to 0.999999 ms past ten", which then still takes in ten.
+    query[key] = replace_all(format_iso(instant - 1), "Z", "999999Z");
+    query[concat({"inclusive_", key})] = key == "end";
   };
-  Json query = on_field(field, "start", storable(start));
-  if (end) query["end"] = storable(*end);
+  set("start", start);
+  if (end) set("end", *end);
   return query;
 }
 
@@ -51,7 +59,7 @@ Json range_query(const Field& field, const Filter& range) {
     return dates_query(field, range.lower ? range.lower->number.value_or(0) : first_storable,
                        end_of_dates(range));
   }
-  Json query = json_object("field", field.name);
+  Json query = json_object("field", values_name(field));
   const auto set = [&](const std::optional<Bound>& bound, std::string_view key) {
     if (!bound) return;
     query[key] = field.is_numeric() ? json_number(bound->number.value_or(0)) : Json(bound->text);
@@ -99,7 +107,7 @@ Json words_query(const Field& field, const TextTerm& term) {
 Json leaf_query(const Filter& clause, const Field& field) {
   if (clause.op == Op::range) return range_query(field, clause);
   if (clause.op == Op::missing) return negation(any_value(field));
-  if (clause.op == Op::text) return words_query(field, text_term(clause));
+  if (clause.op == Op::text) return words_query({.name = field.name}, text_term(clause));
   if (clause.op != Op::terms) return glob_query(field, clause.values[0], clause.op == Op::glob);
   Json choices = Json::array();
   for (const std::string& value : clause.values) choices.push_back(equals(field, value));

@@ -1,3 +1,4 @@
+#include "crosstally/kinds/opensearch/counts.hpp"
 #include "crosstally/kinds/opensearch/protocol.hpp"
 #include "crosstally/kinds/replies.hpp"
 
@@ -7,9 +8,6 @@ namespace {
 // Unicode sets these aside for a program's own use, so no stored text holds them.
 constexpr std::string_view match_start = "\uFDD0";
 constexpr std::string_view match_end = "\uFDD1";
-
-// A multi-field, such as `title.keyword`, has its value in the field above it.
-std::string_view parent_of(std::string_view name) { return name.substr(0, name.rfind('.')); }
 
 // A scaled, half or unsigned number, or one whose type differs between indices, sorts as a double.
 bool is_cast(const SortKey& key) {
@@ -45,9 +43,9 @@ class OpenSearchHits final : public Hits {
     Json& fields = content["fields"];
     flatten(rows[row]["_source"], "", false, fields);
     for (const Field& field : spec.fields) {
-      if (!has(field.name, ".")) continue;
-      const auto parent = fields.find(canonical_name(parent_of(field.name)));
-      if (parent != fields.end()) fields[canonical_name(field.name)] = *parent;
+      if (source_name(field) == field.name) continue;
+      const auto held = fields.find(canonical_name(source_name(field)));
+      if (held != fields.end()) fields[canonical_name(field.name)] = *held;
     }
     for (const Value field : rows[row]["highlight"]) {
       for (const Value fragment : field) {
@@ -77,7 +75,7 @@ Json sort_entry(const SortKey& key, bool reverse) {
   // In milliseconds, even where nanoseconds are stored.
   if (field.type == FieldType::date) settings["numeric_type"] = "date";
   if (!field.nested_path.empty()) settings["nested"]["path"] = field.nested_path;
-  return json_object(field.name, std::move(settings));
+  return json_object(values_name(field), std::move(settings));
 }
 
 }  // namespace
@@ -85,32 +83,31 @@ Json sort_entry(const SortKey& key, bool reverse) {
 Result<std::string> write_hits(const Probe& probe, const Schema& schema,
                                std::string_view id_field) {
   HitsSpec spec = *probe.hits;
-  for (SortKey& key : spec.sort) {
-    // Dynamic mapping gives every text field such a twin.
-    const Field* twin = schema.find(canonical_name(key.field.name) + ".keyword");
-    if (twin && key.field.type == FieldType::text) key.field = *twin;
-  }
   if (auto problem = check_sortable(spec)) return *problem;
-  auto query = write_query(probe.scope->filter, schema);
+  auto query = write_query(probe.scope->filter, schema, Reading::possibly);
   if (!query) return query.error();
 
   Json body = json_object("query", std::move(*query));
+  const Filter doubted = clauses_in_doubt(probe.scope->filter, schema);
+  if (!doubted.is_everything()) {
+    // The hits and their total are the sure ones. An aggregation still sees all that are possible.
+    body["post_filter"] = std::move(*write_query(doubted, schema, Reading::surely));
+    body["aggs"][all_records]["filter"]["match_all"] = Json::object();
+  }
   body["size"] = spec.limit;
   body["track_total_hits"] = true;
   if (spec.offset > 0) body["from"] = spec.offset;
   if (!spec.after.is_null()) body["search_after"] = spec.after;
   if (needs_blank_key(spec))
     body["sort"].push_back(sort_entry({{.name = std::string(blank_key)}}, spec.reverse));
-  spec.sort.push_back({{.name = std::string(id_field)}});
+  const Field* id = schema.find(canonical_name(id_field));
+  spec.sort.push_back({{.name = id ? values_name(*id) : std::string(id_field)}});
   for (const SortKey& key : spec.sort) body["sort"].push_back(sort_entry(key, spec.reverse));
   // An id may recur in the indices behind a pattern or alias, and a cursor would skip its twins.
   body["sort"].push_back(json_object("_index", spec.reverse ? "desc" : "asc"));
 
   Json& source = body["_source"];
-  for (const Field& field : spec.fields) {
-    const std::string_view parent = parent_of(field.name);
-    source.push_back(schema.find(canonical_name(parent)) ? parent : field.name);
-  }
+  for (const Field& field : spec.fields) source.push_back(source_name(field));
   if (spec.fields.empty()) source = false;
 
   Strings searched;
@@ -125,7 +122,7 @@ Result<std::string> write_hits(const Probe& probe, const Schema& schema,
   return dump(body);
 }
 
-Decoded<std::vector<Answer>> read_hits(const Reply& reply) {
+Decoded<std::vector<Answer>> read_hits(const Probe& probe, const Schema& schema, const Reply& reply) {
   auto hits = std::make_unique<OpenSearchHits>();
   if (auto failure = keep_reply(reply, *hits)) return *failure;
   const Value body = hits->document.root();
@@ -133,6 +130,12 @@ Decoded<std::vector<Answer>> read_hits(const Reply& reply) {
   if (auto failure = failure_of(reply, body)) return *failure;
   if (auto failure = read_summary(body, answers[0])) return *failure;
   if (auto failure = take_rows(body["hits"]["hits"], "", "_id", "sort", *hits)) return *failure;
+  if (is_in_doubt(probe.scope->filter, schema)) {
+    const auto possible = body["aggregations"][all_records]["doc_count"].count();
+    if (!possible) return wrong_shape("the doc_count of an aggregation");
+    const Count sure = std::min(*possible, answers[0].count);
+    allow_for_unindexed(*possible - sure, probe.measure, answers[0]);
+  }
   hits->max_score = body["hits"]["max_score"].number();
   answers[0].keep(std::move(hits));
   return answers;

@@ -1,4 +1,7 @@
 // An OpenSearch or Elasticsearch cluster: its address, its discovery and its errors.
+#include "crosstally/filter/sqon.hpp"
+#include "crosstally/kinds/opensearch/counts.hpp"
+#include "crosstally/kinds/opensearch/discovery.hpp"
 #include "crosstally/kinds/opensearch/protocol.hpp"
 #include "crosstally/kinds/registry.hpp"
 #include "crosstally/kinds/replies.hpp"
@@ -14,16 +17,44 @@ Failure no_index() {
                  "setting."};
 }
 
+// Discovery reads the indices' definitions, or if the user may not, their fields' mappings.
+constexpr int by_definitions = 0;
+
+std::string with_query(std::string_view url, std::string_view query) {
+  return concat({url, has(url, "?") ? "&" : "?", query});
+}
+
+// An operator who excludes "Withdrawn" from a field that is lowercased means "withdrawn" too.
+void note_fixed_values(const Filter& filter, Schema& schema) {
+  for (const Filter& child : filter.children) note_fixed_values(child, schema);
+  Field* field = filter.op == Op::terms ? schema.find_to_amend(filter.field) : nullptr;
+  if (!field || !notes_of(*field).has_normalizer) return;
+  Strings& values = edit_notes(*field).fixed_values;
+  values.insert(values.end(), filter.values.begin(), filter.values.end());
+  sort_unique(values);
+}
+
 class OpenSearch final : public NodeKind {
  public:
-  OpenSearch(std::string index_url, std::string id_field)
-      : index_url_(std::move(index_url)), id_field_(std::move(id_field)) {}
+  OpenSearch(const Input& node, const std::string& url)
+      : url_(url),
+        index_(node["index"].text()),
+        index_url_(append_path(url, path_segment(node["index"]))),
+        id_field_(node["idField"].text_or("_id")) {
+    for (const auto& [name, type] : node["fields"].members()) {
+      declared_.push_back(canonical_name(name));
+    }
+    sort_unique(declared_);
+    Mentions mentions;
+    fixed_filter_ = read_sqon(node["filter"], mentions);
+  }
 
   Capabilities capabilities() const override {
     return {.terms = true,
             .numeric_terms = true,
             .numbers = true,
             .calendar = true,
+            .checks_declared = true,
             .text = true,
             .hits = true,
             .scores = true,
@@ -35,7 +66,14 @@ class OpenSearch final : public NodeKind {
 
   Call discover(int /*route*/) const override {
     const std::string url = append_path(index_url_, "_field_caps");
-    return {.url = concat({url, has(url, "?") ? "&" : "?", "fields=*"})};
+    return {.url = with_query(url, "fields=*&include_unmapped=true")};
+  }
+
+  std::string detail_url(int route) const override {
+    return route == by_definitions
+               ? with_query(index_url_, "filter_path=" + definitions_filter())
+               : with_query(append_path(index_url_, "_mapping/field/*"),
+                            "filter_path=" + field_mappings_filter());
   }
 
   Decoded<Schema> read_schema(int /*route*/, const Reply& reply) const override {
@@ -52,7 +90,41 @@ class OpenSearch final : public NodeKind {
       return Failure({reason::http, "The node could not list the fields of all its indices."},
                      Remedy::retry);
     }
-    return read_fields(fields, document->root()["indices"]);
+    return read_field_caps(document->root(), index_);
+  }
+
+  MaybeFailure read_detail(int route, const Reply& reply, Schema& schema) const override {
+    auto document = read_json(reply);
+    if (!reply.is_success()) {
+      // A busy node must not pass for one that keeps its mappings to itself.
+      Failure failure = http_failure(reply, "");
+      if (failure.remedy == Remedy::retry || reply.status == 500) return failure;
+      if (route == by_definitions) return Failure(std::move(failure), Remedy::next_route);
+    } else if (!document) {
+      return std::move(document.error());
+    } else if (route == by_definitions) {
+      read_definitions(document->root(), index_, schema);
+    } else {
+      read_field_mappings(document->root(), schema);
+    }
+    join_twins(schema);
+    note_fixed_values(fixed_filter_, schema);
+    std::erase_if(schema.fields(), [&](const auto& entry) {
+      return !declared_.empty() && !std::ranges::binary_search(declared_, entry.first);
+    });
+    return {};
+  }
+
+  std::vector<Holding> holdings(const Schema& schema) const override {
+    std::vector<Holding> held;
+    for (const IndexNotes& index : schema.notes().read<SchemaNotes>().indices) {
+      // The uuid is the same by whichever address the cluster is reached.
+      const std::string store = index.uuid.empty() ? append_path(url_, index.name)
+                                                   : concat({index.name, " (", index.uuid, ")"});
+      if (index.subsets.empty()) held.push_back({store});
+      for (const std::string& subset : index.subsets) held.push_back({store, subset});
+    }
+    return held;
   }
 
   Result<std::vector<Call>> encode(std::span<const Probe> probes,
@@ -71,12 +143,16 @@ class OpenSearch final : public NodeKind {
 
   Decoded<std::vector<Answer>> decode(std::span<const Probe> probes, const Schema& schema,
                                       const Reply& reply) const override {
-    return probes[0].hits ? read_hits(reply) : read_counts(probes, schema, reply);
+    return probes[0].hits ? read_hits(probes[0], schema, reply) : read_counts(probes, schema, reply);
   }
 
  private:
+  std::string url_;
+  std::string index_;
   std::string index_url_;
   std::string id_field_;
+  Strings declared_;  // sorted; the only fields that the node offers, if there are any
+  Filter fixed_filter_;
 };
 
 }  // namespace
@@ -132,8 +208,7 @@ MaybeFailure read_summary(Value body, Answer& answer) {
 }  // namespace opensearch
 
 std::unique_ptr<NodeKind> create_opensearch(const Input& node, const std::string& url) {
-  return std::make_unique<opensearch::OpenSearch>(append_path(url, path_segment(node["index"])),
-                                                  node["idField"].text_or("_id"));
+  return std::make_unique<opensearch::OpenSearch>(node, url);
 }
 
 }  // namespace crosstally

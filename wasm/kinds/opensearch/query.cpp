@@ -1,26 +1,13 @@
-#include <array>
-
-#include "crosstally/kinds/opensearch/protocol.hpp"
+#include "crosstally/kinds/opensearch/query.hpp"
 
 namespace crosstally::opensearch {
 namespace {
 
-// What a word finds in a field whose analyser drops it.
-enum class StopWord : std::uint8_t { matches_all, matches_none };
-
 // Past this many fields, a second clause for each would eat into the node's limit on clauses.
 constexpr std::size_t most_fields_to_drop_a_word = 16;
 
-Json boolean(std::string_view occurrence, Json clauses) {
-  return json_object("bool", json_object(occurrence, std::move(clauses)));
-}
-
-Json on_field(std::string_view type, const Filter& clause, Json settings) {
-  return json_object(type, json_object(clause.field, std::move(settings)));
-}
-
 Json within(const std::string& nested_path, Json query) {
-  if (nested_path.empty()) return query;
+  if (nested_path.empty() || query.is_null()) return query;
   Json nested = json_object("path", nested_path);
   nested["query"] = std::move(query);
   // One of the indices behind a pattern may lack the path.
@@ -28,48 +15,32 @@ Json within(const std::string& nested_path, Json query) {
   return json_object("nested", std::move(nested));
 }
 
-Json range_query(const Filter& range, const Field& field) {
-  Json settings = Json::object();
-  if (field.type == FieldType::date) {
-    // Overrides the format of the field's mapping.
-    settings["format"] = "strict_date_optional_time";
-    if (range.lower) settings["gte"] = format_iso(range.lower->number.value_or(0));
-    if (const auto end = end_of_dates(range)) settings["lt"] = format_iso(*end);
-  } else {
-    if (range.lower) settings[range.lower->inclusive ? "gte" : "gt"] = bound_json(*range.lower);
-    if (range.upper) settings[range.upper->inclusive ? "lte" : "lt"] = bound_json(*range.upper);
-  }
-  return on_field("range", range, std::move(settings));
-}
+// Marks by which a whole record shows that some of its values may not be indexed.
+struct RecordMarks {
+  Strings ignored;
+  Strings indices;
 
-Json pattern_query(const Filter& pattern, const Field& field) {
-  const bool ignores_case = pattern.op == Op::glob;
-  // On doc values, OpenSearch's wildcard finds nothing once it is told to ignore case.
-  if (ignores_case && !field.is_indexed) {
-    Json settings = json_object("value", glob_as_regexp(pattern.values[0], true, "."));
-    settings["flags"] = "NONE";
-    return on_field("regexp", pattern, std::move(settings));
+  void add(const Field& field, bool with_ignored) {
+    const FieldNotes& notes = notes_of(field);
+    if (with_ignored) ignored.insert(ignored.end(), notes.ignored_as.begin(), notes.ignored_as.end());
+    indices.insert(indices.end(), notes.unmapped_in.begin(), notes.unmapped_in.end());
   }
-  Json settings = json_object("value", pattern.values[0]);
-  if (ignores_case) settings["case_insensitive"] = true;
-  return on_field("wildcard", pattern, std::move(settings));
-}
 
-Json text_query(const Filter& text, StopWord stop_word) {
-  const TextTerm term = text_term(text);
-  Json settings = json_object("query", term.text);
-  if (term.match != Match::phrase) settings["operator"] = "and";
-  if (term.match == Match::fuzzy) {
-    settings["fuzziness"] = "AUTO";
-    settings["lenient"] = true;  // a constant_keyword would refuse it
+  void add(const Filter& filter, const Schema& schema) {
+    for (const Filter& child : filter.children) add(child, schema);
+    const Field* field = filter.is_leaf() ? schema.find(canonical_name(filter.field)) : nullptr;
+    if (!field || filter.op == Op::text) return;
+    // A value that was too long is none of the short ones, and long ones have a rule of their own.
+    add(*field, filter.op != Op::terms || notes_of(*field).ignore_above == 0);
   }
-  if (term.match != Match::prefix && stop_word == StopWord::matches_all) {
-    settings["zero_terms_query"] = "all";
+
+  Json query() {
+    sort_unique(ignored);
+    sort_unique(indices);
+    return one_or_other(ignored.empty() ? Json() : on_field("terms", "_ignored", ignored),
+                        indices.empty() ? Json() : on_field("terms", "_index", indices));
   }
-  constexpr auto types =
-      std::to_array<std::string_view>({"match", "match_phrase", "match_bool_prefix", "match"});
-  return on_field(types[static_cast<std::size_t>(term.match)], text, std::move(settings));
-}
+};
 
 class QueryWriter {
  public:
@@ -78,7 +49,7 @@ class QueryWriter {
   MaybeProblem problem;
 
   // `path` is the nested path that the query already stands in.
-  Json write(const Filter& filter, const std::string& path,
+  Json write(const Filter& filter, const std::string& path, Reading reading,
              StopWord stop_word = StopWord::matches_all) {
     if (filter.is_everything()) return json_object("match_all", Json::object());
     if (filter.is_nothing()) return json_object("match_none", Json::object());
@@ -91,49 +62,65 @@ class QueryWriter {
                         "An OpenSearch node cannot run another kind's native query or stored set."};
       return {};
     }
-    if (filter.is_leaf()) {
-      const Field& field = *schema_.find(canonical_name(filter.field));
-      return within(field.nested_path == path ? "" : field.nested_path,
-                    write_leaf(filter, field, stop_word));
-    }
-    if (filter.op == Op::any_of) return write_any(filter.children, path);
-    const bool is_child = filter.op == Op::same_child;
-    Json clauses;
-    for (const Filter& child : filter.children) {
-      Strings scored;
-      collect_text_fields(child, scored);
-      const std::string_view occurrence = filter.op == Op::none_of ? "must_not"
-                                          : scored.empty()         ? "filter"
-                                                                   : "must";
-      clauses[occurrence].push_back(write(child, is_child ? filter.field : path));
-    }
-    return within(is_child ? filter.field : "", json_object("bool", std::move(clauses)));
+    if (filter.op == Op::any_of) return write_any(filter.children, path, reading);
+    if (filter.op == Op::all_of || filter.op == Op::none_of) return write_all(filter, path, reading);
+    Json query = filter.is_leaf() ? write_leaf(filter, path, reading, stop_word)
+                                  : within(filter.field, write_all(filter, filter.field, reading));
+    return path.empty() ? heed_marks(std::move(query), filter, reading) : query;
   }
 
  private:
+  Json write_all(const Filter& group, const std::string& path, Reading reading) {
+    const bool is_negated = group.op == Op::none_of;
+    // A record surely fails a clause only if it does not possibly match it.
+    if (is_negated) reading = reading == Reading::surely ? Reading::possibly : Reading::surely;
+    Json clauses = Json::object();
+    for (const Filter& child : group.children) {
+      Strings scored;
+      collect_text_fields(child, scored);
+      const std::string_view occurrence = is_negated       ? "must_not"
+                                          : scored.empty() ? "filter"
+                                                           : "must";
+      clauses[occurrence].push_back(write(child, path, reading));
+    }
+    return json_object("bool", std::move(clauses));
+  }
+
   // A stop word must not empty the result. But where one field drops a word that another keeps, it
   // must not match every record either: it is passed over only if all the fields drop it.
-  Json write_any(const std::vector<Filter>& choices, const std::string& path) {
+  Json write_any(const std::vector<Filter>& choices, const std::string& path, Reading reading) {
     Json clauses;
-    for (const Filter& choice : choices)
-      clauses.push_back(write(choice, path, StopWord::matches_none));
+    for (const Filter& choice : choices) {
+      clauses.push_back(write(choice, path, reading, StopWord::matches_none));
+    }
     const auto is_text = [](const Filter& choice) { return choice.op == Op::text; };
     if (choices.size() <= most_fields_to_drop_a_word && std::ranges::all_of(choices, is_text)) {
       Json in_each;
-      for (const Filter& choice : choices) in_each.push_back(write(choice, path));
+      for (const Filter& choice : choices) in_each.push_back(write(choice, path, reading));
       clauses.push_back(boolean("filter", std::move(in_each)));
     }
     return boolean("should", std::move(clauses));
   }
 
-  static Json write_leaf(const Filter& clause, const Field& field, StopWord stop_word) {
-    if (clause.op == Op::terms) return on_field("terms", clause, clause.values);
-    if (clause.op == Op::range) return range_query(clause, field);
-    if (clause.op == Op::text) return text_query(clause, stop_word);
-    if (clause.op == Op::missing) {
-      return boolean("must_not", json_object("exists", json_object("field", field.name)));
-    }
-    return pattern_query(clause, field);
+  Json write_leaf(const Filter& clause, const std::string& path, Reading reading,
+                  StopWord stop_word) const {
+    const Field& field = *schema_.find(canonical_name(clause.field));
+    Json query = clause_query(clause, field, reading, stop_word);
+    if (field.nested_path == path) return query;
+    query = within(field.nested_path, std::move(query));
+    if (clause.op != Op::missing) return query;
+    Json any_child = within(field.nested_path, json_object("match_all", Json::object()));
+    return one_or_other(std::move(query), boolean("must_not", std::move(any_child)));
+  }
+
+  // A value that was not indexed can make a clause hold, and can make `missing` fail.
+  Json heed_marks(Json query, const Filter& filter, Reading reading) const {
+    const bool is_sure = reading == Reading::surely;
+    if (filter.is_leaf() && is_sure != (filter.op == Op::missing)) return query;
+    RecordMarks marks;
+    marks.add(filter, schema_);
+    return is_sure ? but_not(std::move(query), marks.query())
+                   : one_or_other(std::move(query), marks.query());
   }
 
   const Schema& schema_;
@@ -141,11 +128,37 @@ class QueryWriter {
 
 }  // namespace
 
-Result<Json> write_query(const Filter& filter, const Schema& schema) {
+Result<Json> write_query(const Filter& filter, const Schema& schema, Reading reading) {
   QueryWriter writer(schema);
-  Json query = writer.write(filter, "");
+  Json query = writer.write(filter, "", reading);
   if (writer.problem) return *writer.problem;
   return query;
+}
+
+bool is_in_doubt(const Filter& filter, const Schema& schema) {
+  if (!filter.is_leaf()) {
+    return std::ranges::any_of(filter.children,
+                               [&](const Filter& child) { return is_in_doubt(child, schema); });
+  }
+  const Field* field = schema.find(canonical_name(filter.field));
+  if (!field) return false;
+  RecordMarks marks;
+  marks.add(filter, schema);
+  return !marks.ignored.empty() || !marks.indices.empty() || has_two_readings(filter, *field);
+}
+
+Filter clauses_in_doubt(const Filter& filter, const Schema& schema) {
+  std::vector<Filter> kept;
+  for (const Filter& clause : clauses_of(filter)) {
+    if (is_in_doubt(clause, schema)) kept.push_back(clause);
+  }
+  return combine(Op::all_of, std::move(kept));
+}
+
+Json unindexed_values_query(const Field& field) {
+  RecordMarks marks;
+  marks.add(field, true);
+  return one_or_other(within(field.nested_path, skipped_query(field)), marks.query());
 }
 
 }  // namespace crosstally::opensearch

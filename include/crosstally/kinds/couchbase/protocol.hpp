@@ -13,8 +13,20 @@ inline constexpr std::string_view kind_name = "couchbase";
 // A facet's size when all its terms are wanted.
 inline constexpr std::size_t all_terms = 1'000'000;
 
-// The fields that an index's mapping names.
-Schema read_mapping(Value mapping);
+struct FieldNotes {
+  std::string twin;  // the field that holds its whole values, if it holds only their words
+
+  bool operator==(const FieldNotes&) const = default;
+};
+
+// The name under which clauses, facets and sorts find the field's whole values.
+inline const std::string& values_name(const Field& field) {
+  const std::string& twin = field.notes.read<FieldNotes>().twin;
+  return twin.empty() ? field.name : twin;
+}
+
+// The fields that an index's mapping names. If some are declared, those of them that it indexes.
+Schema read_mapping(Value mapping, const Schema& declared);
 
 Result<Json> write_query(const Filter& filter, const Schema& schema);
 
