@@ -71,3 +71,14 @@ export const firefoxPath = () =>
     programs: ['firefox-esr', 'firefox'],
     debianPackage: 'firefox-esr',
   });
+
+export const webkitDriverPath = () =>
+  browser({
+    setting: 'CROSSTALLY_WEBKIT_DRIVER',
+    programs: ['WebKitWebDriver'],
+    debianPackage: 'webkit2gtk-driver',
+  });
+
+/** WebKitGTK has no headless mode, so it needs a display. */
+export const xvfbPath = () =>
+  browser({ setting: 'CROSSTALLY_XVFB', programs: ['Xvfb'], debianPackage: 'xvfb' });

@@ -37,7 +37,7 @@ for (const [id, can] of Object.entries(kinds)) {
       );
     });
 
-    test('counts what a filter selects, or fails by name', async () => {
+    test('counts what a filter selects, and refuses by name only what it cannot express', async () => {
       const nextFilter = randomFilters(own, 5, {
         fields: Object.keys(types).filter((name) => name !== 'body'),
       });
@@ -47,11 +47,29 @@ for (const [id, can] of Object.entries(kinds)) {
         clause('gt', 'price', -1),
         clause('lte', 'created', '1985-11-05'),
       );
-      for (const filters of [null, plain, ...Array.from({ length: 20 }, nextFilter)]) {
-        if (!can.numbers && JSON.stringify(filters).includes(NOT_AVAILABLE)) continue;
+      // Every kind must answer each of these, and each selects some records but not all.
+      const basic = [
+        plain,
+        ...plain.content,
+        clause('in', 'colour', ['Red', '🧬', 'say "hi"']),
+        clause('in', 'tags', ['w', 'x']),
+        clause('in', 'size', [2 ** 40, 7]),
+        clause('between', 'pages', [0, 3]),
+        clause('gte', 'created', '1976-05-03'),
+        clause('not-in', 'owner.name', ['Ada', 'Bo']),
+      ];
+      for (const filters of basic.slice(1)) {
+        const { total } = directCount(own, { filters });
+        assert.ok(total > 0 && total < records.length, JSON.stringify(filters));
+      }
+      const random = Array.from({ length: 20 }, nextFilter).filter(
+        (filters) => can.numbers || !JSON.stringify(filters).includes(NOT_AVAILABLE),
+      );
+      assert.ok(random.length >= 10);
+      for (const filters of [null, ...basic, ...random]) {
         const request = { filters, aggregations: can.facets ? facets : [] };
         const result = await federation.query(request);
-        if (can.isAndOnly && filters && filters !== plain && !result.complete) {
+        if (can.isAndOnly && random.includes(filters) && !result.complete) {
           assertFails(result);
           assert.equal(result.nodes[0].reason, 'unsupported');
         } else {

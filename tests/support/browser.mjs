@@ -2,6 +2,7 @@
 import { chromium } from 'playwright-core';
 import { chromiumPath } from '../../scripts/lib/install.mjs';
 import { launchFirefox } from '../firefox/driver.mjs';
+import { launchWebKit } from '../webkit/driver.mjs';
 import { serveFolders } from './static-server.mjs';
 
 const quietFlags = [
@@ -20,10 +21,10 @@ async function launchChromium({ args, loopbackNames }) {
   return chromium.launch({ executablePath, args: [...quietFlags, ...naming, ...args] });
 }
 
-const launchers = { chromium: launchChromium, firefox: launchFirefox };
+const launchers = { chromium: launchChromium, firefox: launchFirefox, webkit: launchWebKit };
 export const browserName = process.env.CROSSTALLY_BROWSER || 'chromium';
 if (!Object.hasOwn(launchers, browserName)) {
-  throw new Error(`CROSSTALLY_BROWSER is "${browserName}": use chromium or firefox.`);
+  throw new Error(`CROSSTALLY_BROWSER is "${browserName}": use chromium, firefox or webkit.`);
 }
 
 /**

@@ -1,13 +1,26 @@
 import { createFederation } from '../../../dist/index.js';
 
+/** What an OpenSearch index with these fields, `{ name: type }`, tells discovery at `url`. */
+export function describeIndex(fields, url) {
+  if (!url.includes('_field_caps')) return { i: { settings: { index: {} } } };
+  const caps = (type) => ({ [type]: { type, searchable: true, aggregatable: type !== 'text' } });
+  const entries = Object.entries(fields).map(([name, type]) => [name, caps(type)]);
+  return { indices: ['i'], fields: Object.fromEntries(entries) };
+}
+
 /**
  * A federation whose nodes answer from memory, closed with the test. `replies[id](body, url)` gives
- * JSON or a Response, and `settingsOf(id)` the rest of the node's entry.
+ * JSON or a Response, and `settingsOf(id)` the rest of the node's entry. A node that declares
+ * its fields has discovery confirm them.
  */
 export async function federateStored(t, replies, settingsOf) {
   const ids = Object.keys(replies);
   async function fetch(url, { body }) {
     const id = ids[Number(/node-(\d+)/.exec(url)[1])];
+    const { kind, fields } = settingsOf(id);
+    // A Couchbase alias has no mapping, so its declared fields are taken as they are.
+    if (fields && !body)
+      return Response.json(kind === 'couchbase' ? { indexDef: {} } : describeIndex(fields, url));
     const reply = await replies[id](JSON.parse(body ?? null), url);
     return reply instanceof Response ? reply : Response.json(reply);
   }

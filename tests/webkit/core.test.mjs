@@ -1,0 +1,5 @@
+// The topics where browsers differ most. WebKit's driver is packaged for Linux alone.
+if (process.platform === 'linux') {
+  process.env.CROSSTALLY_BROWSER = 'webkit';
+  await import('./topics.mjs');
+}
