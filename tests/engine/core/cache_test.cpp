@@ -96,6 +96,8 @@ TEST_CASE("A request without a body goes by fetch, which can keep it out of the 
   test.reply(
       0,
       R"({"indices":["i"],"fields":{"sex":{"keyword":{"type":"keyword","searchable":true,"aggregatable":true}}}})");
+  CHECK(test.request_to(0).channel == Channel::fetch);
+  test.reply(0, "{}");
   CHECK(test.request_to(0).channel == Channel::xhr);
 }
 

@@ -16,6 +16,16 @@ Json network_of(std::string_view kind) {
   return json_object("network", network);
 }
 
+// Answers discovery with the declared fields, as OpenSearch or a Couchbase alias would.
+void confirm_fields(TestEngine& engine) {
+  for (const Sent& sent : std::vector(engine.host.pending.begin(), engine.host.pending.end())) {
+    if (!sent.body.empty()) continue;
+    engine.deliver(sent.ticket, {.reply = {200, R"({"indexDef":{},"indices":["i"],"fields":{
+        "n":{"long":{"searchable":true,"aggregatable":true}},
+        "k":{"keyword":{"searchable":true,"aggregatable":true}}}})"}});
+  }
+}
+
 // Each node holds the hits 0 and 1, whose values are the node's number and 2.
 std::string two_hits(const Sent& sent) {
   return concat({R"({"hits":{"total":2,"hits":[{"_id":"0","sort":[)", format_count(sent.node),
@@ -45,6 +55,7 @@ TEST_CASE("a page does not depend on the order of replies") {
     std::mt19937 shuffle(seed);
     TestEngine engine(network_of("opensearch"));
     const Outcome& outcome = engine.start("search", json(by_number));
+    confirm_fields(engine);
     engine.serve(two_hits, &shuffle);
     CHECK(names_of(outcome.result) == "a0b0a1b1c0");
   }
@@ -53,6 +64,7 @@ TEST_CASE("a page does not depend on the order of replies") {
 TEST_CASE("the sum of the partitions that nodes claim stays a count") {
   TestEngine engine(network_of("opensearch"));
   const Outcome& outcome = engine.start("search", json(by_number));
+  confirm_fields(engine);
   engine.serve([](const Sent& sent) {
     return R"({"_shards":{"total":9007199254740991,"successful":2},)" + two_hits(sent).substr(1);
   });
@@ -64,6 +76,7 @@ TEST_CASE("the sum of the partitions that nodes claim stays a count") {
 TEST_CASE("a snapshot shows the hits so far, and is not complete") {
   TestEngine engine(network_of("opensearch"));
   const Outcome& outcome = engine.start("search", json(by_number), json(R"({"updates":true})"));
+  confirm_fields(engine);
   engine.reply(1, two_hits(engine.request_to(1)));
   engine.wait(10);
   REQUIRE(outcome.snapshots.size() == 1);
@@ -96,6 +109,7 @@ TEST_CASE("a reply with any value of the wrong type still settles the search") {
     const auto run = [&] {
       TestEngine engine(network_of(kind));
       const Outcome& outcome = engine.start(operation, json(request));
+      confirm_fields(engine);
       engine.serve([&](const Sent& /*sent*/) { return dump(reply); });
       REQUIRE(outcome.result.is_object());
       return outcome.result["hits"].size();
