@@ -211,7 +211,7 @@ test('aliases of fields, null_value and fields that are not indexed or not lista
   const properties = {
     status: { type: 'text', fields: { raw: keyword } },
     state: { type: 'alias', path: 'status' },
-    note: { ...keyword, ignore_above: 4 },
+    note: { ...keyword, ignore_above: 12 },
     remark: { type: 'alias', path: 'note' },
     code: { type: 'text', index: false, fields: { raw: keyword } },
     site: { ...keyword, doc_values: false },
@@ -219,7 +219,7 @@ test('aliases of fields, null_value and fields that are not indexed or not lista
   };
   const records = [
     { status: 'Withdrawn', note: 'ok', code: 'A 1', site: 'Lyon', consent: null },
-    { status: 'Active', note: 'too long', code: 'B 2', site: 'Porto' },
+    { status: 'Active', note: 'far too long a note', code: 'B 2', site: 'Porto' },
   ];
   const federation = await federate(t, [await load(properties, records)]);
   for (const [field, value] of Object.entries({
@@ -234,7 +234,7 @@ test('aliases of fields, null_value and fields that are not indexed or not lista
   assert.deepEqual(await totalOf(federation, clause('in', 'remark', [MISSING])), [0, 1]);
   assert.deepEqual(pairs(await facetOf(federation, 'site')), [[NOT_AVAILABLE, 2]]);
   const { hits } = await federation.search({ text: 'active', fields: ['state', 'remark'] });
-  assert.deepEqual(hits[0].fields, { state: 'Active', remark: 'too long' });
+  assert.deepEqual(hits[0].fields, { state: 'Active', remark: 'far too long a note' });
 });
 
 test('indices that differ on a field give right counts, bounds, or lack it', async (t) => {

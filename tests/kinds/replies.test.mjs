@@ -203,7 +203,7 @@ test('a list that Couchbase cut is not exact', async (t) => {
     fields,
   }));
   const { sex } = (await federation.query({ aggregations: ['sex'] })).aggregations;
-  assert.deepEqual([sex.exact, sex.buckets], [false, [{ key: 'F', doc_count: 5 }]]);
+  assert.deepEqual([sex.exact, sex.buckets], [false, [{ key: 'F', doc_count: 5, atMost: 7 }]]);
 });
 
 test('an index name stays one segment of the path', async (t) => {
