@@ -110,7 +110,8 @@ test("the service waits as long as the node's timeoutMs, not its own ten seconds
     if (body) waits.push(body.ctl.timeout);
     return index(body);
   }
-  for (const timeoutMs of [undefined, 90_000]) await (await federate(t, reply, { timeoutMs })).query();
+  for (const timeoutMs of [undefined, 90_000])
+    await (await federate(t, reply, { timeoutMs })).query();
   assert.deepEqual(waits, [60_000, 90_000]);
 });
 

@@ -37,7 +37,10 @@ async function federate(t, nodes, options) {
 /** The total alone if it is exact, and otherwise with its upper bound. */
 async function totalOf(federation, filters) {
   const { total, atMost, exact, nodes } = await federation.query({ filters });
-  assert.deepEqual(nodes.flatMap(({ errors }) => errors || []), []);
+  assert.deepEqual(
+    nodes.flatMap(({ errors }) => errors || []),
+    [],
+  );
   return exact ? total : [total, atMost];
 }
 
@@ -82,7 +85,10 @@ test('a twin of any name serves clauses, facets, order and the fixed filter, exa
     assert.equal(await totalOf(federation, clause('in', 'status', [MISSING])), 1);
     assert.equal(await totalOf(federation, clause('not-in', 'status', ['With*'])), 6);
     const facet = await facetOf(federation, 'status', { top: 2 });
-    assert.deepEqual([facet.exact, pairs(facet).join(' ')], [true, `Withdrawn,4 Active,3 ${MISSING},1`]);
+    assert.deepEqual(
+      [facet.exact, pairs(facet).join(' ')],
+      [true, `Withdrawn,4 Active,3 ${MISSING},1`],
+    );
 
     const confined = await federate(t, [{ ...node, filter: not(withdrawn) }], options);
     const found = await confined.search({ orderBy: [{ field: 'status', direction: 'DESC' }] });
@@ -183,7 +189,10 @@ test('rounded numbers have the keys that were written, and finer clauses are in 
   const records = recordsOf('n', [0.07, 0.57, 0.7, 0.7]);
   for (const n of [{ type: 'half_float' }, { type: 'scaled_float', scaling_factor: 100 }]) {
     const federation = await federate(t, [await load({ n }, records)]);
-    assert.equal(pairs(await facetOf(federation, 'n', { top: 5 })).join(' '), '0.7,2 0.07,1 0.57,1');
+    assert.equal(
+      pairs(await facetOf(federation, 'n', { top: 5 })).join(' '),
+      '0.7,2 0.07,1 0.57,1',
+    );
     const { min, max } = (await facetOf(federation, 'n')).stats;
     assert.deepEqual([min, max], [0.07, 0.7]);
     for (const value of [0.07, 0.57, 0.7]) {
@@ -202,7 +211,10 @@ test('rounded numbers have the keys that were written, and finer clauses are in 
     assert.deepEqual(await totalOf(federation, clause('lt', 'n', 0.70011)), [2, 4]);
     assert.equal(await totalOf(federation, clause('between', 'n', [-1e30, 1e30])), 4);
   }
-  const mixed = [await load({ n: { type: 'float' } }, records), await load({ n: { type: 'double' } }, records)];
+  const mixed = [
+    await load({ n: { type: 'float' } }, records),
+    await load({ n: { type: 'double' } }, records),
+  ];
   const facet = await facetOf(await federate(t, [mixed.join()]), 'n', { top: 1 });
   assert.deepEqual(pairs(facet), [['0.7', 4]]);
 });
@@ -260,7 +272,12 @@ test('two nodes that read the same records of one index are refused', async (t) 
   const index = await loadScratchIndex(server.url, { records: statuses });
   t.after(() => dropIndex(server.url, index));
   const only = (status) => ({ filter: { term: { 'status.keyword': status } } });
-  const aliases = { all: {}, active: only('Active'), same: only('Active'), left: only('Withdrawn') };
+  const aliases = {
+    all: {},
+    active: only('Active'),
+    same: only('Active'),
+    left: only('Withdrawn'),
+  };
   for (const [name, body] of Object.entries(aliases)) {
     await send('PUT', `/${index}/_alias/${name}-${index}`, body);
   }
@@ -322,7 +339,8 @@ test('under random filters the truth lies within every bound, and equals each ex
     const some = (holds) => (held) => valuesOf(held, field).some(holds);
     if (chance(0.2)) return [clause('in', field, [MISSING]), (held) => !some(() => true)(held)];
     const [bound, value] = [int(0, 9), pick(texts)];
-    if (field === 'age') return [clause('gte', field, bound), some((age) => parseInt(age) >= bound)];
+    if (field === 'age')
+      return [clause('gte', field, bound), some((age) => parseInt(age) >= bound)];
     if (chance(0.3)) return [clause('in', field, ['b*']), some((text) => text.startsWith('b'))];
     return [clause('in', field, [value]), some((text) => text === value)];
   }
@@ -331,11 +349,17 @@ test('under random filters the truth lies within every bound, and equals each ex
     const op = pick(['and', 'or', 'not']);
     const parts = list(1, 2, () => randomFilter(depth - 1));
     const count = (held) => parts.filter(([, holds]) => holds(held)).length;
-    const holds = (held) => ({ and: count(held) === parts.length, or: count(held) > 0, not: count(held) === 0 })[op];
+    const holds = (held) =>
+      ({ and: count(held) === parts.length, or: count(held) > 0, not: count(held) === 0 })[op];
     return [{ op, content: parts.map(([filter]) => filter) }, holds];
   }
 
-  const aggregations = { twin: {}, cut: { top: 2 }, 'kids.name': {}, age: { histogram: { interval: 5 } } };
+  const aggregations = {
+    twin: {},
+    cut: { top: 2 },
+    'kids.name': {},
+    age: { histogram: { interval: 5 } },
+  };
   for (const [name, records] of [
     [index, seen],
     [`${index},${blind}`, [...seen, ...unseen]],
@@ -345,7 +369,10 @@ test('under random filters the truth lies within every bound, and equals each ex
     for (let i = 0; i < 30; i++) {
       const [filters, holds] = randomFilter(2);
       const within = (truth, least, { atMost = least }) =>
-        assert.ok(least <= truth && truth <= atMost, JSON.stringify([truth, least, atMost, filters]));
+        assert.ok(
+          least <= truth && truth <= atMost,
+          JSON.stringify([truth, least, atMost, filters]),
+        );
       const matches = records.filter(holds);
       const request = { filters, aggregations, aggregations_filter_themselves: true, first: 100 };
       const result = await federation.search(request);
@@ -355,8 +382,13 @@ test('under random filters the truth lies within every bound, and equals each ex
       answered += result.total;
       for (const field of ['twin', 'cut', 'kids.name']) {
         for (const bucket of result.aggregations[field].buckets) {
-          const isIn = (values) => (bucket.key === MISSING ? !values.length : values.includes(bucket.key));
-          within(matches.filter((held) => isIn(valuesOf(held, field))).length, bucket.doc_count, bucket);
+          const isIn = (values) =>
+            bucket.key === MISSING ? !values.length : values.includes(bucket.key);
+          within(
+            matches.filter((held) => isIn(valuesOf(held, field))).length,
+            bucket.doc_count,
+            bucket,
+          );
         }
       }
       for (const bucket of result.aggregations.age.histogram.buckets) {

@@ -41,7 +41,9 @@ function proxyFor(loopbackNames) {
     if (!loopbackNames.includes(hostname)) return void response.destroy();
     const { method, headers } = request;
     const onward = forward({ host: '127.0.0.1', port, path: pathname + search, method, headers });
-    onward.on('response', (reply) => reply.pipe(response.writeHead(reply.statusCode, reply.headers)));
+    onward.on('response', (reply) =>
+      reply.pipe(response.writeHead(reply.statusCode, reply.headers)),
+    );
     onward.on('error', () => response.destroy());
     request.pipe(onward);
   });

@@ -35,8 +35,8 @@ struct Field {
   // A keyword whose node also indexes its words. Clauses, facets and sorts use its whole values,
   // and a search's text uses the words.
   bool has_words = false;
-  bool is_listable = true;  // false if the node can filter by it, but not list or sort its values
-  std::string date_pattern;     // when the node is known to refuse ISO dates
+  bool is_listable = true;   // false if the node can filter by it, but not list or sort its values
+  std::string date_pattern;  // when the node is known to refuse ISO dates
   // Neither says anything about the field's type on other nodes.
   bool is_empty = false;  // no record has a value
   std::optional<NearMiss> near_miss;

@@ -158,8 +158,9 @@ TEST_CASE("AppSearch gets lists of values and ranges, and refuses the rest") {
   const Filter a = leaf(Op::terms, "k", {"a"});
   CHECK(appsearch_clauses(either(a, leaf(Op::terms, "k", {"b"}))) ==
         json(R"([{"field":"k","op":"EQ","values":["a","b"]}])"));
-  CHECK(appsearch_clauses(between("n", number_bound(1, false), number_bound(2, true))) ==
-        json(R"([{"field":"n","op":"GT","values":["1"]},{"field":"n","op":"LTE","values":["2"]}])"));
+  CHECK(
+      appsearch_clauses(between("n", number_bound(1, false), number_bound(2, true))) ==
+      json(R"([{"field":"n","op":"GT","values":["1"]},{"field":"n","op":"LTE","values":["2"]}])"));
   CHECK(appsearch_clauses(instants(0, 999))[1] ==
         json(R"({"field":"d","op":"LT","values":["1970-01-01T00:00:01.000Z"]})"));
   CHECK(appsearch_clauses(negate(a), json(R"({"notOperator":"NEQ"})")) ==

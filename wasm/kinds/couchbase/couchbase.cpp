@@ -55,8 +55,13 @@ class Couchbase final : public NodeKind {
   }
 
   Capabilities capabilities() const override {
-    return {
-        .terms = true, .checks_declared = true, .text = true, .hits = true, .scores = true, .seek = true, .reverse = true};
+    return {.terms = true,
+            .checks_declared = true,
+            .text = true,
+            .hits = true,
+            .scores = true,
+            .seek = true,
+            .reverse = true};
   }
 
   std::string source() const override { return index_url_; }

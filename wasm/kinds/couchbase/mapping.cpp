@@ -108,7 +108,8 @@ class MappingReader {
     if (declared_.find(canonical_name(name)) || field.type == FieldType::text) return field;
     for (std::size_t root = 0; root < roots_.size(); ++root) {
       if (is_among(root, listing.roots)) continue;
-      const Unlisted treatment = name == listing.path ? treatment_in(root, name) : Unlisted::skipped;
+      const Unlisted treatment =
+          name == listing.path ? treatment_in(root, name) : Unlisted::skipped;
       if (treatment == Unlisted::skipped) return {};
       if (treatment == Unlisted::split && is_string(field.type)) field.type = FieldType::text;
     }

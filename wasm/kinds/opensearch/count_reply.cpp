@@ -117,7 +117,8 @@ class CountsReader {
     if (!is_plain_ || is_doubted) answer.count = count_of(scope);
     Count doubted = 0;
     if (is_doubted) {
-      const Count possible = is_plain_ ? total : count_of(all_[name_of(Part::possible, leaders_[i])]);
+      const Count possible =
+          is_plain_ ? total : count_of(all_[name_of(Part::possible, leaders_[i])]);
       doubted = possible - std::min(possible, answer.count);
     }
     if (probe.measure == Measure::terms) answer.count = count_of(scope[name_of(Part::missing, i)]);

@@ -47,6 +47,14 @@ Json aggregation_of(const Probe& probe, const Field& field, std::size_t whole_si
   return nested;
 }
 
+// The records that have no value in any child, which those without children are among.
+Filter without_value(const Field& field) {
+  Filter missing = leaf(Op::missing, field.name);
+  if (field.nested_path.empty()) return missing;
+  return negate(
+      {.op = Op::same_child, .field = field.nested_path, .children = {negate(std::move(missing))}});
+}
+
 class CountsWriter {
  public:
   CountsWriter(std::span<const Probe> probes, const Schema& schema)
@@ -101,7 +109,7 @@ class CountsWriter {
     aggregations[name_of(Part::measure, i)] = aggregation_of(probe, field, whole_size, part);
     if (probe.measure == Measure::terms) {
       aggregations[name_of(Part::missing, i)]["filter"] =
-          query(leaf(Op::missing, probe.field), Reading::surely);
+          query(without_value(field), Reading::surely);
     }
     if (Json hidden = unindexed_values_query(field); !hidden.is_null()) {
       aggregations[name_of(Part::hidden, i)]["filter"] = std::move(hidden);

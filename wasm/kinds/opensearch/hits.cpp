@@ -122,7 +122,8 @@ Result<std::string> write_hits(const Probe& probe, const Schema& schema,
   return dump(body);
 }
 
-Decoded<std::vector<Answer>> read_hits(const Probe& probe, const Schema& schema, const Reply& reply) {
+Decoded<std::vector<Answer>> read_hits(const Probe& probe, const Schema& schema,
+                                       const Reply& reply) {
   auto hits = std::make_unique<OpenSearchHits>();
   if (auto failure = keep_reply(reply, *hits)) return *failure;
   const Value body = hits->document.root();

@@ -58,7 +58,8 @@ class MappingNotes {
 
   void read_index(std::string_view index, const Parameters& parameters, Value settings) {
     // The modes for logs and time series skip malformed values by default.
-    const bool skips_malformed = is_set(settings["mapping"]["ignore_malformed"]) || settings["mode"];
+    const bool skips_malformed =
+        is_set(settings["mapping"]["ignore_malformed"]) || settings["mode"];
     for (auto& [canonical, field] : schema_.fields()) {
       if (std::ranges::binary_search(notes_of(field).unmapped_in, index)) continue;
       const std::string_view target = parameters_of(field.name, parameters)["path"].text();
@@ -67,8 +68,8 @@ class MappingNotes {
       if (!is_among(name, seen.names)) seen.names.emplace_back(name);
 
       const Value own = parameters_of(name, parameters);
-      limit_length(field, own["ignore_above"] ? own["ignore_above"]
-                                              : settings["mapping"]["ignore_above"]);
+      limit_length(field,
+                   own["ignore_above"] ? own["ignore_above"] : settings["mapping"]["ignore_above"]);
       FieldNotes& notes = edit_notes(field);
       notes.has_normalizer |= own["normalizer"].is_string();
       seen.skips_values |= notes.ignore_above > 0 || is_set(own["ignore_malformed"]) ||
@@ -119,9 +120,10 @@ Strings subsets_of(std::string_view index, Value aliases, std::string_view expre
 }  // namespace
 
 std::string definitions_filter() {
-  return concat({"*.aliases,*.settings.index.uuid,*.settings.index.mode,*.settings.index.mapping,"
-                 "**.dynamic,**.enabled,",
-                 field_parameters});
+  return concat(
+      {"*.aliases,*.settings.index.uuid,*.settings.index.mode,*.settings.index.mapping,"
+       "**.dynamic,**.enabled,",
+       field_parameters});
 }
 
 void read_definitions(Value body, std::string_view expression, Schema& schema) {

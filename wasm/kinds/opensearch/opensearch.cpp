@@ -70,10 +70,9 @@ class OpenSearch final : public NodeKind {
   }
 
   std::string detail_url(int route) const override {
-    return route == by_definitions
-               ? with_query(index_url_, "filter_path=" + definitions_filter())
-               : with_query(append_path(index_url_, "_mapping/field/*"),
-                            "filter_path=" + field_mappings_filter());
+    return route == by_definitions ? with_query(index_url_, "filter_path=" + definitions_filter())
+                                   : with_query(append_path(index_url_, "_mapping/field/*"),
+                                                "filter_path=" + field_mappings_filter());
   }
 
   Decoded<Schema> read_schema(int /*route*/, const Reply& reply) const override {
@@ -143,7 +142,8 @@ class OpenSearch final : public NodeKind {
 
   Decoded<std::vector<Answer>> decode(std::span<const Probe> probes, const Schema& schema,
                                       const Reply& reply) const override {
-    return probes[0].hits ? read_hits(probes[0], schema, reply) : read_counts(probes, schema, reply);
+    return probes[0].hits ? read_hits(probes[0], schema, reply)
+                          : read_counts(probes, schema, reply);
   }
 
  private:

@@ -22,7 +22,8 @@ struct RecordMarks {
 
   void add(const Field& field, bool with_ignored) {
     const FieldNotes& notes = notes_of(field);
-    if (with_ignored) ignored.insert(ignored.end(), notes.ignored_as.begin(), notes.ignored_as.end());
+    if (with_ignored)
+      ignored.insert(ignored.end(), notes.ignored_as.begin(), notes.ignored_as.end());
     indices.insert(indices.end(), notes.unmapped_in.begin(), notes.unmapped_in.end());
   }
 
@@ -63,7 +64,8 @@ class QueryWriter {
       return {};
     }
     if (filter.op == Op::any_of) return write_any(filter.children, path, reading);
-    if (filter.op == Op::all_of || filter.op == Op::none_of) return write_all(filter, path, reading);
+    if (filter.op == Op::all_of || filter.op == Op::none_of)
+      return write_all(filter, path, reading);
     Json query = filter.is_leaf() ? write_leaf(filter, path, reading, stop_word)
                                   : within(filter.field, write_all(filter, filter.field, reading));
     return path.empty() ? heed_marks(std::move(query), filter, reading) : query;
@@ -105,18 +107,15 @@ class QueryWriter {
   Json write_leaf(const Filter& clause, const std::string& path, Reading reading,
                   StopWord stop_word) const {
     const Field& field = *schema_.find(canonical_name(clause.field));
-    Json query = clause_query(clause, field, reading, stop_word);
-    if (field.nested_path == path) return query;
-    query = within(field.nested_path, std::move(query));
-    if (clause.op != Op::missing) return query;
-    Json any_child = within(field.nested_path, json_object("match_all", Json::object()));
-    return one_or_other(std::move(query), boolean("must_not", std::move(any_child)));
+    return within(field.nested_path == path ? "" : field.nested_path,
+                  clause_query(clause, field, reading, stop_word));
   }
 
-  // A value that was not indexed can make a clause hold, and can make `missing` fail.
+  // A value that was not indexed can make any clause hold. It can make only `missing` fail, or a
+  // negation on one child.
   Json heed_marks(Json query, const Filter& filter, Reading reading) const {
     const bool is_sure = reading == Reading::surely;
-    if (filter.is_leaf() && is_sure != (filter.op == Op::missing)) return query;
+    if (is_sure && filter.is_leaf() && filter.op != Op::missing) return query;
     RecordMarks marks;
     marks.add(filter, schema_);
     return is_sure ? but_not(std::move(query), marks.query())

@@ -8,7 +8,8 @@ namespace crosstally::opensearch {
 
 // `id_field` breaks ties.
 Result<std::string> write_hits(const Probe& probe, const Schema& schema, std::string_view id_field);
-Decoded<std::vector<Answer>> read_hits(const Probe& probe, const Schema& schema, const Reply& reply);
+Decoded<std::vector<Answer>> read_hits(const Probe& probe, const Schema& schema,
+                                       const Reply& reply);
 
 // The failure that a reply amounts to, if it does.
 MaybeFailure failure_of(const Reply& reply, Value body);
