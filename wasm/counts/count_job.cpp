@@ -19,7 +19,7 @@ void report_failures(const Causes& causes, Report& report) {
 }  // namespace
 
 CountJob::CountJob(const Input& request, const Config& config)
-    : request_(read_count_request(request, mentions)) {
+    : Job(config), request_(read_count_request(request, mentions)) {
   excluded = read_excluded(request["nodesFilter"], config);
 }
 

@@ -232,7 +232,8 @@ class SqonReader {
 }  // namespace
 
 std::string mention(Mentions& mentions, std::string_view spelling, std::string_view path) {
-  std::string name = canonical_name(spelling);
+  std::string name =
+      is_among(spelling, mentions.whole_names) ? std::string(spelling) : canonical_name(spelling);
   mentions.try_emplace(name, Mention{std::string(spelling), std::string(path)});
   return name;
 }

@@ -4,34 +4,87 @@
 namespace crosstally {
 namespace {
 
+struct Holder {
+  const Source* source;
+  NodeField field;
+};
+using Holders = std::vector<Holder>;
+using HoldersByName = std::map<std::string, Holders>;
+
+bool reaches_all_of(const Holders& wider, const Holders& holders) {
+  return std::ranges::all_of(holders, [&](const Holder& holder) {
+    return std::ranges::any_of(wider, [&](const Holder& other) {
+      return other.source == holder.source && other.field.field == holder.field.field;
+    });
+  });
+}
+
+// Of spellings such as `sex` and `Sex`, keeps those that reach a field which no other does. The
+// one that most nodes answer to goes first, then the one that most write.
+void keep_distinct(const Strings& spellings, Sources sources, HoldersByName& by_name) {
+  std::vector<std::tuple<std::size_t, std::size_t, bool, std::string>> ranked;
+  for (const std::string& name : spellings) {
+    Holders& holders = by_name[name];
+    const std::size_t writers = std::exchange(holders, {}).size();
+    for (const Source* source : sources) {
+      const NodeField field = source->vocabulary().find(name);
+      if (field.field) holders.push_back({source, field});
+    }
+    ranked.emplace_back(holders.size(), writers, !has(name, "__"), name);
+  }
+  std::ranges::sort(ranked, std::greater());
+  Strings kept;
+  for (const auto& rank : ranked) {
+    const auto& name = std::get<std::string>(rank);
+    const auto covers_it = [&](const std::string& other) {
+      return reaches_all_of(by_name[other], by_name[name]);
+    };
+    if (std::ranges::any_of(kept, covers_it)) {
+      by_name.erase(name);
+    } else {
+      kept.push_back(name);
+    }
+  }
+}
+
+HoldersByName holders_by_name(Sources sources) {
+  HoldersByName by_name;
+  for (const Source* source : sources) {
+    for (const std::string& name : source->vocabulary().names())
+      by_name[name].push_back({source, source->vocabulary().find(name)});
+  }
+  std::map<std::string, Strings> alike;
+  for (const auto& [name, holders] : by_name) alike[folded_name(name)].push_back(name);
+  for (const auto& [folded, spellings] : alike) {
+    if (spellings.size() > 1) keep_distinct(spellings, sources, by_name);
+  }
+  return by_name;
+}
+
 class FieldsJob final : public Job {
  public:
   FieldsJob() { lists_fields = true; }
 
   MaybeProblem write(Sources sources, Report& report) override {
-    NetworkTypes types;
-    Json holders = Json::object();
-    for (const Source* source : sources) {
-      for (const std::string& name : source->vocabulary().names()) {
-        const NodeField field = source->vocabulary().find(name);
-        field.add_to(types[name]);
-        holders[name].push_back({source->node().id, type_name(field.mapped_type())});
-      }
-    }
     Json& fields = report.body["fields"] = Json::array();
-    for (const auto& [name, type] : types) fields.push_back(describe(name, type, holders[name]));
-    return types.empty() ? MaybeProblem(why_none(report.nodes)) : MaybeProblem();
+    for (const auto& [name, holders] : holders_by_name(sources))
+      fields.push_back(describe(name, holders));
+    return fields.empty() ? MaybeProblem(why_none(report.nodes)) : MaybeProblem();
   }
 
  private:
-  static Json describe(const std::string& name, const NetworkType& type, const Json& holders) {
+  static Json describe(const std::string& name, const Holders& holders) {
+    NetworkType type;
+    for (const Holder& holder : holders) holder.field.add_to(type);
     Json field = json_object("name", name);
     field["type"] = type_name(type.type());
-    for (const Json& holder : holders) {
-      field["nodes"].push_back(holder[0]);
-      if (!type.has_conflict() || holder[1] == field["type"]) continue;
-      Json& conflict = field["conflicts"].emplace_back(json_object("nodeId", holder[0]));
-      conflict["type"] = holder[1];
+    for (const auto& [source, held] : holders) {
+      field["nodes"].push_back(source->node().id);
+      const bool is_at_odds = type.has_conflict() || held.field->near_miss;
+      if (!is_at_odds || held.field->is_empty || held.mapped_type() == type.type()) continue;
+      Json& conflict = field["conflicts"].emplace_back(json_object("nodeId", source->node().id));
+      conflict["type"] = type_name(held.mapped_type());
+      if (held.field->near_miss) conflict["cause"] = held.field->near_miss->cause;
     }
     return field;
   }

@@ -35,8 +35,16 @@ void Engine::start(RunId id, std::string_view operation, std::string_view reques
   if (!job) return host.reject(id, job.error());
   auto caller = read_caller(caller_json);
   if (!caller) return host.reject(id, caller.error());
-  runs_.emplace_back(RunContext{id, config_, host, std::move(*job), std::move(*caller)}, clients_,
-                     now);
+  RunContext context{id, config_, host, std::move(*job), std::move(*caller)};
+  if (has(request, "__")) {
+    context.read_again = [this, name = std::string(operation),
+                          text = std::string(request)](const Strings& whole_names) {
+      config_.whole_names.insert(config_.whole_names.end(), whole_names.begin(), whole_names.end());
+      sort_unique(config_.whole_names);
+      return create_job(name, text, config_);
+    };
+  }
+  runs_.emplace_back(std::move(context), clients_, now);
   advance(now);
 }
 

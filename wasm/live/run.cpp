@@ -85,6 +85,25 @@ bool Run::step(double now) {
   return plan_nodes(now) || refine(now);
 }
 
+// The request was read before the nodes' fields were known, so it may have taken `a__b` for `a.b`
+// although a node has both. True if it was read again.
+bool Run::keep_names_apart() {
+  if (!context_.read_again) return false;
+  const Mentions& mentions = context_.job->mentions;
+  Strings whole_names;
+  for (std::size_t i = 0; i < nodes_.size(); ++i) {
+    if (!nodes_[i].schema() || nodes_[i].schema() == typed_schemas_[i]) continue;
+    for (const auto& [name, field] : nodes_[i].schema()->fields()) {
+      if (has(name, "__") && !is_among(name, mentions.whole_names)) whole_names.push_back(name);
+    }
+  }
+  if (whole_names.empty()) return false;
+  auto job = context_.read_again(whole_names);
+  if (job) context_.job = std::move(*job);
+  if (!job) context_.mistake = job.error();
+  return true;
+}
+
 void Run::update_types(double now) {
   const bool is_first = typed_schemas_.empty();
   typed_schemas_.resize(nodes_.size());
@@ -97,7 +116,10 @@ void Run::update_types(double now) {
   }
   if (!has_new_schema) return;
 
+  const bool is_new_job = keep_names_apart();
+
   // A schema's types can be added, but not taken out again.
+  has_lost_schema |= is_new_job;
   NetworkTypes types = has_lost_schema ? NetworkTypes() : context_.types;
   for (const auto& [name, mention] : context_.job->mentions) types.try_emplace(name);
   for (std::size_t i = 0; i < nodes_.size(); ++i) {
@@ -109,7 +131,7 @@ void Run::update_types(double now) {
       if (const NodeField field = vocabulary.find(name); field.field) field.add_to(type);
     }
   }
-  if (is_first || types != context_.types) {
+  if (is_first || is_new_job || types != context_.types) {
     context_.types = std::move(types);
     context_.job->reset(context_.types, nodes_.size());
     for (NodeRun& node : nodes_) node.unplan(now);

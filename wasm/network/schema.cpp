@@ -45,6 +45,12 @@ constexpr auto named_types = std::to_array<NamedType>({
 
 std::string canonical_name(std::string_view name) { return replace_all(name, "__", "."); }
 
+std::string folded_name(std::string_view name) {
+  std::string folded = fold_case(canonical_name(name));
+  std::ranges::replace_if(folded, [](char c) { return c == ' ' || c == '-'; }, '_');
+  return folded;
+}
+
 std::string_view type_name(FieldType type) {
   return named_types[static_cast<std::size_t>(type)].name;
 }
@@ -78,6 +84,13 @@ void Schema::add(Field field) {
   for (auto dot = name.find('.'); dot != std::string::npos; dot = name.find('.', dot + 1)) {
     const auto parent = nested_.find(std::string_view(name).substr(0, dot));
     if (parent != nested_.end()) field.nested_path = parent->second;
+  }
+  const auto held = fields_.find(name);
+  if (held != fields_.end() && held->second.name != field.name &&
+      canonical_name(held->second.name) == name) {
+    // Of `a.b` and `a__b`, the first has the canonical name.
+    if (field.name == name) std::swap(field, held->second);
+    name = field.name;
   }
   fields_.insert_or_assign(std::move(name), std::move(field));
 }

@@ -36,7 +36,8 @@ void present(Json& value, const NameMap* value_map) {
 
 Json* member_for(Json& members, const NodeField& field) {
   if (!field.field) return nullptr;
-  const auto found = members.find(canonical_name(field.field->name));
+  auto found = members.find(field.field->name);
+  if (found == members.end()) found = members.find(canonical_name(field.field->name));
   return found == members.end() || found->is_null() ? nullptr : &*found;
 }
 
@@ -88,8 +89,9 @@ HitsSpec Pager::plan(Source& source, PagedNode& paged) const {
 
   paged.fields = request_.fields.value_or(std::vector<ShownField>());
   for (const std::string& name : request_.fields ? Strings() : vocabulary.names()) {
-    // A field under another, such as `title.keyword`, repeats it.
-    const bool is_twin = has(name, ".") && vocabulary.find(name.substr(0, name.rfind('.'))).field;
+    // A field under another, such as `title.keyword`, repeats it. A file has no such twins.
+    const bool is_twin = !source.node().can.external && has(name, ".") &&
+                         vocabulary.find(name.substr(0, name.rfind('.'))).field;
     const bool is_column = !is_twin && vocabulary.find(name).field->nested_path.empty();
     if (is_column && paged.fields.size() < limits::shown_fields)
       paged.fields.push_back({name, name});

@@ -28,6 +28,9 @@ TextTerm take_term(std::string_view& rest) {
 }
 
 Filter term_in(const Field& field, const TextTerm& term, Source& source) {
+  // A node that chooses its own text fields can break any keyword into words.
+  if (source.node().can.own_text_fields && field.type == FieldType::keyword)
+    return text_leaf(field.name, term);
   if (field.is_searched_by_words()) return text_leaf(field.name, term);
   if (field.type != FieldType::keyword || term.match == Match::fuzzy) {
     source.fail({reason::unsupported,
@@ -40,7 +43,10 @@ Filter term_in(const Field& field, const TextTerm& term, Source& source) {
 }  // namespace
 
 std::vector<Filter> read_text(const Input& text) {
-  const std::string given = text.text_or("");
+  std::string given = text.text_or("");
+  // Phones and word processors type these for a quotation mark.
+  for (const std::string_view mark : {"\u201C", "\u201D", "\u201E", "\u00AB", "\u00BB"})
+    given = replace_all(given, mark, "\"");
   std::vector<Filter> terms;
   for (std::string_view rest = given; !rest.empty() && terms.size() <= limits::text_terms;) {
     rest.remove_prefix(std::min(rest.size(), rest.find_first_not_of(blanks)));
@@ -58,13 +64,14 @@ void require_text(const std::vector<Filter>& text, Source& source) {
   if (text.empty()) return;
   const NodeConfig& node = source.node();
   if (!node.can.text) return source.fail({reason::unsupported, "The node has no text search."});
-  if (node.can.own_text_fields) return source.require(combine(Op::all_of, text));
+  const bool is_chosen = !node.text_fields.empty();
+  if (node.can.own_text_fields && !(is_chosen && node.can.external))
+    return source.require(combine(Op::all_of, text));
 
   const Vocabulary& vocabulary = source.vocabulary();
-  const bool is_chosen = !node.text_fields.empty();
   std::vector<Filter> terms(text.size(), nothing());
   for (const std::string& name : is_chosen ? node.text_fields : vocabulary.names()) {
-    const Field* field = vocabulary.find(canonical_name(name)).field;
+    const Field* field = vocabulary.find(name).field;
     if (!field) {
       return source.fail({reason::unsupported, concat({"The node's textFields names ", quote(name),
                                                        ", which is not one of its fields."})});

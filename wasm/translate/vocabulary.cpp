@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include "crosstally/config/node_reader.hpp"
+
 namespace crosstally {
 namespace {
 
@@ -10,6 +12,8 @@ constexpr unsigned bit(FieldType type) { return 1U << static_cast<unsigned>(type
 }  // namespace
 
 void NetworkType::add(FieldType type, bool guessed) { (guessed ? guessed_ : sure_) |= bit(type); }
+
+void NetworkType::add_unsettled(FieldType likely) { likely_ |= bit(likely); }
 
 unsigned NetworkType::types() const {
   unsigned guesses = guessed_;
@@ -29,7 +33,7 @@ FieldType NetworkType::type() const {
 
 std::optional<FieldType> NetworkType::numeric() const {
   for (const FieldType type : {FieldType::number, FieldType::date}) {
-    if ((types() & bit(type)) != 0) return type;
+    if (((types() != 0 ? types() : likely_) & bit(type)) != 0) return type;
   }
   return {};
 }
@@ -47,12 +51,37 @@ const Field* Vocabulary::stored(std::string_view name) const {
   return node_->network_names.contains(name) ? nullptr : schema_->find(name);
 }
 
+// The name under which this node has a field. People type the headers of files, so there a name
+// also finds the one field that is written nearly so.
+std::string Vocabulary::own_name(std::string_view name) const {
+  if (stored(name)) return std::string(name);
+  std::string canonical = canonical_name(name);
+  if (node_->kind_name != local_kind || stored(canonical)) return canonical;
+  const std::string folded = folded_name(name);
+  Strings alike;
+  for (const auto& [other, field] : schema_->fields()) {
+    if (other.size() == canonical.size() && folded_name(other) == folded) alike.push_back(other);
+  }
+  return alike.size() == 1 ? alike[0] : canonical;
+}
+
+const NameMap* Vocabulary::value_map_of(const std::string& own) const {
+  const auto exact = node_->value_maps.find(own);
+  if (exact != node_->value_maps.end()) return &exact->second;
+  for (const auto& [name, map] : node_->value_maps) {
+    if (name.size() == own.size() && own_name(name) == own) return &map;
+  }
+  return nullptr;
+}
+
 NodeField Vocabulary::find(std::string_view name) const {
-  NodeField found{.field = stored(name)};
+  const std::string own = own_name(name);
+  NodeField found{.field = stored(own)};
   if (types_) {
-    if (const auto type = types_->find(name); type != types_->end()) found.network = type->second;
-    const auto map = node_->value_maps.find(name);
-    if (map != node_->value_maps.end()) found.value_map = &map->second;
+    auto type = types_->find(name);
+    if (type == types_->end()) type = types_->find(own);
+    if (type != types_->end()) found.network = type->second;
+    found.value_map = value_map_of(own);
   }
   if (!found.field) return found;
 
@@ -62,6 +91,7 @@ NodeField Vocabulary::find(std::string_view name) const {
   if (field.guessed && found.network.is_numeric() == field.is_numeric() && !found.value_map) {
     found.type = found.network.type();
   }
+  if (field.is_empty && !found.value_map) found.type = found.network.numeric().value_or(field.type);
   const Capabilities& can = node_->can;
   found.has_whole_values = found.type != FieldType::text || can.whole_text;
   // Mapped numbers can be listed by counting each value that the map names.
@@ -79,7 +109,7 @@ Strings Vocabulary::names() const {
     if (mapped != node_->network_names.end()) {
       names.push_back(mapped->second);
     } else if (!node_->node_names.contains(name)) {
-      names.push_back(name);
+      names.push_back(canonical_name(field.name) == name ? field.name : name);
     }
   }
   return names;

@@ -13,8 +13,8 @@ export interface FieldInfo {
   type: FieldType;
   /** The ids of the nodes that have it. */
   nodes: string[];
-  /** The nodes on which it has another type. */
-  conflicts?: { nodeId: string; type: FieldType }[];
+  /** The nodes on which it has another type. `cause` names the value that keeps a file from it. */
+  conflicts?: { nodeId: string; type: FieldType; cause?: string }[];
 }
 
 export type CalendarInterval = 'day' | 'month' | 'year';

@@ -23,6 +23,8 @@ export type PlanFilter =
 export interface TextTerm {
   match: 'word' | 'phrase' | 'prefix' | 'fuzzy';
   text: string;
+  /** Where to look, if the node has `textFields`. */
+  fields?: string[];
 }
 
 /** Dates are milliseconds since 1970. Null stands for no value. */

@@ -63,6 +63,10 @@ struct NodeConfig {
 struct Config {
   std::vector<NodeConfig> nodes;  // sorted by name
 
+  // Names such as `a__b` that some node has beside `a.b`, so that in a request they are no
+  // spelling of it. Discovery adds to them.
+  Strings whole_names;
+
   bool has_headers = false;
   bool can_refresh_headers = false;
 

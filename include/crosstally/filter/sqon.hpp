@@ -15,7 +15,9 @@ struct Mention {
 };
 
 // By canonical name.
-using Mentions = std::map<std::string, Mention, std::less<>>;
+struct Mentions : std::map<std::string, Mention, std::less<>> {
+  Strings whole_names;  // see Config
+};
 
 // Records a mention of the field and returns its canonical name.
 std::string mention(Mentions& mentions, std::string_view spelling, std::string_view path);

@@ -14,6 +14,7 @@ namespace crosstally {
 class Job {
  public:
   Job() = default;
+  explicit Job(const Config& config) { mentions.whole_names = config.whole_names; }
   Job(const Job&) = delete;
   Job& operator=(const Job&) = delete;
   virtual ~Job() = default;

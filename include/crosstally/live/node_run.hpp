@@ -18,6 +18,8 @@ struct RunContext {
   Host& host;
   JobPtr job;
   Caller caller;
+  // Notes more of Config::whole_names, and reads the request again.
+  std::function<Result<JobPtr>(const Strings&)> read_again;
   NetworkTypes types;
   std::size_t planning_room = 0;  // each node's share of `limits::planned_bytes`
   std::size_t held_bytes = 0;     // of all the nodes' answers

@@ -30,6 +30,7 @@ class Run {
   enum class Progress : std::uint8_t { unanswered, refining, answered, failed };
 
   bool step(double now);
+  bool keep_names_apart();
   void update_types(double now);
   bool confirm_doubt(double now);
   bool plan_nodes(double now);

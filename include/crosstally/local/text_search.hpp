@@ -6,10 +6,10 @@
 namespace crosstally::local {
 
 // The records that hold every part of a text, each in any searched field, scored by BM25.
-// The text fields are searched, or the keywords of an index that has none.
+// Those are the fields that the terms name, or else the text fields, or else the keywords.
 class TextSearch {
  public:
-  // `terms` is a plan's list of `{ match, text }`.
+  // `terms` is a plan's list of `{ match, text, fields }`, in which all have the same fields.
   static Result<TextSearch> run(Index& index, Value terms);
 
   const RowSet& matches() const { return matches_; }

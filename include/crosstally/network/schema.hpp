@@ -49,8 +49,12 @@ struct Field {
   bool operator==(const Field&) const = default;
 };
 
-// `donor__gender` and `donor.gender` are one field, known by the latter.
+// `donor__gender` and `donor.gender` are one field, which the engine looks up by the latter. Only
+// a node that has both keeps the first under its own name: see Config::whole_names.
 std::string canonical_name(std::string_view name);
+
+// Equal for names that differ only in case, or in a blank, hyphen or underscore between words.
+std::string folded_name(std::string_view name);
 
 std::string_view type_name(FieldType type);
 

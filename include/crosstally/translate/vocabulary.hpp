@@ -12,8 +12,11 @@ namespace crosstally {
 class NetworkType {
  public:
   void add(FieldType type, bool guessed);
+  // For a node whose values do not settle the type. It is a keyword unless another node says what
+  // it is, but may be asked for as the `likely` one.
+  void add_unsettled(FieldType likely);
 
-  bool is_known() const { return (sure_ | guessed_) != 0; }
+  bool is_known() const { return (sure_ | guessed_ | likely_) != 0; }
   bool has_conflict() const;
   // Types that differ count as a keyword.
   FieldType type() const;
@@ -21,7 +24,7 @@ class NetworkType {
   std::optional<FieldType> numeric() const;
   bool is_numeric() const { return numeric() == type(); }
   // Whether only discovery that cannot tell numbers from dates has seen it.
-  bool is_guessed() const { return sure_ == 0; }
+  bool is_guessed() const { return sure_ == 0 && (guessed_ != 0 || likely_ == 0); }
 
   bool operator==(const NetworkType&) const = default;
 
@@ -30,6 +33,7 @@ class NetworkType {
 
   unsigned sure_ = 0;  // a bit for each FieldType
   unsigned guessed_ = 0;
+  unsigned likely_ = 0;
 };
 
 // By canonical name.
@@ -49,6 +53,8 @@ struct NodeField {
   // Mapped values are keywords, whatever they are stored as.
   FieldType mapped_type() const { return value_map ? FieldType::keyword : type; }
   void add_to(NetworkType& network_type) const {
+    if (field->is_empty && !value_map) return network_type.add_unsettled(FieldType::number);
+    if (field->near_miss && !value_map) return network_type.add_unsettled(field->near_miss->type);
     network_type.add(value_map ? FieldType::keyword : field->type, field->guessed && !value_map);
   }
 };
@@ -63,12 +69,15 @@ class Vocabulary {
   Vocabulary unmapped() const;
 
   NodeField find(std::string_view name) const;
+  // As the node or its `fieldMap` writes them.
   Strings names() const;
 
   const Schema& schema() const { return *schema_; }
   const NodeConfig& node() const { return *node_; }
 
  private:
+  std::string own_name(std::string_view name) const;
+  const NameMap* value_map_of(const std::string& own) const;
   const Field* stored(std::string_view name) const;
 
   const NodeConfig* node_;

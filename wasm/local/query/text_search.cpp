@@ -17,6 +17,24 @@ constexpr std::ptrdiff_t shortest_fuzzy_word = 3;
 
 using Ranges = std::vector<std::pair<std::uint32_t, std::uint32_t>>;
 
+Strings fields_to_search(const Catalog& catalog, Value chosen) {
+  Strings names;
+  for (const Value name : chosen) names.emplace_back(name.text());
+  sort_unique(names);
+  for (const FieldType type : {FieldType::text, FieldType::keyword}) {
+    if (!names.empty()) break;
+    for (const auto& [name, field] : catalog.fields()) {
+      if (field.type == type) names.push_back(name);
+    }
+  }
+  // Numbers and dates are not held as text.
+  std::erase_if(names, [&](const std::string& name) {
+    const Field* field = catalog.find(name);
+    return field == nullptr || field->is_numeric();
+  });
+  return names;
+}
+
 void write_ranges(Ranges ranges, JsonText& out) {
   std::ranges::sort(ranges);
   out.open('[');
@@ -135,14 +153,9 @@ Result<TextSearch> TextSearch::run(Index& index, Value terms) {
                                               format_count(most::search_words), " words."})};
   }
 
-  const FieldMap& fields = index.catalog().fields();
-  const bool has_text = std::ranges::any_of(
-      fields, [](const auto& entry) { return entry.second.type == FieldType::text; });
   const std::vector<Row> live = index.records().live().list();
-  for (const auto& [name, field] : fields) {
-    if (field.type == (has_text ? FieldType::text : FieldType::keyword))
-      search.add_field(name, live);
-  }
+  for (const std::string& name : fields_to_search(index.catalog(), terms.first()["fields"]))
+    search.add_field(name, live);
 
   search.scores_.resize(index.rows());
   search.matches_ = clauses.empty() ? RowSet(index.rows()) : index.records().live();
