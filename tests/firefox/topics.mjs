@@ -2,4 +2,5 @@
 import '../live/topics/progress.mjs';
 import '../live/topics/diagnosis.mjs';
 import '../live/topics/tokens.mjs';
+import '../live/topics/cookies.mjs';
 import '../live/topics/floods.mjs';

@@ -5,6 +5,7 @@ import './topics/diagnosis.mjs';
 import './topics/tokens.mjs';
 import './topics/cookies.mjs';
 import './topics/cache.mjs';
+import './topics/moments.mjs';
 import './topics/limits.mjs';
 import './topics/floods.mjs';
 import './topics/recovery.mjs';

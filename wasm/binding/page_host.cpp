@@ -62,6 +62,7 @@ void PageHost::send(Ticket ticket, const Outgoing& request) {
   json["session"] = request.session;
   json["url"] = request.url;
   json["cookies"] = request.cookies;
+  json["avoidsPasswordDialog"] = request.avoids_password_dialog;
   if (request.secrets) {
     for (const Header& header : *request.secrets) json["secrets"][header.name] = header.value;
   }

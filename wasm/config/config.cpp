@@ -4,7 +4,6 @@
 #include "crosstally/config/network_file.hpp"
 #include "crosstally/config/node_reader.hpp"
 #include "crosstally/kinds/registry.hpp"
-#include "crosstally/network/schema_pool.hpp"
 
 namespace crosstally {
 namespace {
@@ -97,25 +96,6 @@ std::vector<NodeConfig> read_nodes(const Input& root, const Input& network,
   return list.sorted();
 }
 
-bool are_related(const NodeConfig& one, const NodeConfig& other) {
-  return one.kind_name == other.kind_name && one.node_names == other.node_names &&
-         one.value_maps == other.value_maps;
-}
-
-void find_families(std::vector<NodeConfig>& nodes) {
-  // Few nodes have maps, so the latest of a dialect is the one worth comparing with.
-  std::map<std::string, std::size_t> latest;
-  SchemaPool schemas;
-  for (std::size_t i = 0; i < nodes.size(); ++i) {
-    NodeConfig& node = nodes[i];
-    const std::string dialect = node.kind->dialect();
-    std::size_t& family = latest.try_emplace(dialect, i).first->second;
-    if (dialect.empty() || !are_related(node, nodes[family])) family = i;
-    node.family = family;
-    if (node.declared) node.declared = schemas.share(node.declared);
-  }
-}
-
 void read_cache(const Input& cache, Config& config) {
   config.cache_bytes = default_cache_bytes;
   config.cache_age_ms = default_cache_age_ms;
@@ -157,6 +137,7 @@ Result<Config> read_config(std::string_view text, const UrlParser& parse_url) {
   config.can_refresh_headers = host["canRefreshHeaders"].flag_or(false);
   config.page_origin = host["origin"].text_or("");
   config.has_own_transport = host["hasXhr"].flag_or(false);
+  config.withholds_cookies = host["withholdsCookies"].flag_or(false);
   config.seed = static_cast<std::uint32_t>(host["seed"].whole_or(1, 0, UINT32_MAX));
 
   const auto lists_none = [](const NodeConfig& node) { return node.header_names.empty(); };
@@ -166,7 +147,6 @@ Result<Config> read_config(std::string_view text, const UrlParser& parse_url) {
         "network.remoteRequests.headers, or in a node's requests.headers.");
   }
   if (complaint.first) return *complaint.first;
-  find_families(config.nodes);
   return config;
 }
 

@@ -8,11 +8,19 @@ namespace {
 // Web servers mostly take 8 KiB. One that does not says so, and then gets a POST.
 constexpr std::size_t longest_get = 7'500;
 
+// Only a node on the page's origin can open one. If it takes a token, a password is not the way in.
+bool avoids_password_dialog(const Endpoint& endpoint) {
+  const Config& config = endpoint.transport.config;
+  const NodeConfig& node = endpoint.node;
+  return node.may_receive_cookies && !node.cookies && config.has_headers &&
+         is_among("authorization", node.header_names);
+}
+
 Channel channel_for(const Endpoint& endpoint, const Session& session, const Call& call) {
   if (endpoint.node.can.external) return Channel::external;
   // XHR follows every redirect unseen, which may leak a secret or drop it on the way. Nor can it
-  // keep a GET out of the HTTP cache.
-  const bool will_xhr_do = session.headers.empty() && !call.body.empty();
+  // keep a GET out of the HTTP cache, or leave out the cookies of the page's origin.
+  const bool will_xhr_do = session.headers.empty() && !call.body.empty() && !avoids_password_dialog(endpoint);
   return endpoint.transport.config.has_own_transport && will_xhr_do ? Channel::xhr : Channel::fetch;
 }
 
@@ -72,6 +80,7 @@ Attempt send_attempt(const Endpoint& endpoint, const Session& session, const Cal
   request.channel = channel_for(endpoint, session, call);
   request.secrets = session.headers.empty() ? nullptr : &session.headers;
   request.cookies = endpoint.node.cookies;
+  request.avoids_password_dialog = avoids_password_dialog(endpoint);
   std::string url =
       method == Method::get && request.channel == Channel::xhr ? get_url(endpoint, call) : "";
   if (url.empty()) {

@@ -25,6 +25,25 @@ std::string_view fault_in_value(std::string_view value) {
   return {};
 }
 
+// The name that an owner registers, such as "example.org" or "example.ac.uk". Without the public
+// suffix list this may take two sites for one, as under github.io, but hardly one for two.
+std::string_view site_of(std::string_view origin) {
+  constexpr auto shared_labels =
+      std::to_array<std::string_view>({"ac", "co", "com", "edu", "gov", "net", "org"});
+  std::string_view host = origin.substr(origin.find_last_of('/') + 1);
+  if (!host.ends_with(']')) host = host.substr(0, host.find_last_of(':'));
+  std::string_view rest = host;
+  const auto take_label = [&] {
+    const std::size_t dot = rest.find_last_of('.');
+    const std::string_view label = rest.substr(dot + 1);
+    rest = dot == std::string_view::npos ? "" : rest.substr(0, dot);
+    return label;
+  };
+  const bool is_country = take_label().size() == 2;
+  if (is_among(take_label(), shared_labels) && is_country) take_label();
+  return host.substr(rest.empty() ? 0 : rest.size() + 1);
+}
+
 }  // namespace
 
 Result<Headers> select_headers(std::string_view json, const NodeConfig& node,
@@ -65,6 +84,16 @@ MaybeProblem check_route(const NodeConfig& node, const Headers& headers, const C
   return Problem{reason::insecure,
                  "Credentials are never sent over plain http, except to loopback. Give the node an "
                  "https URL, or list no headers for it."};
+}
+
+MaybeProblem check_cookies(const NodeConfig& node, const Config& config) {
+  if (!node.cookies || !config.withholds_cookies || node.url.origin.empty() ||
+      site_of(node.url.origin) == site_of(config.page_origin)) {
+    return {};
+  }
+  return Problem{reason::partial,
+                 "This browser keeps cookies from other sites, so the node may have given only its "
+                 "public counts. Send it a token, or serve it under the portal's domain."};
 }
 
 std::string presentable(std::string_view message, const Headers& headers) {

@@ -4,6 +4,7 @@
 // the job asks something new, one round must answer its earlier questions too: the round that the
 // counts already come from, a cached one, one in flight, or else a new one.
 #include "crosstally/base/limits.hpp"
+#include "crosstally/live/credentials.hpp"
 #include "crosstally/live/node_run.hpp"
 
 namespace crosstally {
@@ -117,7 +118,7 @@ void NodeRun::take_results(double now) {
     source_.set_answers_are_second_try(round->is_second_try);
   }
 
-  problem_.reset();
+  problem_ = check_cookies(node(), run_.config);
   run_.held_bytes -= std::exchange(held_bytes_, 0);
   for (const Question* question : source_.questions()) {
     if (!question->answer()) continue;

@@ -7,7 +7,8 @@ import { CrosstallyError, messageOf, type ErrorCode } from '../client/errors.js'
 import { checkEncoding } from '../transport/data-files.js';
 import { ExternalNodes } from '../transport/external-nodes.js';
 import type { FederationOptions, NodeInfo, NodeSettings } from '../types/network.js';
-import { hasXhr, pageOrigin, platform } from './platform.js';
+import { PasswordDialogGuard } from '../transport/password-dialog.js';
+import { hasXhr, pageOrigin, platform, withholdsCookies } from './platform.js';
 import { decode } from './text.js';
 import { toJson } from './to-json.js';
 import { sendByFetch, type Fetch, type Incoming, type Outgoing } from '../transport/transport.js';
@@ -38,7 +39,7 @@ export class Engine {
   onNewUser: (() => void) | undefined;
 
   readonly #options: FederationOptions;
-  readonly #fetch: Fetch;
+  readonly #dialogGuard: PasswordDialogGuard;
   readonly #runs = new Map<number, PendingRun>();
   /** By ticket, the requests that JavaScript has in hand. */
   readonly #requests = new Map<number, AbortController>();
@@ -54,8 +55,9 @@ export class Engine {
   private constructor(options: FederationOptions) {
     this.#options = options;
     const { fetch: given } = options;
-    this.#fetch = (url, init) => (given ?? fetch)(url, init);
-    this.externals = new ExternalNodes(options, this.#fetch);
+    const send: Fetch = (url, init) => (given ?? fetch)(url, init);
+    this.#dialogGuard = new PasswordDialogGuard(send);
+    this.externals = new ExternalNodes(options, send);
   }
 
   static async create(options: FederationOptions): Promise<Engine> {
@@ -139,6 +141,7 @@ export class Engine {
       canRefreshHeaders: typeof headers === 'function',
       origin: pageOrigin(),
       hasXhr: hasXhr() && !given,
+      withholdsCookies: withholdsCookies(),
       seed: crypto.getRandomValues(new Uint32Array(1))[0],
     };
     // These stay in JavaScript.
@@ -267,7 +270,7 @@ export class Engine {
     const incoming =
       request.channel === 'external' && settings
         ? await this.externals.call(this.nodes[request.node]?.kind ?? '', settings, request)
-        : await sendByFetch(this.#fetch, request, this.#replyLimit);
+        : await sendByFetch(this.#dialogGuard.fetchFor(request), request, this.#replyLimit);
     if (this.#requests.delete(ticket)) this.#deliver(ticket, incoming);
   }
 

@@ -10,6 +10,9 @@ const scope = globalThis as Partial<
 
 export const pageOrigin = (): string | undefined => scope.location?.origin;
 export const hasXhr = (): boolean => !!scope.XMLHttpRequest && !!scope.location;
+/** Firefox and Safari keep cookies from other sites by default. No API tells a page so. */
+export const withholdsCookies = (): boolean =>
+  !!scope.location && !scope.navigator?.userAgent.includes('Chrome/');
 
 export const platform: Pick<Page, 'parseUrl' | 'canLimitXhr' | 'retryAfter'> = {
   parseUrl(bytes) {

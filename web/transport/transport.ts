@@ -9,6 +9,7 @@ export interface Outgoing {
   body: string;
   secrets?: Record<string, string>;
   cookies: boolean;
+  avoidsPasswordDialog: boolean;
   controller: AbortController;
 }
 

@@ -55,9 +55,6 @@ struct NodeConfig {
   NameMap network_names;                                   // the reverse
   std::map<std::string, NameMap, std::less<>> value_maps;  // network values, by node value
   Filter fixed_filter;                                     // in the node's own names
-
-  // Nodes of one family have the same kind, dialect and maps. With equal schemas, they plan alike.
-  std::size_t family = 0;
 };
 
 struct Config {
@@ -75,6 +72,7 @@ struct Config {
 
   std::string page_origin;         // empty outside a browser
   bool has_own_transport = false;  // in a browser, and the caller gave no `fetch`
+  bool withholds_cookies = false;  // the browser sends none to another site, by default
   std::uint32_t seed = 0;
 };
 

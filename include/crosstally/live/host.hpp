@@ -39,6 +39,7 @@ struct Outgoing {
   std::string_view body;  // JSON, sent by POST; without one the request is a GET
   const Headers* secrets = nullptr;
   bool cookies = false;
+  bool avoids_password_dialog = false;  // see web/transport/password-dialog.ts
 };
 
 enum class Fault : std::uint8_t {

@@ -1,6 +1,23 @@
 import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { faults } from '../../servers/index.mjs';
 import { sent } from '../../support/proxied-network.mjs';
 import { a, assertWhole, b, browser, bySex, federate, testBoth, withHeaders } from '../network.mjs';
+
+    const allowCookies = withHeaders({
+      'access-control-allow-origin': browser.origin,
+      'access-control-allow-credentials': 'true',
+    });
+const ownWithToken = { B: { graphqlUrl: '/graphql', requests: { headers: ['Authorization'] } } };
+
+function serveThePageFromB() {
+  const servePage = async ({ url }) => {
+    const response = await fetch(browser.origin + url);
+    const headers = { 'content-type': response.headers.get('Content-Type') };
+    return { status: response.status, headers, body: await response.text() };
+  };
+  b.inject(servePage, { on: ({ url }) => !url.startsWith('/graphql') });
+}
 
 /** A page that holds a cookie. Cookies ignore ports, so it is valid for both nodes. */
 async function signedInPage(t, url) {
@@ -27,10 +44,6 @@ async function assertCachedByIdentity(options) {
 testBoth(
   'cookies go only to a node that opts in, cached only by identity',
   async (transport, t) => {
-    const allowCookies = withHeaders({
-      'access-control-allow-origin': browser.origin,
-      'access-control-allow-credentials': 'true',
-    });
     b.inject(allowCookies, { on: 'all' });
     const page = await signedInPage(t);
     await assertCachedByIdentity({ transport, page, settings: { B: { credentials: 'include' } } });
@@ -38,12 +51,46 @@ testBoth(
 );
 
 testBoth("a node on the page's own origin is cached only by identity", async (transport, t) => {
-  const servePage = async ({ url }) => {
-    const response = await fetch(browser.origin + url);
-    const headers = { 'content-type': response.headers.get('Content-Type') };
-    return { status: response.status, headers, body: await response.text() };
-  };
-  b.inject(servePage, { on: ({ url }) => !url.startsWith('/graphql') });
+  serveThePageFromB();
   const page = await signedInPage(t, new URL('/', b.url).href);
   await assertCachedByIdentity({ transport, page, settings: { B: { graphqlUrl: '/graphql' } } });
+});
+
+testBoth("a 401 on the page's own origin opens no password dialog", async (transport, t) => {
+  serveThePageFromB();
+  const challenge = faults.respond({ status: 401, headers: { 'www-authenticate': 'Basic' } });
+  b.inject(challenge, {
+    on: ({ url, headers }) => url === '/graphql' && headers.authorization !== 'Bearer fresh',
+  });
+  const page = await signedInPage(t, new URL('/', b.url).href);
+  const headers = (_, { refresh }) => ({ Authorization: refresh ? 'Bearer fresh' : 'Bearer old' });
+  const federation = await federate({ transport, page, headers, settings: ownWithToken });
+  assertWhole(await federation.query(bySex));
+  // A browser asks for a password only where it would send cookies.
+  assert.ok(b.requests.every(({ url, headers }) => url !== '/graphql' || !headers.cookie));
+});
+
+test("a node on the page's origin that asks for no password gets cookies beside a token", async (t) => {
+  serveThePageFromB();
+  const page = await signedInPage(t, new URL('/', b.url).href);
+  const headers = { Authorization: 'Bearer any' };
+  assertWhole(await (await federate({ page, headers, settings: ownWithToken })).query(bySex));
+  assert.deepEqual(
+    sent(b).map(({ headers }) => headers.cookie),
+    ['session=ann'],
+  );
+});
+
+test('a browser that keeps cookies from another site gives no exact count', async (t) => {
+  const elsewhere = b.url.replace('127.0.0.1', 'localhost');
+  const cookie = 'member=ann; SameSite=None; Secure';
+  const signIn = { 'content-type': 'text/html', 'set-cookie': cookie };
+  b.inject(faults.respond({ headers: signIn, body: '<p>' }), { on: ({ url }) => url === '/' });
+  b.inject(allowCookies, { on: 'all' });
+  const page = await signedInPage(t, new URL('/', elsewhere).href);
+  await page.goto(browser.origin);
+  const settings = { B: { graphqlUrl: elsewhere, credentials: 'include' } };
+  const { total, exact } = await (await federate({ page, settings })).query();
+  const hasArrived = sent(b)[0].headers.cookie?.includes('member=ann') ?? false;
+  assert.deepEqual([total, exact], [12, hasArrived]);
 });
