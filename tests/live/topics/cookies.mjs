@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { faults } from '../../servers/index.mjs';
+import { browserName } from '../../support/browser.mjs';
 import { sent } from '../../support/proxied-network.mjs';
 import { a, assertWhole, b, browser, bySex, federate, testBoth, withHeaders } from '../network.mjs';
 
@@ -81,7 +82,9 @@ test("a node on the page's origin that asks for no password gets cookies beside 
   );
 });
 
-test('a browser that keeps cookies from another site gives no exact count', async (t) => {
+const needsOther = { skip: browserName === 'chromium' && 'Chromium sends them by default' };
+
+test('cookies that are kept from another site leave no exact count', needsOther, async (t) => {
   const elsewhere = b.url.replace('127.0.0.1', 'localhost');
   const cookie = 'member=ann; SameSite=None; Secure';
   const signIn = { 'content-type': 'text/html', 'set-cookie': cookie };
@@ -91,6 +94,6 @@ test('a browser that keeps cookies from another site gives no exact count', asyn
   await page.goto(browser.origin);
   const settings = { B: { graphqlUrl: elsewhere, credentials: 'include' } };
   const { total, exact } = await (await federate({ page, settings })).query();
-  const hasArrived = sent(b)[0].headers.cookie?.includes('member=ann') ?? false;
-  assert.deepEqual([total, exact], [12, hasArrived]);
+  assert.doesNotMatch(sent(b)[0].headers.cookie ?? '', /member/);
+  assert.deepEqual([total, exact], [12, false]);
 });

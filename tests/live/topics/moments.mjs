@@ -1,10 +1,11 @@
 // Real nodes whose records change, or that are asked a lot at once.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { createFederation } from '../../../dist/index.js';
 import { mappingsOf, startNode } from '../../servers/index.mjs';
 import { countsOf } from '../../support/proxied-network.mjs';
 import { leaf } from '../../support/sqon.mjs';
-import { federate, servers } from '../network.mjs';
+import { servers } from '../network.mjs';
 
 const { opensearchUrl } = servers[0];
 const mappings = mappingsOf({ sex: 'keyword', site: 'keyword', age: 'float' });
@@ -14,14 +15,14 @@ async function bothKinds(t, content) {
   const server = await startNode({ mappings, opensearchUrl, ...content });
   t.after(server.stop);
   const { graphqlUrl, documentType, index } = server;
-  const { createFederation } = await import('../../../dist/index.js');
-  const federations = [
-    await federate({ network: [{ displayName: 'n', graphqlUrl, documentType }] }),
-    await createFederation({
-      network: [{ displayName: 'n', kind: 'opensearch', url: opensearchUrl, index }],
-    }),
-  ];
-  t.after(federations[1].close);
+  // In Node, as a browser's few connections to a host would hold a burst back.
+  const federations = await Promise.all(
+    [
+      { graphqlUrl, documentType },
+      { kind: 'opensearch', url: opensearchUrl, index },
+    ].map((node) => createFederation({ network: [{ displayName: 'n', ...node }] })),
+  );
+  for (const federation of federations) t.after(() => federation.close());
   return { federations, index };
 }
 
@@ -35,7 +36,7 @@ test('after records are added, changed or deleted, a result is of one moment', a
     ['DELETE', 'new', [3, 'F,2,M,1', 'lung,2,skin,1']],
   ]) {
     for (const federation of federations) {
-      await federation.clearCache();
+      federation.clearCache();
       await federation.query({ aggregations: ['sex'] });
     }
     await fetch(`${opensearchUrl}/${index}/_doc/${id}?refresh`, {
