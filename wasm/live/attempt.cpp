@@ -20,7 +20,8 @@ Channel channel_for(const Endpoint& endpoint, const Session& session, const Call
   if (endpoint.node.can.external) return Channel::external;
   // XHR follows every redirect unseen, which may leak a secret or drop it on the way. Nor can it
   // keep a GET out of the HTTP cache, or leave out the cookies of the page's origin.
-  const bool will_xhr_do = session.headers.empty() && !call.body.empty() && !avoids_password_dialog(endpoint);
+  const bool will_xhr_do =
+      session.headers.empty() && !call.body.empty() && !avoids_password_dialog(endpoint);
   return endpoint.transport.config.has_own_transport && will_xhr_do ? Channel::xhr : Channel::fetch;
 }
 

@@ -65,6 +65,7 @@ void NodeClient::end_session() {
 
 void NodeClient::forget_answers(Session& session) {
   cache_.forget(session.id);
+  session.failing_measures.clear();
   for (const auto& open : std::exchange(session.open_rounds, {})) {
     if (const RoundPtr round = open.lock()) round->is_shared = false;
   }
@@ -219,9 +220,10 @@ bool NodeClient::isolate(const PendingCall& call, const RoundPtr& round,
   const bool is_found = call.items().size() == 1;
   if (is_found || (essential.empty() && round->added_calls >= most_added_calls)) {
     fail_items(optional, failed.failure, now);
-    round->optional_failure = failed;
-    const std::string measure = measure_key(optional[0].probe);
-    if (is_found && !measure.empty()) call.session()->failing_measures.insert(measure);
+    const std::string measure = is_found ? measure_key(optional[0].probe) : "";
+    if (measure.empty() || call.session()->failing_measures.insert(measure).second) {
+      round->optional_failure = failed;
+    }
     return true;
   }
 

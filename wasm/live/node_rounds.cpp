@@ -10,8 +10,7 @@
 namespace crosstally {
 namespace {
 
-// Cached rounds take no time, so the deadline would not stop a job that two of them send to and
-// fro.
+// Cached rounds take no time, so no deadline stops a job that keeps switching between two.
 constexpr std::size_t most_cached_rounds = 1'000;
 
 bool is_for_hits(const Question* question) { return question->probe.measure == Measure::hits; }

@@ -24,6 +24,8 @@ export async function createLocalIndex({ domain }: { domain?: Domain } = {}): Pr
   const changes = new Listeners();
 
   const answer = (plan: Plan) => engine.callForBytes('answer', writePlan(plan)).slice();
+  // Spares it a copy of the filter for each probe. A wrapper's own `answer` gets the copies.
+  answer.leavesPlanUnchanged = true;
 
   function commit(change: () => boolean): Promise<void> {
     if (change()) changes.notify();

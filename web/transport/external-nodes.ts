@@ -81,9 +81,10 @@ export class ExternalNodes {
         headers: secrets ?? {},
         signal: controller.signal,
       };
-      // The caller's own kinds may change a probe, so none shares its filter with another.
+      // The caller's own code may change a probe, so none shares its filter with another.
+      const copies = !('leavesPlanUnchanged' in Reflect.get(kind, 'answer'));
       const reply = body
-        ? await kind.answer(readPlan(body, { copies: kindName in this.#kinds }), context)
+        ? await kind.answer(readPlan(body, { copies }), context)
         : await kind.discover(context);
       return { status: 200, chunks: encode(reply) };
     } catch (cause) {

@@ -21,6 +21,8 @@ export function readPlan(json: string, { copies }: { copies: boolean }): Plan {
 }
 
 export function writePlan(plan: Plan): string {
+  // The index says what is wrong with it.
+  if (!Array.isArray(plan.probes)) return JSON.stringify(plan);
   const scopes: Scope[] = [];
   const probes = plan.probes.map(({ filter, text, ...probe }) => {
     const known = scopes.findIndex((scope) => scope.filter === filter && scope.text === text);

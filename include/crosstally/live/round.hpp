@@ -24,7 +24,7 @@ struct Round {
   std::size_t added_calls = 0;  // made to find the questions that fail
 
   std::optional<FailedRequest> failure;           // ends the round
-  std::optional<FailedRequest> optional_failure;  // the last of those that did not
+  std::optional<FailedRequest> optional_failure;  // of a question that had not failed before
   std::optional<double> as_of;                    // the date of its last reply
 
   bool is_over() const { return failure || open_calls == 0; }

@@ -27,9 +27,10 @@ class TestEngine {
   double now = 1'000;
 
   // `options` are those of `createFederation`, with the loader's facts under `host`.
-  explicit TestEngine(const Json& options) {
+  explicit TestEngine(const Json& options, const std::function<void(Config&)>& adjust = {}) {
     auto config = read_config(dump(options), parse_test_url);
     if (!config) FAIL(config.error().message);
+    if (adjust) adjust(*config);
     for (const NodeConfig& node : config->nodes) host.node_ids.push_back(node.id);
     engine_ = std::make_unique<Engine>(std::move(*config), host);
   }

@@ -5,10 +5,10 @@ import { browserName } from '../../support/browser.mjs';
 import { sent } from '../../support/proxied-network.mjs';
 import { a, assertWhole, b, browser, bySex, federate, testBoth, withHeaders } from '../network.mjs';
 
-    const allowCookies = withHeaders({
-      'access-control-allow-origin': browser.origin,
-      'access-control-allow-credentials': 'true',
-    });
+const allowCookies = withHeaders({
+  'access-control-allow-origin': browser.origin,
+  'access-control-allow-credentials': 'true',
+});
 const ownWithToken = { B: { graphqlUrl: '/graphql', requests: { headers: ['Authorization'] } } };
 
 function serveThePageFromB() {
