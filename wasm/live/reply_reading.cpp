@@ -1,5 +1,8 @@
 #include "crosstally/live/reply_reading.hpp"
 
+#include <map>
+#include <utility>
+
 #include "crosstally/config/field_settings.hpp"
 #include "crosstally/live/credentials.hpp"
 
@@ -13,6 +16,18 @@ bool has_numeric_keys(const BucketList& buckets) {
   return true;
 }
 
+// Each part counted ids of its own, so their numbers add up, value by value.
+void add_entities(const Answer& part, Answer& whole) {
+  std::map<std::string_view, Count> sums;
+  for (const Answer* each : {&part, &std::as_const(whole)}) {
+    for (const Bucket bucket : each->buckets) sums[bucket.key] = sum_of(sums[bucket.key], bucket.count);
+  }
+  BucketList buckets;
+  for (const auto& [key, count] : sums) buckets.add(key, count);
+  whole.buckets = std::move(buckets);
+  whole.count = sum_of(whole.count, part.count);
+}
+
 // The parts of a list come in any order. All but the buckets and a caveat is the first part's.
 void add_answer(const CallItem& item, Answer answer) {
   std::optional<Answer>& whole = item.result->answer;
@@ -22,7 +37,11 @@ void add_answer(const CallItem& item, Answer answer) {
     return;
   }
   if (!item.is_later_part) std::swap(*whole, answer);
-  for (const Bucket bucket : answer.buckets) whole->buckets.add(bucket.key, bucket.count);
+  if (item.probe.entity_id.empty()) {
+    for (const Bucket bucket : answer.buckets) whole->buckets.add(bucket.key, bucket.count);
+  } else {
+    add_entities(answer, *whole);
+  }
   if (answer.caveat) whole->caveat = std::move(answer.caveat);
 }
 

@@ -10,14 +10,6 @@ constexpr BucketShape flat_buckets{.list = "buckets", .key = "key", .count = "do
 constexpr std::uint8_t parts_growth = 4;
 constexpr std::uint8_t most_parts = 64;
 
-// A boolean's or number's key as other kinds write it: 1 is "true", and 2.0 is "2".
-std::string network_key(std::string_view key, const Field& field) {
-  if (field.type == FieldType::boolean) return key == "1" ? "true" : "false";
-  const auto number = parse_number(key);
-  if (!field.is_numeric() || is_integer_text(key) || !number) return std::string(key);
-  return format_number(written_number(*number, field));
-}
-
 bool read_terms(const Field& field, Document& document, Value terms, Answer& answer) {
   // The lowest count of those by which the list is ordered, which are children's if it is nested.
   Count lowest = limits::count;
@@ -160,6 +152,13 @@ class CountsReader {
 };
 
 }  // namespace
+
+std::string network_key(std::string_view key, const Field& field) {
+  if (field.type == FieldType::boolean) return key == "1" ? "true" : "false";
+  const auto number = parse_number(key);
+  if (!field.is_numeric() || is_integer_text(key) || !number) return std::string(key);
+  return format_number(written_number(*number, field));
+}
 
 void allow_for_unindexed(Count records, Measure measure, Answer& answer) {
   if (records == 0) return;

@@ -3,8 +3,6 @@
 namespace crosstally::opensearch {
 namespace {
 
-// A reply may hold 65,535 buckets by default. A longer list comes in parts.
-constexpr std::size_t buckets_per_reply = 60'000;
 // A part of a long list weighs on the node as much as this many plain searches.
 constexpr std::size_t searches_per_part = 20;
 
@@ -58,11 +56,12 @@ Filter without_value(const Field& field) {
 class CountsWriter {
  public:
   CountsWriter(std::span<const Probe> probes, const Schema& schema)
-      : probes_(probes), schema_(schema), leaders_(scope_leaders(probes)) {
-    shared_ = probes[0].scope->filter;
-    for (std::size_t i = 0; i < probes.size(); ++i) {
-      if (i > 0 && leaders_[i] == i) shared_ = sift(shared_, probes[i].scope->filter, true);
-      if (probes[i].measure == Measure::terms && probes[i].limit == 0) ++whole_lists_;
+      : probes_(probes),
+        schema_(schema),
+        leaders_(scope_leaders(probes)),
+        shared_(shared_clauses(probes)) {
+    for (const Probe& probe : probes) {
+      if (probe.measure == Measure::terms && probe.limit == 0) ++whole_lists_;
     }
   }
 
@@ -136,6 +135,22 @@ std::vector<std::size_t> scope_leaders(std::span<const Probe> probes) {
   return leaders;
 }
 
+Filter shared_clauses(std::span<const Probe> probes) {
+  const std::vector<std::size_t> leaders = scope_leaders(probes);
+  Filter shared = probes[0].scope->filter;
+  for (std::size_t i = 1; i < probes.size(); ++i) {
+    if (leaders[i] == i) shared = sift(shared, probes[i].scope->filter, true);
+  }
+  return shared;
+}
+
+Json partition(std::size_t part, std::size_t parts) {
+  if (parts == 1) return {};
+  Json include = json_object("partition", part);
+  include["num_partitions"] = parts;
+  return include;
+}
+
 MaybeProblem write_counts(std::span<const Probe> probes, const std::vector<std::size_t>& chosen,
                           const Schema& schema, std::vector<Call>& calls) {
   const auto parts_of = [&](const Probe& probe) -> std::size_t {
@@ -157,12 +172,7 @@ MaybeProblem write_counts(std::span<const Probe> probes, const std::vector<std::
     CountsWriter writer(asked, schema);
     const std::size_t parts = parts_of(asked[0]);
     for (std::size_t part = 0; part < parts; ++part) {
-      Json include;
-      if (parts > 1) {
-        include["partition"] = part;
-        include["num_partitions"] = parts;
-      }
-      auto body = writer.write(include);
+      auto body = writer.write(partition(part, parts));
       if (!body) return body.error();
       calls.push_back({.body = std::move(*body),
                        .probes = group,

@@ -2,6 +2,7 @@
 #include "crosstally/filter/sqon.hpp"
 #include "crosstally/kinds/opensearch/counts.hpp"
 #include "crosstally/kinds/opensearch/discovery.hpp"
+#include "crosstally/kinds/opensearch/entities.hpp"
 #include "crosstally/kinds/opensearch/protocol.hpp"
 #include "crosstally/kinds/registry.hpp"
 #include "crosstally/kinds/replies.hpp"
@@ -54,6 +55,8 @@ class OpenSearch final : public NodeKind {
             .numeric_terms = true,
             .numbers = true,
             .calendar = true,
+            .entities = true,
+            .entity_terms = true,
             .checks_declared = true,
             .text = true,
             .hits = true,
@@ -129,19 +132,28 @@ class OpenSearch final : public NodeKind {
   Result<std::vector<Call>> encode(std::span<const Probe> probes,
                                    const Schema& schema) const override {
     std::vector<Call> calls;
-    const std::vector<std::size_t> counts = separate_hits(probes, calls);
+    std::vector<std::size_t> of_records;
+    std::vector<std::size_t> of_entities;
+    for (const std::size_t i : separate_hits(probes, calls)) {
+      (probes[i].entity_id.empty() ? of_records : of_entities).push_back(i);
+    }
     for (Call& call : calls) {
       auto body = write_hits(probes[call.probes[0]], schema, id_field_);
       if (!body) return body.error();
       call.body = std::move(*body);
     }
-    if (auto problem = write_counts(probes, counts, schema, calls)) return *problem;
-    for (Call& call : calls) call.url = append_path(index_url_, "_search");
+    if (auto problem = write_counts(probes, of_records, schema, calls)) return *problem;
+    if (auto problem = write_entity_counts(probes, of_entities, schema, calls)) return *problem;
+    const std::string url = append_path(index_url_, "_search");
+    for (Call& call : calls) {
+      call.url = probes[call.probes[0]].entity_id.empty() ? url : with_query(url, without_ids);
+    }
     return calls;
   }
 
   Decoded<std::vector<Answer>> decode(std::span<const Probe> probes, const Schema& schema,
                                       const Reply& reply) const override {
+    if (!probes[0].entity_id.empty()) return read_entity_counts(probes, schema, reply);
     return probes[0].hits ? read_hits(probes[0], schema, reply)
                           : read_counts(probes, schema, reply);
   }

@@ -125,11 +125,27 @@ class QueryWriter {
   const Schema& schema_;
 };
 
+// The records with a document, their own or a child's, on which a clause's two readings differ.
+Json differing_query(const Filter& filter, const Schema& schema) {
+  Json choices;
+  for (const Filter& child : filter.children) {
+    Json own = differing_query(child, schema);
+    if (!own.is_null()) choices.push_back(std::move(own));
+  }
+  const Field* field = filter.is_leaf() ? schema.find(canonical_name(filter.field)) : nullptr;
+  if (!field) return choices.is_null() ? Json() : boolean("should", std::move(choices));
+  if (!has_two_readings(filter, *field)) return {};
+  const auto read = [&](Reading reading) {
+    return clause_query(filter, *field, reading, StopWord::matches_all);
+  };
+  return within(field->nested_path, but_not(read(Reading::possibly), read(Reading::surely)));
+}
+
 }  // namespace
 
-Result<Json> write_query(const Filter& filter, const Schema& schema, Reading reading) {
+Result<Json> write_query(const Filter& filter, const Schema& schema, Reading reading, const std::string& path) {
   QueryWriter writer(schema);
-  Json query = writer.write(filter, "", reading);
+  Json query = writer.write(filter, path, reading);
   if (writer.problem) return *writer.problem;
   return query;
 }
@@ -152,6 +168,12 @@ Filter clauses_in_doubt(const Filter& filter, const Schema& schema) {
     if (is_in_doubt(clause, schema)) kept.push_back(clause);
   }
   return combine(Op::all_of, std::move(kept));
+}
+
+Json undecided_query(const Filter& filter, const Schema& schema) {
+  RecordMarks marks;
+  marks.add(filter, schema);
+  return one_or_other(differing_query(filter, schema), marks.query());
 }
 
 Json unindexed_values_query(const Field& field) {

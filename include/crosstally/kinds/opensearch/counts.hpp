@@ -14,6 +14,9 @@
 // A scope has the number of its first probe.
 namespace crosstally::opensearch {
 
+// A reply may hold 65,535 buckets by default. A longer list comes in parts.
+inline constexpr std::size_t buckets_per_reply = 60'000;
+
 inline constexpr std::string_view all_records = "all";
 inline constexpr std::string_view sure_records = "sure";
 enum class Part : char { possible = 'u', scope = 's', measure = 'p', missing = 'm', hidden = 'h' };
@@ -21,6 +24,15 @@ enum class Part : char { possible = 'u', scope = 's', measure = 'p', missing = '
 inline std::string name_of(Part part, std::size_t probe) {
   return static_cast<char>(part) + format_count(probe);
 }
+
+// The clauses that the scopes of all these probes have.
+Filter shared_clauses(std::span<const Probe> probes);
+
+// The `include` of a terms aggregation that takes one part of the values. Null for one part.
+Json partition(std::size_t part, std::size_t parts);
+
+// A boolean's or number's key as other kinds write it: 1 is "true", and 2.0 is "2".
+std::string network_key(std::string_view key, const Field& field);
 
 // For each probe, the first that has the same scope.
 std::vector<std::size_t> scope_leaders(std::span<const Probe> probes);

@@ -12,13 +12,17 @@ enum class Reading : std::uint8_t {
   possibly,  // those that are not proven to fail
 };
 
-// Only a filter's text adds to a hit's score.
-Result<Json> write_query(const Filter& filter, const Schema& schema, Reading reading);
+// Only a filter's text adds to a hit's score. With a nested `path`, it is a query on those children.
+Result<Json> write_query(const Filter& filter, const Schema& schema, Reading reading,
+                         const std::string& path = "");
 
 // False if the two readings are the same.
 bool is_in_doubt(const Filter& filter, const Schema& schema);
 // The top-level clauses for which that is true.
 Filter clauses_in_doubt(const Filter& filter, const Schema& schema);
+
+// The records in which some clause of the filter cannot be judged. Null if there can be none.
+Json undecided_query(const Filter& filter, const Schema& schema);
 
 // The records that may hold a value of the field that was not indexed. Null if none can.
 Json unindexed_values_query(const Field& field);
