@@ -28,7 +28,9 @@ async function freeOrigin() {
 }
 
 async function command(method, url, body) {
-  const response = await fetch(url, { method, body: body && JSON.stringify(body) });
+  // The driver never answers once its browser has crashed.
+  const signal = AbortSignal.timeout(120_000);
+  const response = await fetch(url, { method, body: body && JSON.stringify(body), signal });
   const { value } = await response.json();
   if (!response.ok) throw new Error(`WebKit's driver says ${value.error}: ${value.message}`);
   return value;
