@@ -1,8 +1,9 @@
 // Builds, lints and runs every test. Name parts (lint, engine, fuzz, js) to run only those.
-// The part `firefox`, which repeats the browser's core tests there, runs only when named.
+// The parts `firefox` and `webkit` repeat the browser's core tests there, and run only when named.
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { installFirefox } from '../tests/firefox/driver.mjs';
+import { installWebKit } from '../tests/webkit/driver.mjs';
 import { chromiumPath, npmPackages } from './lib/install.mjs';
 import { inParallel } from './lib/parallel.mjs';
 import { installPortalPackages } from './lib/portal.mjs';
@@ -26,8 +27,10 @@ async function prepareTestFiles() {
     servers.startOpenSearch(),
     servers.installServerPackages(),
     npmPackages(join(root, 'tests/integrations')),
-    // In turn, as both may need apt.
-    chromiumPath().then(installFirefox),
+    // In turn, as each may need apt.
+    chromiumPath()
+      .then(installFirefox)
+      .then(() => process.platform === 'linux' && installWebKit()),
   ]);
   process.env.CROSSTALLY_OPENSEARCH_URL = opensearch.url;
   const datasets = [servers.awkward(), await servers.birdstrikes()];
@@ -41,6 +44,12 @@ async function runTestFiles(...folders) {
   await node(...options, ...folders.flatMap((folder) => testFiles(join(root, folder))));
 }
 
+function runCoreTestsIn(browser) {
+  process.env.CROSSTALLY_BROWSER = browser;
+  return runTestFiles('tests/counts', 'tests/live');
+}
+
+const otherBrowsers = ['firefox', 'webkit'];
 const parts = {
   lint: () => node('scripts/lint.mjs'),
 
@@ -54,10 +63,9 @@ const parts = {
 
   js: () => runTestFiles('tests'),
 
-  firefox() {
-    process.env.CROSSTALLY_BROWSER = 'firefox';
-    return runTestFiles('tests/counts', 'tests/live');
-  },
+  firefox: () => runCoreTestsIn('firefox'),
+
+  webkit: () => runCoreTestsIn('webkit'),
 };
 
 const known = Object.keys(parts);
@@ -65,10 +73,11 @@ const named = process.argv.slice(2);
 for (const name of named) {
   if (!known.includes(name)) stop(`there is no part "${name}": use ${known.join(', ')}.`);
 }
-const isChosen = (name) => (named.length > 0 ? named.includes(name) : name !== 'firefox');
+const isChosen = (name) =>
+  named.length > 0 ? named.includes(name) : !otherBrowsers.includes(name);
 
 await node('scripts/build.mjs');
-const hasTestFiles = isChosen('js') || isChosen('firefox');
+const hasTestFiles = ['js', ...otherBrowsers].some(isChosen);
 // Before the lint, which would install them at the same time.
 if (hasTestFiles) await installPortalPackages();
 // Much of this is waiting, so it goes on beside the earlier parts.

@@ -43,6 +43,7 @@ function ftsReply(node, size) {
     sort: ['_score', `doc-${node}-${i}`],
   }));
   return JSON.stringify({
+    indexDef: {}, // so that it answers discovery too, as an alias does
     status: { total: 1, failed: 0, successful: 1 },
     hits,
     total_hits: size,

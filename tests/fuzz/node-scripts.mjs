@@ -103,6 +103,13 @@ const ages = searchCounts({ ...stats(1, 25), ...terms(buckets(0, 20)) });
 const opensearch = {
   discovery: [
     {
+      // It answers `GET INDEX` too.
+      indices: ['i'],
+      i: {
+        aliases: { a: { filter: {} } },
+        settings: { index: { mapping: { ignore_malformed: 'false' } } },
+        mappings: { dynamic: 'false', properties: { other: { ignore_above: 9, path: 'sex' } } },
+      },
       fields: Object.fromEntries(
         mapTypes((name, type) => [
           name,

@@ -33,7 +33,11 @@ test('of several donors in a record, only those who match count, at any depth', 
   const { int, pick, maybe, list, chance } = createRandom(16);
   const value = () => maybe(0.85, () => pick(['x', 'y', 'z']));
   const tagged = () => list(0, 2, () => ({ tag: value() }));
-  const donor = () => ({ id: maybe(0.9, () => `secret${int(0, 60)}`), sex: value(), kits: tagged() });
+  const donor = () => ({
+    id: maybe(0.9, () => `secret${int(0, 60)}`),
+    sex: value(),
+    kits: tagged(),
+  });
   const records = Array.from({ length: 50 }, () => ({
     type: value(),
     runs: tagged(),
@@ -72,7 +76,10 @@ test('of several donors in a record, only those who match count, at any depth', 
   const randomFilter = (depth) =>
     depth === 0 || chance(0.2)
       ? is(pick(names), pick(['x', 'y', 'z', MISSING]))
-      : { op: pick(['and', 'or', 'or', 'not']), content: list(1, 3, () => randomFilter(depth - 1)) };
+      : {
+          op: pick(['and', 'or', 'or', 'not']),
+          content: list(1, 3, () => randomFilter(depth - 1)),
+        };
 
   for (let i = 0; i < 25; i++) {
     const filters = randomFilter(2);
@@ -85,7 +92,11 @@ test('of several donors in a record, only those who match count, at any depth', 
         .map((key) => [key, distinct(matches.filter((row) => holds(row, is(name, key))))])
         .filter(([, count]) => count > 0);
       const facet = result.aggregations[name];
-      assert.deepEqual([countsOf(facet), facet.exact], [Object.fromEntries(expected), true], message);
+      assert.deepEqual(
+        [countsOf(facet), facet.exact],
+        [Object.fromEntries(expected), true],
+        message,
+      );
     }
   }
 });

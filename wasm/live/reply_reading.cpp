@@ -20,7 +20,8 @@ bool has_numeric_keys(const BucketList& buckets) {
 void add_entities(const Answer& part, Answer& whole) {
   std::map<std::string_view, Count> sums;
   for (const Answer* each : {&part, &std::as_const(whole)}) {
-    for (const Bucket bucket : each->buckets) sums[bucket.key] = sum_of(sums[bucket.key], bucket.count);
+    for (const Bucket bucket : each->buckets)
+      sums[bucket.key] = sum_of(sums[bucket.key], bucket.count);
   }
   BucketList buckets;
   for (const auto& [key, count] : sums) buckets.add(key, count);

@@ -1,4 +1,5 @@
 import { createFederation } from '/dist/index.js';
+import { describeIndex } from '../../support/describe-index.mjs';
 import { createRandom } from '../../support/random.mjs';
 import { storedReplies } from './stored-replies.mjs';
 import { assertSame, race } from './timing.mjs';
@@ -9,7 +10,10 @@ const _shards = { total: 1, successful: 1, skipped: 0, failed: 0 };
 /** Races a federation against `plain`, which gets the parsed replies. Both read them from memory. */
 async function compare(replies, settings, ours, plain) {
   const urls = replies.map((_, i) => `https://node-${String(i).padStart(3, '0')}.invalid`);
-  const fetch = async (url) => new Response(replies[parseInt(url.split('-')[1], 10)]);
+  const fetch = async (url) =>
+    /_field_caps|filter_path/.test(url)
+      ? Response.json(describeIndex(settings.fields, url))
+      : new Response(replies[parseInt(url.split('-')[1], 10)]);
   const network = urls.map((url) => ({ displayName: url, url, index: 'i', ...settings }));
   const federation = await createFederation({ network, fetch, cache: false });
   const contenders = {

@@ -89,7 +89,8 @@ class BranchFinder {
 Strings paths_down_to(const Field& id, const Schema& schema) {
   Strings paths = {""};
   const std::string& innermost = id.nested_path;
-  for (auto dot = innermost.find('.'); dot != std::string::npos; dot = innermost.find('.', dot + 1)) {
+  for (auto dot = innermost.find('.'); dot != std::string::npos;
+       dot = innermost.find('.', dot + 1)) {
     if (schema.is_nested(innermost.substr(0, dot))) paths.push_back(innermost.substr(0, dot));
   }
   if (!innermost.empty()) paths.push_back(innermost);

@@ -15,8 +15,8 @@ Value innermost(Value aggregation) {
 Failure pack_more_loosely(const Field& id, bool in_parts) {
   std::size_t packing = notes_of(id).id_packing + 1;
   while (in_parts && packing < id_packings.size() && id_packings[packing].parts == 1) ++packing;
-  Failure failure(
-      {reason::too_large, concat({"The node has too many values of ", quote(id.name), " to count."})});
+  Failure failure({reason::too_large,
+                   concat({"The node has too many values of ", quote(id.name), " to count."})});
   if (packing == id_packings.size()) return failure;
   failure.remedy = Remedy::amend;
   failure.amendment = [name = canonical_name(id.name), packing](Schema& schema) {
@@ -86,7 +86,8 @@ Decoded<std::vector<Answer>> read_entity_counts(std::span<const Probe> probes, c
   const Value body = document->root();
   const Field& id = id_of(probes[0], schema);
   if (auto failure = failure_of(reply, body)) {
-    return failure->code == reason::too_large ? pack_more_loosely(id, probes.size() == 1) : *failure;
+    return failure->code == reason::too_large ? pack_more_loosely(id, probes.size() == 1)
+                                              : *failure;
   }
   EntityReader reader(body["aggregations"], schema);
   std::vector<Answer> answers(probes.size());

@@ -42,15 +42,17 @@ class IdCounter {
                         concat({"The node cannot count the values of ", quote(id_.name), "."})};
       return;
     }
-    auto branches =
-        branches_of(probe_.entity_scope ? probe_.entity_scope->filter : everything(), paths_, schema_);
+    auto branches = branches_of(probe_.entity_scope ? probe_.entity_scope->filter : everything(),
+                                paths_, schema_);
     if (!branches) {
       problem = branches.error();
       return;
     }
-    Json undecided = probe_.entity_scope ? undecided_query(probe_.entity_scope->filter, schema_) : Json();
+    Json undecided =
+        probe_.entity_scope ? undecided_query(probe_.entity_scope->filter, schema_) : Json();
     Json& sure = aggregations[name_of(Part::measure, number)];
-    sure["filter"] = but_not(query(probe_.scope->filter, "", Reading::surely), std::move(undecided));
+    sure["filter"] =
+        but_not(query(probe_.scope->filter, "", Reading::surely), std::move(undecided));
     sure["aggs"] = descend(*branches, part);
 
     if (Json doubted = doubted_records_query(probe_, schema_); !doubted.is_null()) {

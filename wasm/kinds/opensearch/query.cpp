@@ -143,7 +143,8 @@ Json differing_query(const Filter& filter, const Schema& schema) {
 
 }  // namespace
 
-Result<Json> write_query(const Filter& filter, const Schema& schema, Reading reading, const std::string& path) {
+Result<Json> write_query(const Filter& filter, const Schema& schema, Reading reading,
+                         const std::string& path) {
   QueryWriter writer(schema);
   Json query = writer.write(filter, path, reading);
   if (writer.problem) return *writer.problem;

@@ -36,7 +36,7 @@ struct FieldNotes {
 
   bool is_indexed = true;       // false where only doc values can be searched
   std::uint8_t list_parts = 1;  // more when its values are known not to fit one reply
-  std::size_t id_packing = 0;  // as an entity's id: its place in `id_packings`
+  std::size_t id_packing = 0;   // as an entity's id: its place in `id_packings`
 
   bool operator==(const FieldNotes&) const = default;
 };

@@ -12,7 +12,8 @@ enum class Reading : std::uint8_t {
   possibly,  // those that are not proven to fail
 };
 
-// Only a filter's text adds to a hit's score. With a nested `path`, it is a query on those children.
+// Only a filter's text adds to a hit's score. With a nested `path`, it is a query on those
+// children.
 Result<Json> write_query(const Filter& filter, const Schema& schema, Reading reading,
                          const std::string& path = "");
 
