@@ -1,6 +1,7 @@
 #include "crosstally/config/config.hpp"
 
 #include "crosstally/base/limits.hpp"
+#include "crosstally/config/entities.hpp"
 #include "crosstally/config/network_file.hpp"
 #include "crosstally/config/node_reader.hpp"
 #include "crosstally/kinds/registry.hpp"
@@ -67,7 +68,8 @@ class NodeList {
 };
 
 std::vector<NodeConfig> read_nodes(const Input& root, const Input& network,
-                                   const UrlParser& parse_url, Complaint& complaint) {
+                                   const std::vector<Entity>& entities, const UrlParser& parse_url,
+                                   Complaint& complaint) {
   const Input host = root["host"];
   // Arranger 3.0 writes the network as a bare list of nodes.
   const bool is_list = network.json().is_array();
@@ -81,10 +83,12 @@ std::vector<NodeConfig> read_nodes(const Input& root, const Input& network,
     return {};
   }
 
-  const NodeContext context{host, parse_url,
+  const NodeContext context{host,
+                            parse_url,
                             read_header_names(settings["remoteRequests"]["headers"]),
                             root["timeoutMs"].positive_or(default_timeout_ms),
-                            root["retries"].whole_or(default_retries, 0, most_retries)};
+                            root["retries"].whole_or(default_retries, 0, most_retries),
+                            entities};
   const std::string_view default_kind = built_in_kinds()[0].name;
   NodeList list(context);
   for (const Input& entry : remote.items()) list.add(entry, default_kind);
@@ -128,7 +132,8 @@ Result<Config> read_config(std::string_view text, const UrlParser& parse_url) {
   const Input network = network_in(file);
 
   Config config;
-  config.nodes = read_nodes(root, network, parse_url, complaint);
+  if (network.json().is_object()) config.entities = read_entities(network["entities"]);
+  config.nodes = read_nodes(root, network, config.entities, parse_url, complaint);
   network.refuse_unread();
   file.refuse_unread();
   if (config.nodes.empty()) network.reject("has no nodes: list at least one under remoteNodes.");

@@ -1,5 +1,6 @@
 #include "crosstally/config/node_reader.hpp"
 
+#include "crosstally/config/entities.hpp"
 #include "crosstally/config/field_settings.hpp"
 #include "crosstally/filter/sqon.hpp"
 #include "crosstally/kinds/registry.hpp"
@@ -223,6 +224,7 @@ NodeConfig read_node(const Input& entry, std::string_view default_kind,
     node.permissions.push_back(std::move(name));
   if (entry["portalUrl"]) node.portal_url = read_url(entry["portalUrl"], context.parse_url).href;
   read_field_settings(entry, node);
+  read_node_entities(entry, context.entities, node);
   return node;
 }
 

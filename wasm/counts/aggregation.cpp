@@ -2,12 +2,15 @@
 
 namespace crosstally {
 
-Aggregation::Aggregation(const AggregationSpec& spec, const NetworkTypes& types) : spec_(&spec) {
-  const NetworkType& type = types.find(spec.field)->second;
-  const bool has_numbers = spec.wants_numbers() || (type.is_numeric() && !spec.wants_values);
-  if (has_numbers) aggregators_.push_back(create_numbers_aggregator(spec, type));
-  if (!has_numbers || spec.wants_values) aggregators_.push_back(create_values_aggregator(spec));
-  is_summary_ = spec.cardinality || (has_numbers && spec.shows_stats());
+Aggregation::Aggregation(const AggregationSpec& spec, AggregationTree& tree) : spec_(&spec) {
+  const bool is_numeric = tree.types.find(spec.field)->second.is_numeric();
+  const bool has_numbers = spec.wants_numbers() || (is_numeric && !spec.wants_values);
+  const bool has_summary = has_numbers && (spec.shows_stats() || !spec.percentiles.empty());
+  if (has_numbers) aggregators_.push_back(create_numbers_aggregator(spec, tree));
+  if (has_summary) aggregators_.push_back(create_summary_aggregator(spec));
+  if (!has_numbers || spec.wants_values)
+    aggregators_.push_back(create_values_aggregator(spec, tree));
+  is_summary_ = has_summary || spec.cardinality || !spec.inner.empty();
 }
 
 void Aggregation::start(const CohortPtr& cohort) {
@@ -16,9 +19,14 @@ void Aggregation::start(const CohortPtr& cohort) {
 }
 
 bool Aggregation::is_contradicted(const Source& source) const {
-  return std::ranges::any_of(aggregators_, [&](const AggregatorPtr& aggregator) {
-    return aggregator->is_contradicted(source);
-  });
+  return cohorts_[source]->size().is_contradicted() ||
+         std::ranges::any_of(aggregators_, [&](const AggregatorPtr& aggregator) {
+           return aggregator->is_contradicted(source);
+         });
+}
+
+void Aggregation::measure(Sources sources) {
+  for (const AggregatorPtr& aggregator : aggregators_) aggregator->measure(sources);
 }
 
 MaybeProblem Aggregation::refine(Sources sources) {
@@ -48,16 +56,28 @@ Json Aggregation::write(const ResultWriter& writer, Causes& outer_causes) {
 MaybeProblem check_aggregation(const AggregationSpec& spec, const NetworkTypes& types) {
   const NetworkType& type = types.find(spec.field)->second;
   if (spec.wants_numbers() && !type.numeric()) {
-    return Problem{reason::invalid_request,
-                   concat({spec.path,
-                           " asks for stats, a histogram or ranges, which need a number "
-                           "or date, but the field's type is ",
-                           type_name(type.type()), "."})};
+    return Problem{
+        reason::invalid_request,
+        concat({spec.path,
+                " asks for stats, percentiles, a histogram or ranges, which need a number "
+                "or date, but the field's type is ",
+                type_name(type.type()), "."})};
   }
   if (spec.histogram && spec.histogram->calendar != Calendar::none &&
       type.numeric() != FieldType::date && !type.is_guessed()) {
     return Problem{reason::invalid_request,
                    concat({spec.path, ".histogram.interval must be a number, as the field is."})};
+  }
+  const bool has_buckets = !(spec.wants_numbers() || type.is_numeric()) || spec.wants_values ||
+                           spec.histogram || spec.ranges;
+  if (!spec.inner.empty() && !has_buckets) {
+    return Problem{reason::invalid_request,
+                   concat({spec.path,
+                           " has inner aggregations, but no buckets to hold them: add "
+                           "histogram or ranges."})};
+  }
+  for (const AggregationSpec& inner : spec.inner) {
+    if (auto problem = check_aggregation(inner, types)) return problem;
   }
   return {};
 }

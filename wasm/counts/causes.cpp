@@ -9,8 +9,10 @@ void Causes::add_doubt(const Question& question, const NodeConfig& node) {
     add(cause::pending, node);
   } else if (answer->has_unindexed_values) {
     add(cause::unindexed, node);
-  } else if (answer->undercount > 0) {
-    add(cause::cut_list, node);
+  } else if (answer->undercount > 0 || answer->is_cut()) {
+    const bool counts_ids =
+        question.probe.measure == Measure::count && !question.probe.entity_id.empty();
+    add(counts_ids ? cause::uncertain_entities : cause::cut_list, node);
   }
 }
 

@@ -1,6 +1,7 @@
 #include "crosstally/counts/count_job.hpp"
 
 #include "crosstally/base/limits.hpp"
+#include "crosstally/counts/has_conditions.hpp"
 
 namespace crosstally {
 namespace {
@@ -19,7 +20,7 @@ void report_failures(const Causes& causes, Report& report) {
 }  // namespace
 
 CountJob::CountJob(const Input& request, const Config& config)
-    : Job(config), request_(read_count_request(request, mentions)) {
+    : Job(config), request_(read_count_request(request, config, mentions)) {
   excluded = read_excluded(request["nodesFilter"], config);
 }
 
@@ -32,8 +33,8 @@ MaybeProblem CountJob::check(const NetworkTypes& types) const {
 
 void CountJob::reset(const NetworkTypes& types, std::size_t nodes) {
   totals_.assign(nodes, nullptr);
-  aggregations_.clear();
-  for (const AggregationSpec& spec : request_.aggregations) aggregations_.emplace_back(spec, types);
+  roots_.clear();
+  for (const AggregationSpec& spec : request_.aggregations) roots_.emplace_back(spec, types);
 }
 
 bool CountJob::ignores_own_clauses(const Aggregation& aggregation) const {
@@ -42,39 +43,41 @@ bool CountJob::ignores_own_clauses(const Aggregation& aggregation) const {
 }
 
 void CountJob::start(Source& source) {
-  const ScopePtr scope = source.scope(request_.filter);
+  const Filter& filter = request_.filter;
+  const ScopePtr scope = source.scope(entity() ? without_has(filter) : filter);
   const Question* total = totals_[source.index()] = ask_total(source, scope);
-  const auto matches = std::make_shared<const Cohort>(source, scope, total);
+  const CohortPtr matches = entity() ? cohort_of_entities(source, *entity(), filter)
+                                     : cohort_of_records(source, scope, total);
   cohorts_.start(source, matches);
-  undecided_.start(source, source, request_.filter);
-  for (Aggregation& aggregation : aggregations_) {
+  undecided_.start(source, source, entity(), filter);
+  for (auto& [tree, aggregation] : roots_) {
     if (source.problem()) return;
-    if (!ignores_own_clauses(aggregation)) {
-      aggregation.start(matches);
-      continue;
-    }
-    const ScopePtr wider =
-        source.scope(without_own_clauses(request_.filter, aggregation.spec().field));
     aggregation.start(
-        std::make_shared<const Cohort>(source, wider, source.ask_optional({.scope = wider})));
+        ignores_own_clauses(aggregation)
+            ? cohort_of(source, entity(), without_own_clauses(filter, aggregation.spec().field))
+            : matches);
   }
 }
 
 bool CountJob::is_contradicted(const Source& source) const {
   const Count matches = cohorts_[source]->size().bounds().least;
-  return std::ranges::any_of(aggregations_, [&](const Aggregation& aggregation) {
-    // Without its own clauses, a facet describes no fewer records.
-    return aggregation.size(source).most < matches || aggregation.is_contradicted(source);
-  });
+  return cohorts_[source]->size().is_contradicted() ||
+         std::ranges::any_of(roots_, [&](const Root& root) {
+           const Aggregation& aggregation = root.aggregation;
+           // Without its own clauses, a facet describes no fewer records.
+           return aggregation.size(source).most < matches || aggregation.is_contradicted(source);
+         });
 }
 
 MaybeProblem CountJob::refine(Sources sources) {
+  for (auto& [tree, aggregation] : roots_) {
+    tree.extents.clear();
+    aggregation.measure(sources);
+    if (auto problem = aggregation.refine(sources)) return problem;
+  }
   // A write between two searches of one round explains most contradictions, and passes.
   for (Source* source : sources) {
     if (is_contradicted(*source)) source->ask_again();
-  }
-  for (Aggregation& aggregation : aggregations_) {
-    if (auto problem = aggregation.refine(sources)) return problem;
   }
   return {};
 }
@@ -97,7 +100,7 @@ ResultWriter CountJob::open_writer(Sources sources, Report& report) const {
   return writer;
 }
 
-void CountJob::write_total(const ResultWriter& writer, Report& report) const {
+Causes CountJob::write_total(const ResultWriter& writer, Report& report) const {
   Causes causes = writer.causes();
   std::vector<Bounds> hits;
   Count undecided = 0;
@@ -115,14 +118,14 @@ void CountJob::write_total(const ResultWriter& writer, Report& report) const {
   write_bounds(report.body, "total", total);
   causes.write(report.body);
   report.body["undecided"] = undecided;
+  return causes;
 }
 
 MaybeProblem CountJob::write(Sources sources, Report& report) {
   const ResultWriter writer = open_writer(sources, report);
-  write_total(writer, report);
-  Causes causes;
+  Causes causes = write_total(writer, report);
   Json& written = report.body["aggregations"] = Json::object();
-  for (Aggregation& aggregation : aggregations_) {
+  for (auto& [tree, aggregation] : roots_) {
     written[aggregation.spec().spelling] = aggregation.write(writer, causes);
   }
   report_failures(causes, report);
@@ -130,7 +133,7 @@ MaybeProblem CountJob::write(Sources sources, Report& report) {
 }
 
 JobPtr create_count_job(const Input& request, const Config& config) {
-  request.allow_only({"filters", "aggregations", "nodesFilter", "include_missing",
+  request.allow_only({"count", "filters", "aggregations", "nodesFilter", "include_missing",
                       "aggregations_filter_themselves"});
   return std::make_unique<CountJob>(request, config);
 }

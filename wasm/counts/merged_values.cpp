@@ -22,10 +22,7 @@ MergedValues::MergedValues(std::vector<KnownValues> known, const AggregationSpec
     if (!nodes[i].is_certain()) uncertain.push_back(i);
   }
   for (BucketTable::Row row = 0; spec.selects_values() && row < table.size(); ++row) {
-    const std::string_view key = table[row].key;
-    const bool is_named =
-        spec.values.empty() || std::binary_search(spec.values.begin(), spec.values.end(), key);
-    if (!is_named || !has(fold_case(key), spec.contains)) table.drop(row);
+    if (!spec.wants_value(table[row].key)) table.drop(row);
   }
   values = table.ranked();
   if (missing) std::erase(values, *missing);
@@ -59,10 +56,10 @@ std::vector<Bounds> MergedValues::shares(BucketTable::Row row) const {
   return shares;
 }
 
-std::vector<KnownValues> known_values(std::span<NodeValues* const> nodes) {
+std::vector<KnownValues> known_values(std::span<ValueCounter* const> nodes) {
   std::vector<KnownValues> known;
   known.reserve(nodes.size());
-  for (NodeValues* node : nodes) known.push_back(node->known());
+  for (ValueCounter* node : nodes) known.push_back(node->known());
   return known;
 }
 

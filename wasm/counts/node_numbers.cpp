@@ -24,7 +24,7 @@ NodeNumbers::NodeNumbers(CohortPtr cohort, const AggregationSpec& spec)
     return;
   }
   missing_ = cohort_->count(leaf(Op::missing, spec.field));
-  if (spec.shows_stats() || spec.histogram) {
+  if (spec.shows_stats() || spec.histogram || !spec.percentiles.empty()) {
     stats_ = cohort_->source().ask_optional(
         {.measure = Measure::stats, .scope = cohort_->scope(), .field = field_.field->name});
   }
@@ -33,10 +33,8 @@ NodeNumbers::NodeNumbers(CohortPtr cohort, const AggregationSpec& spec)
   for (const RangeSpec& range : *spec.ranges) ranges_.push_back(cohort_->count(range.filter));
 }
 
-// A count above the total is of other records than the total's, so it proves nothing.
 Bounds NodeNumbers::within_total(Bounds count) const {
-  const Count total = cohort_->size().bounds().most;
-  return {count.least > total ? 0 : count.least, std::min(count.most, total)};
+  return count.within(cohort_->size().bounds().most);
 }
 
 Bounds NodeNumbers::in_range(std::size_t range) const {
@@ -48,8 +46,8 @@ bool NodeNumbers::has_exact_stats() const {
 }
 
 NodeNumbers::Method NodeNumbers::method_for(const Interval& interval) const {
-  // A node's own histogram of a nested field counts children.
-  if (field_.field->has_children()) return Method::by_counting;
+  // A node's own histogram counts records, or the children of a nested field.
+  if (cohort_->is_by_id() || field_.field->has_children()) return Method::by_counting;
   // It would also put 0.3 in the bucket from 0.2, as 0.3 / 0.1 falls short of 3.
   if (!has_exact_edges(interval)) return Method::by_counting;
   if (interval.calendar == Calendar::none || node().can.calendar) return Method::native;
@@ -126,6 +124,7 @@ KnownHistogram NodeNumbers::histogram(const Interval& interval, Causes& causes) 
 }
 
 void NodeNumbers::explain(Causes& causes) const {
+  if (field_.is_withheld) causes.add(cause::withheld, node());
   if (missing_) missing_->explain(causes);
   if (stats_) causes.add_doubt(*stats_, node());
   for (const AskedCount& range : ranges_) range.explain(causes);
@@ -134,11 +133,12 @@ void NodeNumbers::explain(Causes& causes) const {
 bool NodeNumbers::is_contradicted() const {
   const Bounds total = cohort_->size().bounds();
   const auto is_too_high = [&](const AskedCount& count) {
-    return count.bounds().least > total.most;
+    return count.is_contradicted() || count.bounds().least > total.most;
   };
   if (!missing_) return false;
   if (is_too_high(*missing_) || std::ranges::any_of(ranges_, is_too_high)) return true;
-  if (!has_exact_stats()) return false;
+  // The stats are of records, which may be more than those of the entities.
+  if (!has_exact_stats() || cohort_->is_by_id()) return false;
   const bool leaves_records_out = sum_of(stats().count, missing().most) < total.least;
   const bool has_values_of_no_record = stats().count > 0 && missing().least >= total.most;
   return leaves_records_out || has_values_of_no_record || is_histogram_contradicted();

@@ -19,17 +19,10 @@ std::string containing_glob(std::string_view text) {
   return glob + '*';
 }
 
-bool is_cut(const Answer& list) {
-  return list.listed_by_each_shard > 0 || list.unlisted_at_most.value_or(0) > 0;
-}
-
 }  // namespace
 
 NodeValues::NodeValues(CohortPtr cohort, const AggregationSpec& spec)
-    : cohort_(std::move(cohort)),
-      spec_(&spec),
-      field_(source().vocabulary().find(spec.field)),
-      scope_(cohort_->scope()) {
+    : cohort_(std::move(cohort)), spec_(&spec), field_(source().vocabulary().find(spec.field)) {
   if (!field_.can_list) {
     source().note_lacking(spec.field);
     return;
@@ -41,13 +34,14 @@ NodeValues::NodeValues(CohortPtr cohort, const AggregationSpec& spec)
   const bool can_search =
       !field_.value_map && !field_.field->guessed && field_.type == FieldType::keyword;
   if (!spec.contains.empty() && can_search) {
-    scope_ = source().narrow(scope_, leaf(Op::glob, spec.field, {containing_glob(spec.contains)}));
+    search_ = leaf(Op::glob, spec.field, {containing_glob(spec.contains)});
   }
   if (!spec.values.empty() && can_search) {
-    scope_ = source().narrow(scope_, leaf(Op::terms, spec.field, spec.values));
+    search_ = both(std::move(search_), leaf(Op::terms, spec.field, spec.values));
   }
-  // A node's own number of missing records is of those in which some child lacks a value.
-  if (field_.field->has_children() && !spec.selects_values()) recount(missing_key);
+  // A node's own number counts the records in which some child lacks a value.
+  if ((field_.field->has_children() || cohort_->is_by_id()) && !spec.selects_values())
+    recount(missing_key);
 
   const bool wants_head = spec.top > 0 && !spec.cardinality;
   const std::size_t head = 10 * spec.top + 100;
@@ -59,8 +53,8 @@ bool NodeValues::is_declared_single_valued() const {
 }
 
 void NodeValues::ask_list(std::size_t limit) {
-  lists_.push_back(source().ask_optional(
-      {.measure = Measure::terms, .scope = scope_, .field = field_.field->name, .limit = limit}));
+  lists_.push_back(cohort_->ask_list(
+      {.measure = Measure::terms, .field = field_.field->name, .limit = limit}, search_));
 }
 
 void NodeValues::recount(std::string_view value) {
@@ -123,16 +117,16 @@ bool NodeValues::is_contradicted() const {
   if (!list()) return false;
   const Answer& answer = *list()->answer();
   const Extent extent = extent_of(answer);
-  const bool is_whole = !is_cut(answer) && answer.undercount == 0 && !spec_->selects_values();
+  const bool is_whole = !answer.is_cut() && answer.undercount == 0 && !spec_->selects_values();
   return extent.highest > records.most || (is_whole && extent.sum < records.least);
 }
 
-NodeValues::Counts NodeValues::listed_counts(const Answer& list, const Cut& cut) const {
+ValueBounds NodeValues::listed_counts(const Answer& list, const Cut& cut) const {
   // Where a record may hold two values that map to one, their counts cannot just be added.
   const bool may_overlap =
-      field_.value_map && (field_.field->has_children() || is_cut(list) ||
+      field_.value_map && (field_.field->has_children() || list.is_cut() ||
                            extent_of(list).sum > cohort_->size().bounds().least);
-  Counts counts;
+  ValueBounds counts;
   counts[missing_key] = {list.count, list.count};
   for (const Bucket bucket : list.buckets) {
     std::string_view value = bucket.key;
@@ -155,7 +149,7 @@ NodeValues::Counts NodeValues::listed_counts(const Answer& list, const Cut& cut)
   return counts;
 }
 
-void NodeValues::correct(Counts& counts) const {
+void NodeValues::correct(ValueBounds& counts) const {
   for (const Question* lookup : lookups_) {
     const Answer* answer = lookup->answer();
     if (!answer || answer->listed_by_each_shard > 0) continue;
@@ -181,38 +175,27 @@ KnownValues NodeValues::known() {
   // Such a list counts other records than the total does, so it proves nothing.
   if (answer && extent_of(*answer).highest > records.most) answer = nullptr;
   const bool is_final = answer && answer->count == 0 && answer->undercount == 0 &&
-                        !is_cut(*answer) && !field_.value_map && recounts_.empty();
+                        !answer->is_cut() && !field_.value_map && recounts_.empty();
   if (is_final) return {.buckets = &answer->buckets};
 
-  KnownValues known{.buckets = &derived_};
-  Counts counts;
+  Count unlisted_at_most = 0;
+  ValueBounds counts;
   if (!field_.can_list) {
     counts[not_available_key] = records;
-    // The node holds numbers that it can measure but not list.
-    if (field_.field && field_.network.is_numeric()) known.unlisted_at_most = records.most;
+    // The node has values, which it does not list.
+    if (field_.field && (field_.network.is_numeric() || field_.is_withheld))
+      unlisted_at_most = records.most;
   } else if (answer) {
     const Cut cut = cut_of(*answer);
     counts = listed_counts(*answer, cut);
     const bool hides_sources = field_.value_map && cut.unlisted_at_most > 0;
-    known.unlisted_at_most =
-        std::min(hides_sources ? records.most : cut.unlisted_at_most, records.most);
+    unlisted_at_most = hides_sources ? records.most : cut.unlisted_at_most;
   } else {
-    known.unlisted_at_most = unmapped_ ? unmapped_->bounds().most : records.most;
+    unlisted_at_most = unmapped_ ? unmapped_->bounds().most : records.most;
   }
   correct(counts);
-
-  derived_ = {};
-  bool is_certain = known.unlisted_at_most == 0;
-  for (auto& [value, count] : counts) {
-    if (count.least > records.most) count = {0, records.most};
-    count.most = std::min(count.most, records.most);
-    derived_.add(value, count.least);
-    is_certain &= count.is_exact();
-  }
-  if (is_certain) return known;
-  for (const auto& [value, count] : counts) known.shortfalls[value] = count.most - count.least;
-  known.shortfalls.try_emplace(field_.can_list ? not_available_key : missing_key, 0);
-  return known;
+  if (!field_.can_list) counts.try_emplace(missing_key);
+  return known_from(std::move(counts), unlisted_at_most, records.most, derived_);
 }
 
 void NodeValues::explain(Causes& causes) const {
@@ -226,15 +209,16 @@ void NodeValues::explain(Causes& causes) const {
   } else if (list()) {
     const Answer& answer = *list()->answer();
     own.add_doubt(*list(), node);
-    if (is_cut(answer) && !answer.has_unindexed_values) own.add(cause::cut_list, node);
+    if (answer.is_cut() && !answer.has_unindexed_values) own.add(cause::cut_list, node);
   }
+  if (field_.is_withheld) own.add(cause::withheld, node);
   if (is_contradicted()) own.add(cause::inconsistent, node);
   if (own.empty()) own.add(lists_.empty() ? cause::unlisted_numbers : cause::overlap, node);
   causes.add(own);
 }
 
 void NodeValues::refine() {
-  if (!field_.value_map || !list() || is_cut(*list()->answer())) return;
+  if (!field_.value_map || !list() || list()->answer()->is_cut()) return;
   Strings overlapping;
   for (const auto& [value, count] : listed_counts(*list()->answer(), {})) {
     if (!count.is_exact()) overlapping.emplace_back(value);
@@ -242,10 +226,17 @@ void NodeValues::refine() {
   if (overlapping.size() <= most_recounts) look_up(std::move(overlapping));
 }
 
+bool NodeValues::is_waiting() const {
+  return std::ranges::any_of(lists_, &Question::is_waiting) ||
+         std::ranges::any_of(lookups_, &Question::is_waiting) ||
+         std::ranges::any_of(recounts_, [](const auto& each) { return each.second.is_waiting(); });
+}
+
 bool NodeValues::can_widen() const {
   if (lists_.empty() || list() != lists_.back() || list()->probe.limit == 0) return false;
   const Answer& head = *list()->answer();
-  return is_cut(head) && (!head.has_unindexed_values || head.buckets.size() >= list()->probe.limit);
+  return head.is_cut() &&
+         (!head.has_unindexed_values || head.buckets.size() >= list()->probe.limit);
 }
 
 void NodeValues::widen(bool whole) {
@@ -277,11 +268,10 @@ void NodeValues::look_up(Strings values) {
   }
   if (values.empty()) return;
   sort_unique(values);
-  const ScopePtr scope = source().narrow(scope_, leaf(Op::terms, spec_->field, values));
-  lookups_.push_back(source().ask_optional({.measure = Measure::terms,
-                                            .scope = scope,
-                                            .field = field_.field->name,
-                                            .only = std::move(values)}));
+  const Filter holders = both(search_, leaf(Op::terms, spec_->field, values));
+  lookups_.push_back(cohort_->ask_list(
+      {.measure = Measure::terms, .field = field_.field->name, .only = std::move(values)},
+      holders));
 }
 
 }  // namespace crosstally

@@ -1,9 +1,9 @@
-// Stats, histogram and ranges of a number or date field.
+// The histogram and ranges of a number or date field, and the records without a value.
 #include <algorithm>
 #include <cmath>
 
 #include "crosstally/base/limits.hpp"
-#include "crosstally/counts/aggregator.hpp"
+#include "crosstally/counts/groups.hpp"
 #include "crosstally/counts/node_numbers.hpp"
 
 namespace crosstally {
@@ -23,46 +23,82 @@ std::vector<Bounds> shares_of(const Items& items, ShareOf share_of) {
 
 Stats merged_stats(const Parts& parts) {
   Stats all;
-  for (const NodeNumbers* part : parts) {
-    const Stats stats = part->stats();
-    if (stats.count == 0) continue;
-    all.min = all.count == 0 ? stats.min : std::min(all.min, stats.min);
-    all.max = all.count == 0 ? stats.max : std::max(all.max, stats.max);
-    all.count = sum_of(all.count, stats.count);
-    all.sum += stats.sum;
-  }
+  for (const NodeNumbers* part : parts) all += part->stats();
   return all;
 }
 
-Json stats_json(const Stats& stats) {
-  const auto if_any = [&](double number) { return stats.count > 0 ? json_number(number) : Json(); };
-  Json json = json_object("count", stats.count);
-  json["min"] = if_any(stats.min);
-  json["max"] = if_any(stats.max);
-  json["sum"] = json_number(stats.sum);
-  // Rounding in the sum must not carry the mean past the extremes.
-  const double mean = stats.sum / static_cast<double>(std::max<Count>(stats.count, 1));
-  json["avg"] = if_any(std::clamp(mean, stats.min, stats.max));
-  return json;
-}
+// A bucket of any kind, with what the result says of it besides its counts.
+struct NumberBucket {
+  Json label;
+  Groups::Wanted group;
+};
+using Buckets = std::vector<NumberBucket>;
 
 class NumbersAggregator final : public Aggregator {
  public:
-  NumbersAggregator(const AggregationSpec& spec, const NetworkType& type) : spec_(spec) {
+  NumbersAggregator(const AggregationSpec& spec, AggregationTree& tree)
+      : spec_(spec), tree_(tree), groups_(spec, tree) {
     const bool by_calendar = spec.histogram && spec.histogram->calendar != Calendar::none;
+    const NetworkType& type = tree.types.find(spec.field)->second;
     type_ = by_calendar ? FieldType::date : type.numeric().value_or(FieldType::number);
   }
 
-  void start(const CohortPtr& cohort) override { parts_.start(cohort->source(), cohort, spec_); }
-
-  bool is_contradicted(const Source& source) const override {
-    return parts_[source].is_contradicted();
+  void start(const CohortPtr& cohort) override {
+    parts_.start(cohort->source(), cohort, spec_);
+    groups_.start(cohort);
   }
 
-  // The stats come first: they size the histogram before any node has to build it.
+  bool is_contradicted(const Source& source) const override {
+    return parts_[source].is_contradicted() || groups_.is_contradicted(source);
+  }
+
+  void measure(Sources sources) override {
+    if (spec_.histogram) tree_.extents[&spec_] += merged_stats(parts_.of(sources));
+    groups_.measure(sources);
+  }
+
   MaybeProblem refine(Sources sources) override {
-    if (!spec_.histogram) return {};
     const Parts parts = parts_.of(sources);
+    if (auto problem = spec_.histogram ? ask_histogram(parts) : MaybeProblem()) return problem;
+    if (!has_groups()) return {};
+    Causes unused;
+    std::vector<Groups::Wanted> wanted;
+    for (const Buckets& buckets :
+         {ranges(parts), histogram(parts, true, unused), sentinels(parts)}) {
+      for (const NumberBucket& bucket : buckets) wanted.push_back(bucket.group);
+    }
+    if (auto problem = groups_.choose(wanted, sources)) return problem;
+    return groups_.refine(sources);
+  }
+
+  void write(const ResultWriter& writer, Json& result, Causes& causes) override {
+    const Parts parts = parts_.of(writer.sources());
+    const auto written = [&](Buckets buckets) {
+      Json list = Json::array();
+      for (NumberBucket& bucket : buckets) {
+        Json& entry = list.emplace_back(std::move(bucket.label));
+        writer.write_bucket(bucket.group.shares, spec_.by_node, entry, causes);
+        groups_.write(bucket.group.key, writer, entry, causes);
+      }
+      return list;
+    };
+    for (const NodeNumbers* part : parts) part->explain(causes);
+    result["missing"] = writer.sum(shares_of(parts, &NodeNumbers::missing), causes).least;
+    result["notAvailable"] =
+        writer.sum(shares_of(parts, &NodeNumbers::not_available), causes).least;
+    if (spec_.ranges) result["ranges"]["buckets"] = written(ranges(parts));
+    if (spec_.histogram) {
+      result["histogram"]["interval"] = interval_json(interval_for(parts));
+      result["histogram"]["buckets"] = written(histogram(parts, false, causes));
+    }
+    if (has_groups()) result["sentinels"] = written(sentinels(parts));
+  }
+
+ private:
+  bool has_groups() const { return groups_.is_asked_for() && (spec_.histogram || spec_.ranges); }
+
+  // The stats come first: they size the histogram before any node has to build it.
+  MaybeProblem ask_histogram(const Parts& parts) const {
     const Interval interval = interval_for(parts);
     const Stats stats = merged_stats(parts);
     if (stats.count == 0) return {};
@@ -81,18 +117,6 @@ class NumbersAggregator final : public Aggregator {
     return {};
   }
 
-  void write(const ResultWriter& writer, Json& result, Causes& causes) override {
-    const Parts parts = parts_.of(writer.sources());
-    for (const NodeNumbers* part : parts) part->explain(causes);
-    result["missing"] = writer.sum(shares_of(parts, &NodeNumbers::missing), causes).least;
-    result["notAvailable"] =
-        writer.sum(shares_of(parts, &NodeNumbers::not_available), causes).least;
-    if (spec_.shows_stats()) write_stats(writer, parts, result, causes);
-    if (spec_.ranges) write_ranges(writer, parts, result["ranges"], causes);
-    if (spec_.histogram) write_histogram(writer, parts, result["histogram"], causes);
-  }
-
- private:
   static bool is_integral(const Parts& parts) {
     return std::all_of(parts.begin(), parts.end(), [](auto* part) { return part->is_integral(); });
   }
@@ -102,74 +126,90 @@ class NumbersAggregator final : public Aggregator {
     if (given != Interval{}) return given;
     const double buckets =
         type_ == FieldType::date ? automatic_date_buckets : automatic_number_buckets;
-    return round_interval(merged_stats(parts), buckets, type_, is_integral(parts));
+    // All the groups of a table have one interval.
+    Stats extent = merged_stats(parts);
+    if (const auto all = tree_.extents.find(&spec_); all != tree_.extents.end())
+      extent += all->second;
+    return round_interval(extent, buckets, type_, is_integral(parts));
   }
 
-  void write_stats(const ResultWriter& writer, const Parts& parts, Json& result,
-                   Causes& causes) const {
-    const auto values = [](const NodeNumbers* part) {
-      return Bounds::exactly(part->stats().count);
-    };
-    writer.sum(shares_of(parts, values), causes);  // notes a count past the limit
-    result["stats"] = stats_json(merged_stats(parts));
-    if (!spec_.by_node) return;
-    Json& by_node = result["byNode"] = Json::object();
-    for (const NodeNumbers* part : parts) {
-      if (part->is_available()) by_node[part->node().id]["stats"] = stats_json(part->stats());
+  Buckets ranges(const Parts& parts) const {
+    Buckets buckets;
+    for (std::size_t i = 0; spec_.ranges && i < spec_.ranges->size(); ++i) {
+      const RangeSpec& range = (*spec_.ranges)[i];
+      const auto share = [&](const NodeNumbers* part) { return part->in_range(i); };
+      buckets.push_back(
+          {range.label, {"range " + format_count(i), range.filter, shares_of(parts, share)}});
     }
+    return buckets;
   }
 
-  void write_ranges(const ResultWriter& writer, const Parts& parts, Json& result,
-                    Causes& causes) const {
-    Json& buckets = result["buckets"] = Json::array();
-    for (std::size_t range = 0; range < spec_.ranges->size(); ++range) {
-      const auto share = [&](const NodeNumbers* part) { return part->in_range(range); };
-      writer.write_bucket(shares_of(parts, share), spec_.by_node,
-                          buckets.emplace_back((*spec_.ranges)[range].label), causes);
-    }
-  }
-
-  void write_histogram(const ResultWriter& writer, const Parts& parts, Json& histogram,
-                       Causes& causes) const {
+  // From the first bucket that holds something to the last. `with_expected` adds those that the
+  // stats promise, so that their groups can be asked for beside the histogram.
+  Buckets histogram(const Parts& parts, bool with_expected, Causes& causes) const {
+    if (!spec_.histogram) return {};
     const Interval interval = interval_for(parts);
-    histogram["interval"] = interval_json(interval);
-    Json& buckets = histogram["buckets"] = Json::array();
-
-    std::vector<KnownHistogram> known;
     double first = HUGE_VAL;
     double last = -HUGE_VAL;
+    const auto include = [&](double index) {
+      first = std::min(first, index);
+      last = std::max(last, index);
+    };
+    std::vector<KnownHistogram> known;
     for (const NodeNumbers* part : parts) {
-      KnownHistogram& own = known.emplace_back(part->histogram(interval, causes));
-      for (const auto& [index, count] : own.buckets) {
-        if (count.least == 0) continue;
-        first = std::min(first, index);
-        last = std::max(last, index);
+      for (const auto& [index, count] :
+           known.emplace_back(part->histogram(interval, causes)).buckets) {
+        if (count.least > 0) include(index);
       }
     }
+    if (const Stats stats = merged_stats(parts); with_expected && stats.count > 0) {
+      include(bucket_index(interval, stats.min));
+      include(bucket_index(interval, stats.max));
+    }
     // Only a node that contradicts its own stats can spread it so far.
-    if (first > last || !(last - first < 2 * limits::histogram_buckets)) return;
+    if (first > last || !(last - first < 2 * limits::histogram_buckets)) return {};
 
+    Buckets buckets;
     for (int offset = 0; offset <= static_cast<int>(last - first); ++offset) {
       const double index = first + offset;
       const double from = bucket_start(interval, index);
-      Json& bucket = buckets.emplace_back(json_object("key", format_number(from)));
-      bucket["from"] = json_number(from);
-      bucket["to"] = json_number(bucket_start(interval, index + 1));
-      if (type_ == FieldType::date) bucket["key_as_string"] = format_iso(from);
+      const double to = bucket_start(interval, index + 1);
+      Json label = json_object("key", format_number(from));
+      label["from"] = json_number(from);
+      label["to"] = json_number(to);
+      if (type_ == FieldType::date) label["key_as_string"] = format_iso(from);
       const auto share = [&](const KnownHistogram& own) { return own[index]; };
-      writer.write_bucket(shares_of(known, share), spec_.by_node, bucket, causes);
+      buckets.push_back(
+          {std::move(label),
+           {concat({format_number(from), " to ", format_number(to)}),
+            histogram_filter(spec_.field, interval, index), shares_of(known, share)}});
     }
+    return buckets;
+  }
+
+  Buckets sentinels(const Parts& parts) const {
+    Buckets buckets;
+    const auto add = [&](std::string_view key, std::vector<Bounds> shares) {
+      if (std::ranges::all_of(shares, [](Bounds share) { return share.least == 0; })) return;
+      buckets.push_back({json_object("key", key),
+                         {std::string(key), group_filter(spec_.field, key), std::move(shares)}});
+    };
+    if (spec_.include_missing) add(missing_key, shares_of(parts, &NodeNumbers::missing));
+    add(not_available_key, shares_of(parts, &NodeNumbers::not_available));
+    return buckets;
   }
 
   const AggregationSpec& spec_;
+  AggregationTree& tree_;
   FieldType type_;
   ByNode<NodeNumbers> parts_;
+  Groups groups_;
 };
 
 }  // namespace
 
-AggregatorPtr create_numbers_aggregator(const AggregationSpec& spec, const NetworkType& type) {
-  return std::make_unique<NumbersAggregator>(spec, type);
+AggregatorPtr create_numbers_aggregator(const AggregationSpec& spec, AggregationTree& tree) {
+  return std::make_unique<NumbersAggregator>(spec, tree);
 }
 
 }  // namespace crosstally

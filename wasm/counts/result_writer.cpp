@@ -7,6 +7,15 @@ void ResultWriter::distrust(const NodeConfig& node, std::string_view cause) {
   causes_.add(cause, node);
 }
 
+ResultWriter ResultWriter::with_only(Sources asked) const {
+  ResultWriter writer = *this;
+  writer.sources_ = asked;
+  for (std::size_t i = 0; asked.size() < sources_.size() && i < sources_.size(); ++i) {
+    if (!is_among(sources_[i], asked)) writer.distrust(sources_[i]->node(), cause::pending);
+  }
+  return writer;
+}
+
 Bounds ResultWriter::sum(std::span<const Bounds> shares, Causes& causes) const {
   Bounds sum;
   for (std::size_t i = 0; i < shares.size(); ++i) {

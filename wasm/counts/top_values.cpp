@@ -33,12 +33,12 @@ bool is_top_proven(const MergedValues& merged, std::size_t top) {
          open_rows(merged, merged.values, threshold).empty();
 }
 
-void ask_to_prove_top(std::span<NodeValues* const> nodes, const MergedValues& merged,
+void ask_to_prove_top(std::span<ValueCounter* const> nodes, const MergedValues& merged,
                       std::size_t top) {
   const Count threshold = threshold_of(merged, top);
   const bool is_open_to_any = can_reach(merged.unlisted_at_most(), threshold);
-  if (is_open_to_any && std::ranges::any_of(nodes, &NodeValues::can_widen)) {
-    for (NodeValues* node : nodes) {
+  if (is_open_to_any && std::ranges::any_of(nodes, &ValueCounter::can_widen)) {
+    for (ValueCounter* node : nodes) {
       if (node->can_widen()) node->widen(false);
     }
     return;

@@ -1,5 +1,6 @@
-// A field's values, and the records that hold each.
-#include "crosstally/counts/aggregator.hpp"
+// A field's values, and how many hold each.
+#include "crosstally/counts/groups.hpp"
+#include "crosstally/counts/node_values.hpp"
 #include "crosstally/counts/top_values.hpp"
 
 namespace crosstally {
@@ -7,22 +8,43 @@ namespace {
 
 class ValuesAggregator final : public Aggregator {
  public:
-  explicit ValuesAggregator(const AggregationSpec& spec) : spec_(spec) {}
+  ValuesAggregator(const AggregationSpec& spec, AggregationTree& tree)
+      : spec_(spec), groups_(spec, tree) {}
 
-  void start(const CohortPtr& cohort) override { nodes_.start(cohort->source(), cohort, spec_); }
+  void start(const CohortPtr& cohort) override {
+    const Source& source = cohort->source();
+    const bool needs_counts = !cohort->can_list() && source.vocabulary().find(spec_.field).can_list;
+    nodes_.set(source, needs_counts ? count_value_by_value(cohort, spec_)
+                                    : std::make_unique<NodeValues>(cohort, spec_));
+    groups_.start(cohort);
+  }
 
   bool is_contradicted(const Source& source) const override {
-    return nodes_[source].is_contradicted();
+    return nodes_[source].is_contradicted() || groups_.is_contradicted(source);
   }
+
+  void measure(Sources sources) override { groups_.measure(sources); }
 
   MaybeProblem refine(Sources sources) override {
     const auto nodes = nodes_.of(sources);
-    for (NodeValues* node : nodes) node->refine();
-    if (spec_.top == 0) return {};
+    for (ValueCounter* node : nodes) node->refine();
+    if (spec_.top == 0 && !groups_.is_asked_for()) return {};
     std::vector<KnownValues> known = known_values(nodes);
-    if (std::ranges::all_of(known, &KnownValues::is_certain)) return {};
-    ask_to_prove_top(nodes, MergedValues(std::move(known), spec_, false), spec_.top);
-    return {};
+    if (!groups_.is_asked_for() && std::ranges::all_of(known, &KnownValues::is_certain)) return {};
+
+    const MergedValues merged(std::move(known), spec_, groups_.is_asked_for());
+    const auto is_waiting = [&] { return std::ranges::any_of(nodes, &ValueCounter::is_waiting); };
+    if (spec_.top > 0 && !is_waiting()) ask_to_prove_top(nodes, merged, spec_.top);
+    // Groups wait until it is known which values they are for.
+    if (!groups_.is_asked_for() || is_waiting()) return {};
+    std::vector<Groups::Wanted> wanted;
+    for (const BucketTable::Row row : shown_rows(merged)) {
+      const std::string_view key = merged.table[row].key;
+      wanted.push_back({std::string(key), group_filter(spec_.field, key), merged.shares(row)});
+      if (wanted.size() > limits::groups) break;
+    }
+    if (auto problem = groups_.choose(wanted, sources)) return problem;
+    return groups_.refine(sources);
   }
 
   void write(const ResultWriter& writer, Json& result, Causes& causes) override {
@@ -36,7 +58,12 @@ class ValuesAggregator final : public Aggregator {
     if (spec_.cardinality) result["cardinality"] = merged.values.size();
     const std::vector<BucketTable::Row> rows = shown_rows(merged);
     result["bucket_count"] = rows.size();
-    result["packed"] = pack(merged, rows, writer, causes);
+    Json& packed = result["packed"] = pack(merged, rows, writer, causes);
+    // A snapshot may show a table that is about to be refused.
+    for (std::size_t i = 0; groups_.is_asked_for() && i < std::min(rows.size(), limits::groups);
+         ++i) {
+      groups_.write(std::string(merged.table[rows[i]].key), writer, packed["inEach"][i], causes);
+    }
   }
 
  private:
@@ -89,13 +116,14 @@ class ValuesAggregator final : public Aggregator {
   }
 
   const AggregationSpec& spec_;
-  ByNode<NodeValues> nodes_;
+  ByNode<ValueCounter> nodes_;
+  Groups groups_;
 };
 
 }  // namespace
 
-AggregatorPtr create_values_aggregator(const AggregationSpec& spec) {
-  return std::make_unique<ValuesAggregator>(spec);
+AggregatorPtr create_values_aggregator(const AggregationSpec& spec, AggregationTree& tree) {
+  return std::make_unique<ValuesAggregator>(spec, tree);
 }
 
 }  // namespace crosstally

@@ -30,7 +30,7 @@ constexpr auto aliases = std::to_array<Alias>({{"=", "in"},
 
 constexpr auto operators =
     std::to_array<std::string_view>({"and", "or", "not", "in", "not-in", "some-not-in", "all", "gt",
-                                     "gte", "lt", "lte", "between", "filter", "native"});
+                                     "gte", "lt", "lte", "between", "filter", "native", "has"});
 
 // Orders the values of one comparison before the field's type is known.
 bool is_below(const Bound& left, const Bound& right) {
@@ -46,7 +46,8 @@ bool is_below(const Bound& left, const Bound& right) {
 
 class SqonReader {
  public:
-  explicit SqonReader(Mentions& mentions) : mentions_(mentions) {}
+  SqonReader(Mentions& mentions, bool counts_entities)
+      : mentions_(mentions), counts_entities_(counts_entities) {}
 
   Filter read(const Input& sqon, std::size_t depth) {
     if (!sqon.json().is_object()) sqon.expected("a SQON object with op and content");
@@ -64,6 +65,7 @@ class SqonReader {
       return group;
     }
 
+    if (op == "has") return read_has(sqon, depth);
     if (!content.json().is_object()) content.expected("an object with fieldName and value");
     if (op == "native") return read_native(content);
     if (op == "filter") return read_globs(content);
@@ -101,6 +103,20 @@ class SqonReader {
     return op;
   }
 
+  static bool holds_has(const Filter& filter) {
+    return filter.op == Op::has || std::ranges::any_of(filter.children, holds_has);
+  }
+
+  Filter read_has(const Input& sqon, std::size_t depth) {
+    if (!counts_entities_) {
+      sqon.reject("is a has clause, which speaks of an entity: name one in the request's count.");
+    }
+    Filter condition{.op = Op::has};
+    condition.children.push_back(read(sqon["content"], depth + 1));
+    if (holds_has(condition.children[0])) sqon.reject("has one has clause inside another.");
+    return condition;
+  }
+
   Filter read_group(std::string_view op, const Input& content, const std::string& pivot,
                     std::size_t depth) {
     if (!content.json().is_array()) content.expected("a list of clauses");
@@ -116,6 +132,7 @@ class SqonReader {
   // A misspelt pivot would hold nothing together, and the counts would silently be too high. A
   // name without a dot does not show its parent, so each node checks that for itself.
   static void check_pivot(const Filter& group, const Input& pivot) {
+    if (holds_has(group)) pivot.reject("cannot hold a has clause: put the pivot inside that.");
     Strings fields;
     collect_fields(group, fields);
     const auto may_be_under = [&](const std::string& name) {
@@ -225,6 +242,7 @@ class SqonReader {
   }
 
   Mentions& mentions_;
+  bool counts_entities_;
   std::size_t clauses_ = 0;
   std::size_t values_ = 0;
 };
@@ -244,8 +262,8 @@ void check_pattern(const Input& place, std::string_view pattern) {
                        " bytes for a pattern."}));
 }
 
-Filter read_sqon(const Input& sqon, Mentions& mentions) {
-  return sqon ? SqonReader(mentions).read(sqon, 1) : everything();
+Filter read_sqon(const Input& sqon, Mentions& mentions, bool counts_entities) {
+  return sqon ? SqonReader(mentions, counts_entities).read(sqon, 1) : everything();
 }
 
 }  // namespace crosstally

@@ -74,6 +74,14 @@ const NameMap* Vocabulary::value_map_of(const std::string& own) const {
   return nullptr;
 }
 
+// By the stored field, which another name or a multi-field such as `id.raw` would show as well.
+bool Vocabulary::is_withheld(const Field& field) const {
+  return std::ranges::any_of(node_->withheld_ids, [&](const std::string& name) {
+    const Field* id = stored(own_name(name));
+    return id && (field.name == id->name || field.name.starts_with(id->name + '.'));
+  });
+}
+
 NodeField Vocabulary::find(std::string_view name) const {
   const std::string own = own_name(name);
   NodeField found{.field = stored(own)};
@@ -99,6 +107,8 @@ NodeField Vocabulary::find(std::string_view name) const {
                                       : can.terms && found.has_whole_values;
   found.can_list &= field.is_listable;
   found.can_measure = can.numbers && found.network.numeric() == found.mapped_type();
+  found.is_withheld = is_withheld(field);
+  if (found.is_withheld) found.can_list = found.can_measure = false;
   return found;
 }
 

@@ -8,6 +8,7 @@ import type {
 import { engines } from '../engine/engine-of.js';
 import { Engine } from '../engine/engine.js';
 import { CrosstallyError } from './errors.js';
+import { inRequestOrder } from './request-order.js';
 import { watchHealth, type HealthListener } from './health.js';
 import type { Ask } from '../types/inference.js';
 import type { FederationOptions, NodeInfo } from '../types/network.js';
@@ -53,16 +54,6 @@ export interface Federation {
 }
 
 type Listener = Parameters<Federation['subscribe']>[0];
-
-/** The engine sorts names; callers expect their own order. */
-function inRequestOrder<Result extends Pick<QueryResult, 'aggregations'>>(request?: QueryRequest) {
-  const asked = request?.aggregations ?? [];
-  const names = Array.isArray(asked) ? [...asked] : Object.keys(asked);
-  return (result: Result): Result => ({
-    ...result,
-    aggregations: Object.fromEntries(names.map((name) => [name, result.aggregations[name]])),
-  });
-}
 
 /** Loads the engine and checks the configuration. No node is contacted until the first call. */
 export async function createFederation<Own extends string = never>(

@@ -1,5 +1,5 @@
 // Turns the engine's report into plain objects. PackedBuckets is the other half.
-import type { Bucket, NodeStatus } from '../types/counts.js';
+import type { Aggregation, Bucket, NodeStatus } from '../types/counts.js';
 import type { NodeInfo } from '../types/network.js';
 import { decode } from './text.js';
 
@@ -13,16 +13,18 @@ interface Packed {
   inEach?: (Partial<Bucket> | null)[];
 }
 
-interface PackedAggregation {
+interface PackedAggregation extends Aggregation {
   packed?: Packed;
-  bucket_count?: number;
-  buckets?: Bucket[];
 }
 
-interface Report {
-  body: { aggregations?: Record<string, PackedAggregation> };
-  nodes: NodeStatus[];
+/** A result, or a bucket. */
+interface Holder {
+  aggregations?: Record<string, PackedAggregation>;
 }
+
+/** An aggregation's buckets of every kind. */
+export const bucketsOf = ({ buckets, histogram, ranges, sentinels }: Aggregation): Bucket[] =>
+  [buckets, histogram?.buckets, ranges?.buckets, sentinels].flatMap((list) => list ?? []);
 
 // Small integers are stored in the object itself; a double costs an allocation.
 const compact = (count = 0) => (count <= 0x3fffffff ? count | 0 : count);
@@ -42,18 +44,25 @@ class Unpacker {
   ) {}
 
   /** Puts each aggregation's buckets in the place of its `packed`. */
-  restore({ aggregations = {} }: Report['body']): void {
-    for (const aggregation of Object.values(aggregations)) {
+  restore({ aggregations }: Holder): void {
+    for (const aggregation of Object.values(aggregations ?? {})) {
       const { packed, bucket_count: length = 0 } = aggregation;
-      if (!packed) continue;
       delete aggregation.packed;
-      const { byNode, inEvery, inEach } = packed;
-      aggregation.buckets = byNode ? this.#listByNode(packed, length) : this.#list(packed, length);
-      if (!inEvery && !inEach) continue;
-      aggregation.buckets.forEach((bucket, i) => {
-        Object.assign(bucket, inEvery, inEach?.[i]);
-      });
+      const holders: Holder[] = [
+        ...bucketsOf(aggregation),
+        ...(packed?.inEach ?? []).filter((each) => !!each),
+      ];
+      for (const holder of holders) this.restore(holder);
+      if (packed) aggregation.buckets = this.#buckets(packed, length);
     }
+  }
+
+  #buckets(packed: Packed, length: number): Bucket[] {
+    const { byNode, inEvery, inEach } = packed;
+    const buckets = byNode ? this.#listByNode(packed, length) : this.#list(packed, length);
+    if (inEvery ?? inEach)
+      buckets.forEach((bucket, i) => Object.assign(bucket, inEvery, inEach?.[i]));
+    return buckets;
   }
 
   #list({ firstNumber: at, firstCharacter: start }: Packed, length: number): Bucket[] {
@@ -90,7 +99,10 @@ export function unpack(
   numbers: Float64Array,
   nodes: readonly NodeInfo[],
 ): object {
-  const { body, nodes: statuses } = JSON.parse(decode(report)) as Report;
+  const { body, nodes: statuses } = JSON.parse(decode(report)) as {
+    body: Holder;
+    nodes: NodeStatus[];
+  };
   new Unpacker(decode(keys), numbers, nodes).restore(body);
   return { ...body, nodes: statuses };
 }

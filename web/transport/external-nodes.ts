@@ -19,6 +19,8 @@ const localCapabilities: NodeKind['capabilities'] = {
   calendar: true,
   wholeText: true,
   pivots: true,
+  entities: true,
+  entityTerms: true,
   text: true,
   hits: true,
   seek: true,

@@ -38,11 +38,17 @@ export interface AggregationOptions {
   /** Count the distinct values in the network. */
   cardinality?: boolean;
   stats?: boolean;
+  /** Percents from 0 to 100. */
+  percentiles?: number[];
   histogram?: boolean | { interval?: number | CalendarInterval };
   ranges?: (Range & { key?: string })[];
+  /** For each bucket. Three deep at most. */
+  aggregations?: string[] | Record<string, AggregationOptions>;
 }
 
 export interface QueryRequest {
+  /** One of the network's entities, to count in place of records. */
+  count?: string | null;
   filters?: Sqon | null;
   aggregations?: string[] | Record<string, AggregationOptions>;
   /** Node ids. Absent or empty means all. */
@@ -72,7 +78,15 @@ export type CauseCode =
   /** Several of the node's values map to one, and a record may hold more than one of them. */
   | 'overlap'
   /** The node holds numbers that it can measure but not list. */
-  | 'unlisted_numbers';
+  | 'unlisted_numbers'
+  /** The field is an entity's id, and the node gives no records. */
+  | 'withheld'
+  /** The node could give only bounds for a number of entities. */
+  | 'uncertain_entities'
+  /** The node would have to count the entities of too many values, one by one. */
+  | 'too_many_values'
+  /** A record holds several numbers, and the node cannot rank them exactly. */
+  | 'repeated_values';
 
 export interface Certainty {
   exact: boolean;
@@ -87,6 +101,8 @@ export interface Bucket extends UpperBound {
   byNode?: Record<string, number>;
   /** The `atMost` of each node whose share may be higher than `byNode` says. */
   byNodeAtMost?: Record<string, number | null>;
+  /** The inner aggregations, of this bucket alone. */
+  aggregations?: Record<string, Aggregation>;
 }
 
 export interface HistogramBucket extends Bucket {
@@ -105,16 +121,26 @@ export interface Stats {
   avg: number | null;
 }
 
+export interface Percentile {
+  percent: number;
+  /** Null without values. */
+  value: number | null;
+  /** Present when the value is not certain. Null when there is no bound. */
+  atLeast?: number | null;
+  atMost?: number | null;
+}
+
 /** `exact` covers all its numbers and, with `top`, the choice of values. */
 export interface Aggregation extends Certainty, UpperBound {
-  /** The records that it describes. `atMost` is about this. */
+  /** The records or entities that it describes. `atMost` is about this. */
   total: number;
   buckets?: Bucket[];
   bucket_count?: number;
   cardinality?: number;
   stats?: Stats;
-  /** With `byNode` beside `stats`: by node id, for the nodes that can measure the field. */
-  byNode?: Record<string, { stats?: Stats }>;
+  percentiles?: Percentile[];
+  /** With `byNode` beside `stats` or `percentiles`: by node id, for the nodes that can measure the field. */
+  byNode?: Record<string, { stats?: Stats; percentiles?: Percentile[] }>;
   histogram?: { interval: number | CalendarInterval; buckets: HistogramBucket[] };
   /** `unbounded` marks a range with neither end, which holds every record that has a value. */
   ranges?: { buckets: (Bucket & Range & { unbounded?: true })[] };
@@ -122,6 +148,8 @@ export interface Aggregation extends Certainty, UpperBound {
   missing?: number;
   /** Beside stats, histogram and ranges: records on nodes that cannot count the field. */
   notAvailable?: number;
+  /** Those two as buckets, where a histogram or ranges have inner aggregations. */
+  sentinels?: Bucket[];
 }
 
 export type Reason =

@@ -37,6 +37,8 @@ export interface NodeSettings extends Annotations {
   textFields?: string[];
   /** Fields, by network name, in which no record holds more than one value. */
   singleValued?: string[];
+  /** The entity that each of the node's records is, so that it needs no id. */
+  documents?: string;
   /** The node is skipped unless the caller's `permissions` hold all of these. */
   permissions?: string[];
   timeoutMs?: number;
@@ -76,6 +78,8 @@ export interface Network<Own extends string = never> extends Annotations {
   remoteNodes?: NodeEntry<Own>[];
   localNode?: NodeEntry<Own> & { catalogId?: string };
   remoteRequests?: { headers?: string[] };
+  /** What a request can `count` besides records. `id` is the field that tells them apart. */
+  entities?: Record<string, { id?: string; label?: string }>;
 }
 
 /** The content of network.json, with or without its outer `network` key. */
@@ -122,6 +126,10 @@ export interface NodeKind<Own extends string = string> {
     terms?: boolean;
     /** `terms` on numbers and dates. */
     numericTerms?: boolean;
+    /** `count` with an `entityId`. */
+    entities?: boolean;
+    /** `terms` with an `entityId`. */
+    entityTerms?: boolean;
     /** `stats`, and `histogram` by `interval`. */
     numbers?: boolean;
     /** `histogram` by `calendar`. */

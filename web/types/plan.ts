@@ -47,11 +47,19 @@ export interface HitsProbe {
   highlight: boolean;
 }
 
+/** Sent only to kinds that declare `entities`, or for `terms`, `entityTerms`. */
+export interface EntityProbe {
+  /** Count the distinct values of this field, in place of records. */
+  entityId?: string;
+  /** For a nested id: the record must also match this when cut down to the child that holds it. */
+  entityFilter?: PlanFilter;
+}
+
 /** One question about the records that match `filter` and `text`. */
 export type Probe = { filter: PlanFilter; text?: TextTerm[] } & (
-  | { measure: 'count' }
+  | ({ measure: 'count' } & EntityProbe)
   /** With `limit`, the commonest values suffice. With `only`, those values do. */
-  | { measure: 'terms'; field: string; limit?: number; only?: string[] }
+  | ({ measure: 'terms'; field: string; limit?: number; only?: string[] } & EntityProbe)
   | { measure: 'stats'; field: string }
   /** Buckets start at multiples of `interval`, or with each `calendar` unit in UTC. */
   | { measure: 'histogram'; field: string; interval?: number; calendar?: 'day' | 'month' | 'year' }

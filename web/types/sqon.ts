@@ -43,7 +43,13 @@ export interface SqonNative {
   content: { kind: string; query: unknown };
 }
 
-export type Sqon = SqonGroup | SqonValues | SqonComparison | SqonGlob | SqonNative;
+/** An addition, beside a request's `count`: some record of the entity matches the filter inside. */
+export interface SqonHas {
+  op: 'has';
+  content: Sqon;
+}
+
+export type Sqon = SqonGroup | SqonHas | SqonValues | SqonComparison | SqonGlob | SqonNative;
 
 /** SQON as `normalizeFilters` spells it. */
 export type NormalSqon =
@@ -51,4 +57,5 @@ export type NormalSqon =
   | (SqonValues & { op: 'in' | 'not-in' | 'some-not-in' | 'all' })
   | (SqonComparison & { op: 'gt' | 'gte' | 'lt' | 'lte' | 'between' })
   | (SqonGlob & { op: 'filter' })
+  | { op: 'has'; content: NormalSqon }
   | SqonNative;

@@ -29,6 +29,13 @@ using UrlParser = std::function<std::optional<Url>(const std::string&)>;
 
 using NameMap = std::map<std::string, std::string, std::less<>>;
 
+// Something that a network counts besides records, such as donors.
+struct Entity {
+  std::string name;
+  std::string id;  // the canonical network field that tells them apart; may be empty
+  std::string label;
+};
+
 struct NodeConfig {
   std::string id;
   std::string name;
@@ -46,6 +53,8 @@ struct NodeConfig {
   bool records = false;
   Strings text_fields;    // by network name; empty for all of type text
   Strings single_valued;  // by canonical network name: no record holds two values there
+  std::string documents;  // the entity that each record is; may be empty
+  Strings withheld_ids;   // the entities' ids, unless it gives its records
   Strings permissions;
   double timeout_ms = 0;
   std::size_t retries = 0;
@@ -59,6 +68,7 @@ struct NodeConfig {
 
 struct Config {
   std::vector<NodeConfig> nodes;  // sorted by name
+  std::vector<Entity> entities;
 
   // Names such as `a__b` that some node has beside `a.b`, so that in a request they are no
   // spelling of it. Discovery adds to them.

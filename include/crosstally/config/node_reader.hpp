@@ -12,6 +12,7 @@ struct NodeContext {
   Strings header_names;
   double timeout_ms = 0;
   std::size_t retries = 0;
+  const std::vector<Entity>& entities;
 };
 
 inline constexpr std::string_view local_kind = "local";

@@ -4,10 +4,10 @@
 
 namespace crosstally {
 
-// One entry of a result's `aggregations`: its values, its numbers, or both.
+// One entry of a result's `aggregations`: its values, its numbers, or both, and all inside them.
 class Aggregation {
  public:
-  Aggregation(const AggregationSpec& spec, const NetworkTypes& types);
+  Aggregation(const AggregationSpec& spec, AggregationTree& tree);
 
   const AggregationSpec& spec() const { return *spec_; }
   // A summary heeds every clause, where a facet ignores those on its own field.
@@ -16,6 +16,7 @@ class Aggregation {
   void start(const CohortPtr& cohort);
   Bounds size(const Source& source) const { return cohorts_[source]->size().bounds(); }
   bool is_contradicted(const Source& source) const;
+  void measure(Sources sources);
   MaybeProblem refine(Sources sources);
   // Adds its causes to those of what holds it.
   Json write(const ResultWriter& writer, Causes& outer_causes);

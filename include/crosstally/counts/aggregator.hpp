@@ -8,6 +8,14 @@
 
 namespace crosstally {
 
+// What an aggregation of a request shares with all those inside it.
+struct AggregationTree {
+  const NetworkTypes& types;
+  std::size_t groups = 0;
+  // The values that each histogram covers, in all its groups together.
+  std::map<const AggregationSpec*, Stats> extents;
+};
+
 // Computes one part of an aggregation across the nodes. Its steps are those of a Job. A node's
 // answers are replaced in each round, so it works from the current ones and remembers none.
 class Aggregator {
@@ -20,6 +28,8 @@ class Aggregator {
   virtual void start(const CohortPtr& cohort) = 0;
   // Whether the node's answers cannot all be true.
   virtual bool is_contradicted(const Source& source) const = 0;
+  // Adds to the tree's `extents`. It comes before `refine`.
+  virtual void measure(Sources /*sources*/) {}
   virtual MaybeProblem refine(Sources sources) = 0;
   // Adds its members to `result`, and to `causes` why any of their numbers is not exact.
   virtual void write(const ResultWriter& writer, Json& result, Causes& causes) = 0;
@@ -30,10 +40,13 @@ using AggregatorPtr = std::unique_ptr<Aggregator>;
 template <class Part>
 class ByNode {
  public:
+  void set(const Source& source, std::unique_ptr<Part> part) {
+    if (parts_.size() <= source.index()) parts_.resize(source.index() + 1);
+    parts_[source.index()] = std::move(part);
+  }
   template <class... Arguments>
   void start(const Source& source, Arguments&&... arguments) {
-    if (parts_.size() <= source.index()) parts_.resize(source.index() + 1);
-    parts_[source.index()] = std::make_unique<Part>(std::forward<Arguments>(arguments)...);
+    set(source, std::make_unique<Part>(std::forward<Arguments>(arguments)...));
   }
 
   Part& operator[](const Source& source) const { return *parts_[source.index()]; }
@@ -49,7 +62,8 @@ class ByNode {
   std::vector<std::unique_ptr<Part>> parts_;
 };
 
-AggregatorPtr create_values_aggregator(const AggregationSpec& spec);
-AggregatorPtr create_numbers_aggregator(const AggregationSpec& spec, const NetworkType& type);
+AggregatorPtr create_values_aggregator(const AggregationSpec& spec, AggregationTree& tree);
+AggregatorPtr create_numbers_aggregator(const AggregationSpec& spec, AggregationTree& tree);
+AggregatorPtr create_summary_aggregator(const AggregationSpec& spec);
 
 }  // namespace crosstally

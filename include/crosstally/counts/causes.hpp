@@ -14,6 +14,10 @@ inline constexpr std::string_view cut_list = "cut_list";
 inline constexpr std::string_view unindexed = "unindexed";
 inline constexpr std::string_view overlap = "overlap";
 inline constexpr std::string_view unlisted_numbers = "unlisted_numbers";
+inline constexpr std::string_view too_many_values = "too_many_values";
+inline constexpr std::string_view repeated_values = "repeated_values";
+inline constexpr std::string_view withheld = "withheld";
+inline constexpr std::string_view uncertain_entities = "uncertain_entities";
 }  // namespace cause
 
 // What keeps some numbers from being exact, by node.

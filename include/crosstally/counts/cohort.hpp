@@ -1,46 +1,57 @@
 #pragma once
 
-#include "crosstally/counts/causes.hpp"
-#include "crosstally/job/bounds.hpp"
+#include "crosstally/counts/asked_count.hpp"
 
 namespace crosstally {
 
-// A count that one node has been asked for.
-class AskedCount {
- public:
-  AskedCount(const Question* question, const NodeConfig& node)
-      : question_(question), node_(&node) {}
+class Cohort;
+using CohortPtr = std::shared_ptr<const Cohort>;
 
-  // Without an upper bound until it is answered.
-  Bounds bounds() const;
-  // Adds why it is not exact, if it is not.
-  void explain(Causes& causes) const;
-
- private:
-  const Question* question_;
-  const NodeConfig* node_;
-};
-
-// The records of one node that an aggregation describes.
+// What an aggregation describes on one node: the records, or the entities, that match a filter.
+// Filters are a request's.
 class Cohort {
  public:
-  // `size` counts the scope.
-  Cohort(Source& source, ScopePtr scope, const Question* size)
-      : source_(&source), scope_(std::move(scope)), size_(size, source.node()) {}
+  Cohort(const Cohort&) = delete;
+  Cohort& operator=(const Cohort&) = delete;
+  virtual ~Cohort() = default;
 
   Source& source() const { return *source_; }
   const NodeConfig& node() const { return source_->node(); }
-  const ScopePtr& scope() const { return scope_; }
-  const AskedCount& size() const { return size_; }
 
-  // Asks how many of them also match a request's filter.
-  AskedCount count(const Filter& filter) const;
+  virtual const AskedCount& size() const = 0;
+  // Asks how many of them also match the filter.
+  virtual AskedCount count(const Filter& filter) const = 0;
+  // Those that also match the filter.
+  virtual CohortPtr narrow(const Filter& filter) const = 0;
+
+  // Whether the node can list a field's values with how many of them hold each.
+  virtual bool can_list() const = 0;
+  // Asks for such a list, of those that also match the filter. The probe needs no scope.
+  virtual const Question* ask_list(Probe terms, const Filter& filter) const = 0;
+
+  // Whether it is of entities that are told apart by their ids.
+  virtual bool is_by_id() const { return false; }
+  // If so, records among which all of theirs are.
+  virtual CohortPtr records() const { return nullptr; }
+  // Whether a count of those records bounds that of their entities.
+  virtual bool has_one_id_a_record() const { return true; }
+  // Those records, or else its own.
+  virtual const ScopePtr& scope() const = 0;
+
+ protected:
+  explicit Cohort(Source& source) : source_(&source) {}
 
  private:
   Source* source_;
-  ScopePtr scope_;
-  AskedCount size_;
 };
-using CohortPtr = std::shared_ptr<const Cohort>;
+
+// `size` counts the scope. It is asked for if null.
+CohortPtr cohort_of_records(Source& source, ScopePtr scope, const Question* size = nullptr);
+
+// Fails the node, and gives nobody, if it cannot count the entity.
+CohortPtr cohort_of_entities(Source& source, const Entity& entity, const Filter& filter);
+
+// The one or the other, as `entity` is null or not.
+CohortPtr cohort_of(Source& source, const Entity* entity, const Filter& filter);
 
 }  // namespace crosstally

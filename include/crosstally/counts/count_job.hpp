@@ -1,5 +1,7 @@
 #pragma once
 
+#include <list>
+
 #include "crosstally/counts/aggregation.hpp"
 #include "crosstally/counts/undecided.hpp"
 #include "crosstally/job/job.hpp"
@@ -24,17 +26,26 @@ class CountJob : public Job {
     return source.ask_count(scope);
   }
   const Filter& filter() const { return request_.filter; }
+  // Null when records are counted.
+  const Entity* entity() const { return request_.entity; }
   // By node.
   std::span<const Question* const> totals() const { return totals_; }
 
  private:
+  struct Root {
+    Root(const AggregationSpec& spec, const NetworkTypes& types)
+        : tree{types}, aggregation(spec, tree) {}
+    AggregationTree tree;
+    Aggregation aggregation;
+  };
+
   bool ignores_own_clauses(const Aggregation& aggregation) const;
   bool is_contradicted(const Source& source) const;
   ResultWriter open_writer(Sources sources, Report& report) const;
-  void write_total(const ResultWriter& writer, Report& report) const;
+  Causes write_total(const ResultWriter& writer, Report& report) const;
 
   CountRequest request_;
-  std::vector<Aggregation> aggregations_;
+  std::list<Root> roots_;
   std::vector<const Question*> totals_;
   ByNode<CohortPtr> cohorts_;
   ByNode<Undecided> undecided_;

@@ -23,4 +23,10 @@ struct KnownValues {
   }
 };
 
+using ValueBounds = ankerl::unordered_dense::map<std::string_view, Bounds>;
+
+// None can pass `total`. The result points into `buckets`, which this fills.
+KnownValues known_from(ValueBounds counts, Count unlisted_at_most, Count total,
+                       BucketList& buckets);
+
 }  // namespace crosstally

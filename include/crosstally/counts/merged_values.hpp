@@ -1,6 +1,6 @@
 #pragma once
 
-#include "crosstally/counts/node_values.hpp"
+#include "crosstally/counts/value_counter.hpp"
 #include "crosstally/merge/bucket_table.hpp"
 
 namespace crosstally {
@@ -24,6 +24,6 @@ struct MergedValues {
   std::optional<BucketTable::Row> not_available;
 };
 
-std::vector<KnownValues> known_values(std::span<NodeValues* const> nodes);
+std::vector<KnownValues> known_values(std::span<ValueCounter* const> nodes);
 
 }  // namespace crosstally

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "crosstally/base/dates.hpp"
+#include "crosstally/config/config.hpp"
 #include "crosstally/filter/sqon.hpp"
 
 namespace crosstally {
@@ -36,17 +37,23 @@ struct AggregationSpec {
   bool wants_values = false;
 
   bool stats = false;
+  std::vector<double> percentiles;
   std::optional<Interval> histogram;
   std::optional<std::vector<RangeSpec>> ranges;
 
+  bool counts_entities = false;
+  std::vector<AggregationSpec> inner;  // of each bucket
+
+  bool wants_value(std::string_view value) const;
   // Whether only some values are wanted. The sentinels are then left out.
   bool selects_values() const { return !contains.empty() || !values.empty(); }
-  bool wants_numbers() const { return stats || histogram || ranges; }
+  bool wants_numbers() const { return stats || !percentiles.empty() || histogram || ranges; }
   // A number or date with no options gives its stats.
   bool shows_stats() const { return stats || !wants_numbers(); }
 };
 
 struct CountRequest {
+  const Entity* entity = nullptr;  // null when records are counted
   Filter filter;
   std::vector<AggregationSpec> aggregations;
   std::optional<bool> filter_themselves;  // unless given, only summaries do
@@ -55,7 +62,10 @@ struct CountRequest {
 // The filter that selects a value's bucket, or a sentinel's.
 Filter bucket_filter(std::string_view field, std::string_view key);
 
-// Reads `filters`, `aggregations`, `include_missing` and `aggregations_filter_themselves`.
-CountRequest read_count_request(const Input& request, Mentions& mentions);
+// The refusal of a table with more groups than the limit, after its path.
+std::string too_many_groups();
+
+// Reads `count`, `filters`, `aggregations`, `include_missing` and `aggregations_filter_themselves`.
+CountRequest read_count_request(const Input& request, const Config& config, Mentions& mentions);
 
 }  // namespace crosstally

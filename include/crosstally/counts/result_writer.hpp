@@ -14,6 +14,9 @@ class ResultWriter {
   Sources sources() const { return sources_; }
   PackedBuckets& packed() const { return packed_; }
 
+  // For numbers that only some of the sources have been asked for so far.
+  ResultWriter with_only(Sources asked) const;
+
   // Takes the upper bound from each of the node's shares.
   void distrust(const NodeConfig& node, std::string_view cause);
   bool is_distrusted(const NodeConfig& node) const { return is_among(&node, distrusted_); }

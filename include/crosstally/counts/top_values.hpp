@@ -13,7 +13,7 @@ namespace crosstally {
 bool is_top_proven(const MergedValues& merged, std::size_t top);
 
 // Asks what may prove that. Where nothing can, it asks for the counts of the best values.
-void ask_to_prove_top(std::span<NodeValues* const> nodes, const MergedValues& merged,
+void ask_to_prove_top(std::span<ValueCounter* const> nodes, const MergedValues& merged,
                       std::size_t top);
 
 }  // namespace crosstally

@@ -47,6 +47,7 @@ enum class Op : std::uint8_t {
   // Only in a request's filter:
   not_available,  // the node cannot list the field's values
   not_in,         // none_of its children, which are clauses on `field`
+  has,            // some record of the counted entity matches the one child
 };
 
 // On a node, a date is an included instant in `number`, and so is a small enough integer.

@@ -23,7 +23,8 @@ struct Mentions : std::map<std::string, Mention, std::less<>> {
 std::string mention(Mentions& mentions, std::string_view spelling, std::string_view path);
 
 // Reads SQON; absent means everything. Mistakes are filed with the input's complaint.
-Filter read_sqon(const Input& sqon, Mentions& mentions);
+// `has` is allowed only where entities are counted.
+Filter read_sqon(const Input& sqon, Mentions& mentions, bool counts_entities = false);
 
 // Refuses a pattern that is too long to match quickly.
 void check_pattern(const Input& place, std::string_view pattern);

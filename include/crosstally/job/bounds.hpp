@@ -17,6 +17,9 @@ struct Bounds {
   static Bounds at_least(Count count) { return {count, unbounded}; }
 
   bool is_exact() const { return least == most && most < unbounded; }
+  bool overlaps(const Bounds& other) const { return least <= other.most && other.least <= most; }
+  // A count above the total is of other records than the total's, so it proves nothing.
+  Bounds within(Count total) const { return {least > total ? 0 : least, std::min(most, total)}; }
   Bounds& operator+=(const Bounds& other) {
     least = sum_of(least, other.least);
     most = sum_of(most, other.most);

@@ -29,6 +29,7 @@ struct Question {
   Count count() const { return answer() ? answer()->count : 0; }
   // Why the node could not answer this optional question. Null otherwise.
   const Problem* failure() const { return result && result->failure ? &*result->failure : nullptr; }
+  bool is_waiting() const { return !answer() && !failure(); }
 
   Probe probe;
 

@@ -9,11 +9,18 @@ namespace crosstally::local {
 Result<std::string> answer_plan(Index& index, std::string_view plan_json);
 
 // Each writes the members of one answer, about `rows`.
-void write_terms(FieldView view, std::span<const Row> rows, Value probe, JsonText& out);
+// With `ids`, terms count the entities that those tell apart.
+void write_terms(FieldView view, const Column* ids, std::span<const Row> rows, Value probe,
+                 JsonText& out);
 void write_stats(FieldView view, std::span<const Row> rows, JsonText& out);
 MaybeProblem write_histogram(FieldView view, std::span<const Row> rows, Value probe, JsonText& out);
 MaybeProblem write_hits(Index& index, std::span<const Row> rows, const TextSearch* search,
                         Value probe, JsonText& out);
+
+std::size_t count_entities(const Column& ids, std::span<const Row> rows);
+// By the code of each of the column's values.
+std::vector<std::uint32_t> count_entities_by_value(const Column& ids, const Column& column,
+                                                   std::span<const Row> rows);
 
 // The code of a value given as a bucket key, or `no_value`.
 Code find_key(FieldView view, std::string_view key);

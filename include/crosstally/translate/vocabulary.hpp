@@ -47,6 +47,7 @@ struct NodeField {
   NetworkType network;
 
   bool has_whole_values = false;  // and not only their words
+  bool is_withheld = false;       // an entity's id, on a node that gives no records
   bool can_list = false;          // the node gives its values and their counts
   bool can_measure = false;       // the node gives its stats and histograms
 
@@ -79,6 +80,7 @@ class Vocabulary {
   std::string own_name(std::string_view name) const;
   const NameMap* value_map_of(const std::string& own) const;
   const Field* stored(std::string_view name) const;
+  bool is_withheld(const Field& field) const;
 
   const NodeConfig* node_;
   const Schema* schema_;

@@ -20,12 +20,15 @@ class PlanRunner {
     if (search_) rows->keep(search_->matches());
     selected_ = std::move(*rows);
     listed_.reset();
+    filtered_.clear();
+    collect_fields(*filter, filtered_);
     return {};
   }
 
   MaybeProblem answer(Value probe, JsonText& out) {
     if (!index_.refused().empty()) out.name("partial").string(index_.refused().summary());
     const std::string_view measure = probe["measure"].text();
+    if (probe["entityId"]) return answer_for_entities(probe, out);
     if (measure == "count") {
       out.name("count").count(selected_.count());
       return {};
@@ -40,7 +43,7 @@ class PlanRunner {
     if (measure == "stats" && is_numeric) {
       write_stats(view, *listed_, out);
     } else if (measure == "terms") {
-      write_terms(view, *listed_, probe, out);
+      write_terms(view, nullptr, *listed_, probe, out);
     } else {
       return Problem{reason::unsupported,
                      concat({"The ", type_name(view.field.type), " field ", quote(view.field.name),
@@ -50,6 +53,30 @@ class PlanRunner {
   }
 
  private:
+  MaybeProblem answer_for_entities(Value probe, JsonText& out) {
+    const FieldView ids = index_.view(std::string(probe["entityId"].text()));
+    const std::string field(probe["field"].text());
+    const std::string& id = ids.field.name;
+    const std::string parent = id.substr(0, id.rfind('.') + 1);
+    const auto is_sibling = [&](const std::string& name) {
+      return name != id && name.starts_with(parent);
+    };
+    if (!parent.empty() && !ids.column.lists().empty() &&
+        (is_sibling(field) || std::ranges::any_of(filtered_, is_sibling))) {
+      return Problem{reason::unsupported,
+                     concat({"A record holds several values of ", quote(id),
+                             ", and a local index cannot tell which of them has which values. Give "
+                             "each entity a record of its own."})};
+    }
+    if (!listed_) listed_ = selected_.list();
+    if (field.empty()) {
+      out.name("count").count(count_entities(ids.column, *listed_));
+    } else {
+      write_terms(index_.view(field), &ids.column, *listed_, probe, out);
+    }
+    return {};
+  }
+
   // The scopes of a plan mostly have one text, which is searched for once.
   MaybeProblem use_text(Value terms) {
     Strings words;
@@ -66,6 +93,7 @@ class PlanRunner {
 
   Index& index_;
   Selector selector_;
+  Strings filtered_;  // the fields that the scope names
   Strings words_;
   std::optional<TextSearch> search_;
   RowSet selected_;

@@ -72,10 +72,15 @@ class CarefulSum {
 
 }  // namespace
 
-void write_terms(FieldView view, std::span<const Row> rows, Value probe, JsonText& out) {
+void write_terms(FieldView view, const Column* ids, std::span<const Row> rows, Value probe,
+                 JsonText& out) {
   const Column& column = view.column;
   auto [counts, values] = count_values(column, rows, false);
   out.name("missing").count(std::exchange(counts[no_value], 0));
+  if (ids) {
+    counts = count_entities_by_value(*ids, column, rows);
+    std::erase_if(values, [&](Code value) { return counts[value] == 0; });
+  }
 
   if (probe["only"].first()) {
     values.clear();
