@@ -15,8 +15,10 @@ export async function graphql(url, query, variables) {
 }
 
 /**
- * Serves an existing index. `version` is `rc.1` or `3.0.4`, `production` turns introspection off,
- * and `network` makes the server a federating hub.
+ * Serves an existing index. `version` is `rc.1`, `3.0.4` or `2.19.4`, `production` turns
+ * introspection off, and `network` makes the server a federating hub. `configs` adds to rc.1's.
+ * `userFilters` gives the server-side SQON for each Authorization header, and as `nobody` the one
+ * for a call without a known user.
  */
 export async function startArranger({
   opensearchUrl,
@@ -25,15 +27,18 @@ export async function startArranger({
   version = 'rc.1',
   production = false,
   network,
+  configs,
+  userFilters,
   port = 0,
 }) {
   await installServerPackages();
+  if (version === '2.19.4') await installServerPackages('arranger-2');
   // Servers that start together would otherwise race to create this index.
   await ensureIndex(opensearchUrl, 'arranger-sets');
   const server = await startChild(
     `Arranger ${version}`,
     new URL('processes/arranger.mjs', import.meta.url),
-    { esHost: opensearchUrl, index, documentType, version, network, port },
+    { esHost: opensearchUrl, index, documentType, version, network, configs, userFilters, port },
     { NODE_ENV: production ? 'production' : 'development' },
   );
   const graphqlUrl = `http://127.0.0.1:${server.port}/graphql`;

@@ -23,7 +23,7 @@ export function readGraphql(request) {
   try {
     const { query, variables } = graphqlOf(request);
     if (typeof query !== 'string') return { kind: 'other' };
-    const kind = /\bconfigs\s*\{|\b__type\s*\(/.test(query) ? 'discovery' : 'count';
+    const kind = /\bconfigs\s*\{|\{mapping\b|\b__type\s*\(/.test(query) ? 'discovery' : 'count';
     return { kind, query, variables: variables ?? {} };
   } catch {
     return { kind: 'other' };

@@ -2,11 +2,12 @@
 import { fileURLToPath } from 'node:url';
 import { npmPackages } from '../../scripts/lib/install.mjs';
 
-let installed;
+const installing = {};
 
-export function installServerPackages() {
-  installed ??= npmPackages(fileURLToPath(new URL('.', import.meta.url)));
-  return installed;
+/** Arranger 2 has a folder of its own, `arranger-2`. */
+export function installServerPackages(folder = '.') {
+  installing[folder] ??= npmPackages(fileURLToPath(new URL(folder, import.meta.url)));
+  return installing[folder];
 }
 
 /** The URL of a file in an installed package, whether or not the package exports it. */

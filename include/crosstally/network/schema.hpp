@@ -27,16 +27,14 @@ struct Field {
   std::string name;  // as the node spells it
   FieldType type = FieldType::keyword;
   Storage storage = Storage::unknown;
-  std::string nested_path;        // the innermost nested parent
-  bool maybe_nested = false;      // discovery could not tell
-  bool has_plain_parent = false;  // if nested at all, then further up
+  std::string nested_path;    // the innermost nested parent
+  bool maybe_nested = false;  // discovery could not tell
   // Discovery told only numeric from not: a number may be a date, a keyword a boolean.
   bool guessed = false;
   // A keyword whose node also indexes its words. Clauses, facets and sorts use its whole values,
   // and a search's text uses the words.
   bool has_words = false;
-  bool is_listable = true;   // false if the node can filter by it, but not list or sort its values
-  std::string date_pattern;  // when the node is known to refuse ISO dates
+  bool is_listable = true;  // false if the node can filter by it, but not list or sort its values
   // Neither says anything about the field's type on other nodes.
   bool is_empty = false;  // no record has a value
   std::optional<NearMiss> near_miss;

@@ -37,4 +37,23 @@ TEST_CASE("A node that refuses the format that it named is not asked again") {
   CHECK(test.host.log.size() == 2);
 }
 
+// Elasticsearch notes the values that pass `ignore_above`. OpenSearch, which the tests run, does
+// not.
+TEST_CASE("Records whose values the index skipped are not counted as missing") {
+  TestEngine test(arranger_network(1));
+  const Outcome& outcome = test.start("query", by_sex());
+  test.serve([](const Sent& sent) {
+    Json reply = json(sex_reply(5, R"([{"key":"F","doc_count":3},
+                                       {"key":"__missing__","doc_count":2}])"));
+    for (const auto& [alias, total] :
+         std::map<std::string, Count>{{"checkAll", 5}, {"checkFields", 4}, {"checkSkipped", 1}}) {
+      if (has(sent.body, alias + ':')) reply["data"]["file"][alias]["total"] = total;
+    }
+    return dump(reply);
+  });
+  const Json& sex = outcome.result["aggregations"]["sex"];
+  CHECK(sex["exact"] == false);
+  CHECK_THAT(buckets_text(sex), ContainsSubstring("F:3") && !ContainsSubstring("__missing__:2"));
+}
+
 }  // namespace crosstally::testing

@@ -1,5 +1,8 @@
-// An Overture Arranger server: its address, its discovery and its errors.
+// An Overture Arranger server: its address, the course of a call, and its errors.
+#include "crosstally/kinds/arranger/checks.hpp"
 #include "crosstally/kinds/arranger/count_query.hpp"
+#include "crosstally/kinds/arranger/discovery.hpp"
+#include "crosstally/kinds/arranger/examination.hpp"
 #include "crosstally/kinds/arranger/guesses.hpp"
 #include "crosstally/kinds/arranger/hits_query.hpp"
 #include "crosstally/kinds/registry.hpp"
@@ -8,44 +11,6 @@
 namespace crosstally {
 namespace arranger {
 namespace {
-
-// `configs.extended` gives true types and works in production; `__type` does neither.
-constexpr int by_extended = 0;
-// Finding a name's parents takes the square of its length.
-constexpr std::size_t longest_name = 1'000;
-
-Schema read_extended(Value fields) {
-  Schema schema;
-  for (const Value field : fields) {
-    if (field["fieldName"].is_string())
-      schema.declare(field["fieldName"].text(), field["type"].text());
-  }
-  return schema;
-}
-
-Schema read_introspection(Value fields) {
-  Schema schema;
-  for (const Value field : fields) {
-    const std::string_view type = field["type"]["name"].text();
-    if (type != "Aggregations" && type != "NumericAggregations") continue;
-    const std::string name = canonical_name(field["name"].text());
-    if (name.size() > longest_name) continue;
-    schema.add({.name = name,
-                .type = type == "Aggregations" ? FieldType::keyword : FieldType::number,
-                .maybe_nested = has(name, "."),
-                .guessed = true});
-  }
-  // Objects are listed beside their own fields.
-  Strings parents;
-  for (const auto& [name, field] : schema.fields()) {
-    for (auto dot = name.find('.'); dot != std::string::npos; dot = name.find('.', dot + 1)) {
-      const std::string_view parent = std::string_view(name).substr(0, dot);
-      if (schema.find(parent)) parents.emplace_back(parent);
-    }
-  }
-  for (const std::string& parent : parents) schema.fields().erase(parent);
-  return schema;
-}
 
 class Arranger final : public NodeKind {
  public:
@@ -62,35 +27,32 @@ class Arranger final : public NodeKind {
             .page_limit = page_limit};
   }
 
-  // Arranger ignores whatever follows /graphql/ in a path.
   std::string source() const override {
-    const std::string_view url = url_;
+    const std::string_view url = std::string_view(url_).substr(0, url_.find('#'));
     return concat({url.substr(0, url.find_last_not_of('/') + 1), " ", document_type_});
   }
 
-  std::string dialect() const override { return document_type_; }
-
   Call discover(int route) const override {
-    const std::string query = route == by_extended
-                                  ? concat({"{", document_type_, "{configs{extended}}}"})
-                                  : concat({"{__type(name:\"", document_type_,
-                                            "Aggregations\"){fields{name type{name}}}}"});
+    const std::string query = discovery_query(static_cast<Route>(route), document_type_);
     return {.body = dump(json_object("query", query))};
   }
 
-  Decoded<Schema> read_schema(int route, const Reply& reply) const override {
-    auto document = read_graphql(reply);
-    if (!document) return discovery_failure(route, std::move(document.error()));
-    const Value data = document->root()["data"];
-    if (!data.is_object())
-      return wrong_shape("the data of a GraphQL reply, so check the node's URL");
-    if (route == by_extended) {
-      Schema schema = read_extended(data[document_type_]["configs"]["extended"]);
-      if (schema.fields().empty()) return Failure({}, Remedy::next_route);
-      return schema;
+  Decoded<Schema> read_schema(int number, const Reply& reply) const override {
+    const auto route = static_cast<Route>(number);
+    const bool is_last = route == Route::introspection;
+    auto document = read_json(reply);
+    if (!document) return std::move(document.error());
+    if (auto failure = failure_of(reply, document->root())) {
+      return discovery_failure(is_last, std::move(*failure));
     }
-    if (!data["__type"]) return wrong_document_type({});
-    return read_introspection(data["__type"]["fields"]);
+    const Value data = document->root()["data"];
+    if (!data.is_object()) {
+      return wrong_shape("the data of a GraphQL reply, so check the node's URL");
+    }
+    if (is_last && !data["__type"]) return wrong_document_type({});
+    Schema schema = read_fields(route, data, document_type_);
+    if (!is_last && schema.fields().empty()) return Failure({}, Remedy::next_route);
+    return schema;
   }
 
   void adjust_declared(Schema& schema) const override {
@@ -104,15 +66,14 @@ class Arranger final : public NodeKind {
   Result<std::vector<Call>> encode(std::span<const Probe> probes,
                                    const Schema& schema) const override {
     const auto presumed = presume_nesting(probes, schema);
-    auto calls = write_counts(probes, presumed ? *presumed : schema, document_type_);
-    if (!calls) return calls;
-    separate_hits(probes, *calls);
-    for (Call& call : *calls) {
-      const Probe& probe = probes[call.probes[0]];
-      if (!probe.hits) continue;
-      auto body = write_hits(probe, presumed ? *presumed : schema, document_type_);
-      if (!body) return body.error();
-      call.body = std::move(*body);
+    std::vector<Call> calls = group_counts(probes, schema);
+    separate_hits(probes, calls);
+    for (Call& call : calls) {
+      std::vector<Probe> own;
+      for (const std::size_t i : call.probes) own.push_back(probes[i]);
+      if (auto problem = write_call(own, schema, presumed ? *presumed : schema, call)) {
+        return *problem;
+      }
     }
     return calls;
   }
@@ -122,6 +83,7 @@ class Arranger final : public NodeKind {
     auto answers = read_answers(probes, schema, reply);
     if (answers) return answers;
     Failure& failure = answers.error();
+    if (failure.code != reason::rejected) return std::move(failure);
     failure.amendment = correct_guess(failure.message, probes, schema);
     if (failure.amendment) failure.remedy = Remedy::amend;
     return std::move(failure);
@@ -139,21 +101,56 @@ class Arranger final : public NodeKind {
   }
 
  private:
-  Decoded<std::vector<Answer>> read_answers(std::span<const Probe> probes, const Schema& schema,
-                                            const Reply& reply) const {
-    if (probes[0].hits) {
-      return read_hits(reply, document_type_, [&](Value body) { return failure_of(reply, body); });
-    }
-    auto document = read_graphql(reply);
-    if (!document) return std::move(document.error());
-    return read_counts(probes, schema, *document, document->root()["data"][document_type_]);
+  MaybeProblem write_call(std::span<const Probe> probes, const Schema& schema,
+                          const Schema& with_nesting, Call& call) const {
+    const FieldUses uses = field_uses(probes, schema);
+    Query query(schema, document_type_);
+    auto problem = probes[0].hits ? write_hits(probes[0], with_nesting, query)
+                                  : write_counts(probes, with_nesting, query);
+    if (problem) return problem;
+    add_checks(uses, schema, query);
+    query.write_to(call);
+    write_examination(examination_due(uses, schema), uses, schema, document_type_, call);
+    return {};
   }
 
-  Decoded<Document> read_graphql(const Reply& reply) const {
+  Decoded<std::vector<Answer>> read_answers(std::span<const Probe> probes, const Schema& schema,
+                                            const Reply& reply) const {
+    const FieldUses uses = field_uses(probes, schema);
+    const Examination examination = examination_due(uses, schema);
+    const auto judge = [&](Value body, const IsHarmless& is_harmless) -> MaybeFailure {
+      if (auto failure = own_failure(reply, body, is_harmless)) return failure;
+      return read_checks(uses, schema, Results(body, document_type_));
+    };
+    if (probes[0].hits && examination == Examination::none) {
+      return read_hits(probes[0], schema, reply, document_type_, judge);
+    }
+
     auto document = read_json(reply, bucket_shape);
-    if (!document) return document;
-    if (auto failure = failure_of(reply, document->root())) return std::move(*failure);
-    return document;
+    if (!document) return std::move(document.error());
+    const Value body = document->root();
+    if (examination != Examination::none) {
+      auto failure = own_failure(reply, body, {});
+      const bool is_expected =
+          !failure || (examination == Examination::version && failure->code == reason::rejected);
+      if (!is_expected) return std::move(*failure);
+      return read_examination(examination, uses, schema, Results(body, document_type_));
+    }
+    if (auto failure = judge(body, {})) return std::move(*failure);
+    return read_counts(probes, schema, *document, body["data"][document_type_]);
+  }
+
+  // Like `failure_of`, but it passes over the errors of checks and those that are harmless.
+  MaybeFailure own_failure(const Reply& reply, Value body, const IsHarmless& is_harmless) const {
+    auto failure = failure_of(reply, body);
+    const bool has_partial_data = reply.is_success() && body["errors"].is_array();
+    if (!failure || !has_partial_data) return failure;
+    for (const Value error : body["errors"]) {
+      if (is_check(alias_of(error)) || (is_harmless && is_harmless(error))) continue;
+      const bool is_rejection = failure->code == reason::rejected && error["message"];
+      return is_rejection ? rejection(error["message"].text()) : std::move(*failure);
+    }
+    return {};
   }
 
   MaybeFailure failure_of(const Reply& reply, Value body) const {
@@ -172,9 +169,9 @@ class Arranger final : public NodeKind {
                 ": correct its documentType.", detail.empty() ? "" : " It says: ", detail})};
   }
 
-  static Failure discovery_failure(int route, Failure failure) {
+  static Failure discovery_failure(bool is_last_route, Failure failure) {
     if (failure.code != reason::rejected) return failure;
-    if (route == by_extended) {
+    if (!is_last_route) {
       failure.remedy = Remedy::next_route;
     } else {
       failure.message =

@@ -1,13 +1,16 @@
 #include "crosstally/kinds/arranger/count_query.hpp"
 
+#include <cmath>
+
 #include "crosstally/base/limits.hpp"
+#include "crosstally/kinds/arranger/checks.hpp"
+#include "crosstally/kinds/arranger/notes.hpp"
 #include "crosstally/kinds/arranger/sqon_writer.hpp"
 #include "crosstally/kinds/replies.hpp"
 
 namespace crosstally::arranger {
 namespace {
 
-constexpr std::size_t most_aliases = 15;
 // Arranger cuts a list here without saying so.
 constexpr std::size_t bucket_cap = 300'000;
 
@@ -56,7 +59,7 @@ std::vector<Selection> select(std::span<const Probe> probes) {
 
 // Names as many selections as one query can hold, and says how many. The first `hits` and the
 // first `aggregations` need no alias.
-std::size_t name_selections(std::span<Selection> selections) {
+std::size_t name_selections(std::span<Selection> selections, std::size_t most_aliases = SIZE_MAX) {
   std::size_t aliases = 0;
   std::array<bool, 2> is_taken{};
   for (std::size_t i = 0; i < selections.size(); ++i) {
@@ -68,15 +71,8 @@ std::size_t name_selections(std::span<Selection> selections) {
   return selections.size();
 }
 
-std::string aggregation_name(const Probe& probe) {
-  const auto is_plain = [](char c) { return is_letter(c) || is_digit(c) || c == '_'; };
-  const std::string& name = probe.field;
-  if (!is_digit(name[0]) && std::all_of(name.begin(), name.end(), is_plain)) return name;
-  return graphql_name(replace_all(name, ".", "__"));
-}
-
 void write_aggregation(const Probe& probe, const Schema& schema, std::string& query) {
-  query += aggregation_name(probe);
+  query += aggregation_name(probe.field);
   if (probe.measure == Measure::stats) {
     query += "{stats{count min max sum}}";
   } else if (probe.measure == Measure::histogram) {
@@ -92,42 +88,8 @@ void write_aggregation(const Probe& probe, const Schema& schema, std::string& qu
   }
 }
 
-Result<Call> write_call(std::span<const Selection> selections, std::span<const Probe> probes,
-                        const Schema& schema, std::string_view document_type) {
-  Call call{.searches = selections.size()};
-  std::vector<std::string_view> scopes;
-  Json variables = Json::object();
-  Strings declarations;
-  std::string fields;
-  for (const Selection& selection : selections) {
-    const Scope& scope = *probes[selection.members[0].probe].scope;
-    const auto known = std::find(scopes.begin(), scopes.end(), scope.fingerprint) - scopes.begin();
-    const std::string variable = known == 0 ? "filters" : "filters" + format_count(known);
-    if (std::cmp_equal(known, scopes.size())) {
-      auto sqon = write_sqon(scope.filter, schema);
-      if (!sqon) return sqon.error();
-      scopes.emplace_back(scope.fingerprint);
-      variables[variable] = std::move(*sqon);
-      declarations.push_back(concat({"$", variable, ":JSON"}));
-    }
-    if (!selection.alias.empty()) fields.append(selection.alias).append(":");
-    fields.append(selection.field()).append("(filters:$").append(variable);
-    // Each facet's own clauses are already out of its scope, by our rule and not Arranger's.
-    fields += selection.is_count ? ",first:0){total" : ",aggregations_filter_themselves:true){";
-    for (const auto [probe, mark] : selection.members) {
-      call.probes.push_back(probe);
-      if (!selection.is_count) write_aggregation(probes[probe], schema, fields);
-    }
-    fields += '}';
-  }
-  // Names and numbers only, so the query needs no escaping.
-  call.body = concat({R"({"query":"query()", join(declarations, ","), "){", document_type, "{",
-                      fields, R"(}}","variables":)", dump(variables), "}"});
-  return call;
-}
-
 // Arranger does not say whether it cut a list, nor what its shards cut before it.
-void note_cut(const Probe& probe, const Schema& schema, Answer& answer) {
+void note_cut(const Probe& probe, const Field& field, Answer& answer) {
   const std::size_t limit = probe.limit > 0 ? probe.limit : bucket_cap;
   if (answer.buckets.size() < limit) return;
   std::size_t values = 0;
@@ -138,10 +100,38 @@ void note_cut(const Probe& probe, const Schema& schema, Answer& answer) {
   if (values < limit) return;
   // The default `shard_size` of OpenSearch and Elasticsearch, which Arranger leaves alone.
   answer.listed_by_each_shard = limit + limit / 2 + 10;
-  if (!schema.find(canonical_name(probe.field))->has_children()) return;
+  if (!field.has_children()) return;
   // Such a list is cut by its counts of children, which the reply does not show.
   answer.undercount = limits::count;
   answer.unlisted_at_most = limits::count;
+}
+
+// A record whose only value was too long to index is in the missing bucket, though it has one.
+void note_skipped_values(const Field& field, Answer& answer) {
+  const LongValues long_values = notes_of(field).long_values;
+  if (long_values == LongValues::indexed) return;
+  BucketList values;
+  Count missing = 0;
+  for (const Bucket bucket : answer.buckets) {
+    if (bucket.key == missing_key) {
+      missing = sum_of(missing, bucket.count);
+    } else {
+      values.add(bucket.key, bucket.count);
+    }
+  }
+  if (missing == 0 && long_values == LongValues::may_be_skipped) return;
+  answer.buckets = std::move(values);
+  answer.has_unindexed_values = true;
+  answer.undercount = std::max(answer.undercount, missing);
+  answer.unlisted_at_most = limits::count;
+}
+
+// A `scaled_float` comes back through a multiplication, as 0.7000000000000001 for 0.7.
+double without_last_digits(double number) {
+  const auto is_close = [&](double decimal) {
+    return std::abs(decimal - number) <= std::abs(number) * 0x1p-51;
+  };
+  return number == std::floor(number) ? number : shortest_decimal(number, is_close);
 }
 
 MaybeProblem read_answer(const Probe& probe, const Schema& schema, Document& document,
@@ -151,11 +141,17 @@ MaybeProblem read_answer(const Probe& probe, const Schema& schema, Document& doc
     answer.count = total.value_or(0);
     return total ? MaybeProblem() : wrong_shape("a whole number in hits.total");
   }
-  const Value field = selected[aggregation_name(probe)];
+  const Field& described = *schema.find(canonical_name(probe.field));
+  const Value field = selected[aggregation_name(probe.field)];
   if (probe.measure == Measure::stats) {
-    const auto stats = read_stats(field["stats"], *schema.find(canonical_name(probe.field)));
-    answer.stats = stats.value_or(Stats{});
-    return stats ? MaybeProblem() : wrong_shape(concat({"the stats of ", quote(probe.field)}));
+    const auto stats = read_stats(field["stats"], described);
+    if (!stats) return wrong_shape(concat({"the stats of ", quote(probe.field)}));
+    answer.stats = *stats;
+    if (notes_of(described).is_scaled) {
+      answer.stats.min = without_last_digits(stats->min);
+      answer.stats.max = without_last_digits(stats->max);
+    }
+    return {};
   }
   const bool is_terms = probe.measure == Measure::terms;
   auto buckets = document.take_buckets((is_terms ? field : field["histogram"])["buckets"]);
@@ -164,24 +160,53 @@ MaybeProblem read_answer(const Probe& probe, const Schema& schema, Document& doc
         concat({"buckets of ", quote(probe.field), " with a key and a whole count"}));
   }
   answer.buckets = std::move(*buckets);
-  if (is_terms) note_cut(probe, schema, answer);
+  if (!is_terms) return {};
+  note_cut(probe, described, answer);
+  note_skipped_values(described, answer);
   return {};
 }
 
 }  // namespace
 
-Result<std::vector<Call>> write_counts(std::span<const Probe> probes, const Schema& schema,
-                                       std::string_view document_type) {
+std::vector<Call> group_counts(std::span<const Probe> probes, const Schema& schema) {
+  const std::size_t most_aliases =
+      std::max(notes_of(schema).most_aliases, check_aliases) - check_aliases;
   std::vector<Selection> selections = select(probes);
   std::vector<Call> calls;
   for (std::span<Selection> rest = selections; !rest.empty();) {
-    const std::size_t taken = name_selections(rest);
-    auto call = write_call(rest.first(taken), probes, schema, document_type);
-    if (!call) return call.error();
-    calls.push_back(std::move(*call));
+    const std::size_t taken = name_selections(rest, most_aliases);
+    Call& call = calls.emplace_back();
+    for (const Selection& selection : rest.first(taken)) {
+      for (const auto [probe, mark] : selection.members) call.probes.push_back(probe);
+    }
     rest = rest.subspan(taken);
   }
   return calls;
+}
+
+MaybeProblem write_counts(std::span<const Probe> probes, const Schema& schema, Query& query) {
+  std::vector<Selection> selections = select(probes);
+  name_selections(selections);
+  std::map<std::string_view, std::string> variables;  // by the fingerprint of their scope
+  for (const Selection& selection : selections) {
+    const Scope& scope = *probes[selection.members[0].probe].scope;
+    const std::size_t known = variables.size();
+    std::string& variable = variables[scope.fingerprint];
+    if (variable.empty()) {
+      auto sqon = write_sqon(scope.filter, schema);
+      if (!sqon) return sqon.error();
+      variable =
+          query.filters(known == 0 ? "filters" : "filters" + format_count(known), std::move(*sqon));
+    }
+    std::string search = concat({selection.field(), "(filters:", variable});
+    // Each facet's own clauses are already out of its scope, by our rule and not Arranger's.
+    search += selection.is_count ? ",first:0){total" : ",aggregations_filter_themselves:true){";
+    for (const auto [probe, mark] : selection.members) {
+      if (!selection.is_count) write_aggregation(probes[probe], schema, search);
+    }
+    query.search(selection.alias, search + '}');
+  }
+  return {};
 }
 
 Decoded<std::vector<Answer>> read_counts(std::span<const Probe> probes, const Schema& schema,

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "crosstally/kinds/arranger/guesses.hpp"
-#include "crosstally/kinds/arranger/sqon_writer.hpp"
+#include "crosstally/kinds/arranger/notes.hpp"
 
 namespace crosstally::arranger {
 namespace {
@@ -89,16 +89,16 @@ std::optional<std::pair<Json, Json>> date_bounds(const Filter& range, const Fiel
   const auto instant = [](const std::optional<Bound>& bound, double open) {
     return std::clamp(bound ? bound->number.value_or(open) : open, far_past, latest_instant);
   };
-  const double step = resolution(field.date_pattern);
+  const std::string& pattern = notes_of(field).date_pattern;
+  const double step = resolution(pattern);
   const double first = std::ceil(instant(range.lower, far_past) / step) * step;
   const double last = std::floor(instant(range.upper, latest_instant) / step) * step;
   if (first > last) return {};
-  return std::pair(write_date(first, field.date_pattern), write_date(last, field.date_pattern));
+  return std::pair(write_date(first, pattern), write_date(last, pattern));
 }
 
-std::function<void(Schema&)> learn_date_format(std::string_view message,
-                                               std::span<const Probe> probes,
-                                               const Schema& schema) {
+Amendment learn_date_format(std::string_view message, std::span<const Probe> probes,
+                            const Schema& schema) {
   const std::string_view bound = between(message, "failed to parse date field [", "] with format");
   const std::string pattern = choose_pattern(between(message, "] with format [", "]: ["));
   Strings fields;
@@ -111,14 +111,12 @@ std::function<void(Schema&)> learn_date_format(std::string_view message,
   for (const std::string& name : fields) before.push_back(*schema.find(name));
   return [before, pattern](Schema& amended) {
     for (std::size_t i = 0; i < before.size(); ++i) {
-      const auto found = amended.fields().find(canonical_name(before[i].name));
+      Field* field = amended.find_to_amend(canonical_name(before[i].name));
       // A refusal that came late must not undo what has been learnt since.
-      if (found == amended.fields().end() || found->second.date_pattern != before[i].date_pattern) {
-        continue;
-      }
-      found->second.type = FieldType::date;
-      found->second.guessed = false;
-      found->second.date_pattern = before.size() == 1 ? pattern : iso_spelling(i);
+      if (!field || notes_of(*field).date_pattern != notes_of(before[i]).date_pattern) continue;
+      field->type = FieldType::date;
+      field->guessed = false;
+      edit_notes(*field).date_pattern = before.size() == 1 ? pattern : iso_spelling(i);
     }
   };
 }

@@ -1,5 +1,7 @@
 #include "crosstally/kinds/arranger/hits_query.hpp"
 
+#include "crosstally/kinds/arranger/columns.hpp"
+#include "crosstally/kinds/arranger/notes.hpp"
 #include "crosstally/kinds/arranger/sqon_writer.hpp"
 #include "crosstally/kinds/replies.hpp"
 
@@ -8,24 +10,6 @@ namespace {
 
 // Arranger writes this for every integer that JavaScript cannot hold, "no value" among them.
 constexpr std::string_view lost_integer = "-9223372036854775808";
-// The engine's extreme integers cannot pass through Arranger, but it narrows this to them.
-constexpr double beyond_integers = 1e30;
-
-// GraphQL merges the selections of fields that share a parent.
-std::string select_field(const Field& field) {
-  std::string selection;
-  std::string closing;
-  std::size_t start = 0;
-  for (auto dot = field.name.find('.'); dot != std::string::npos;
-       dot = field.name.find('.', start)) {
-    const bool is_nested = dot == field.nested_path.size();
-    selection += graphql_name(field.name.substr(start, dot - start));
-    selection += is_nested ? "{hits{edges{node{" : "{";
-    closing += is_nested ? "}}}}" : "}";
-    start = dot + 1;
-  }
-  return concat({" ", selection, graphql_name(field.name.substr(start)), closing});
-}
 
 // Arranger sorts within the longest nested path that starts a field's name, dot or no dot. So it
 // looks for `samples_count` inside `samples`, and finds no values.
@@ -88,7 +72,7 @@ class ArrangerHits final : public Hits {
     return mark;
   }
 
-  Json content(std::size_t row, const HitsSpec& /*spec*/) const override {
+  Json content(std::size_t row, const HitsSpec& spec) const override {
     Json found = Json::object();
     flatten(rows[row]["node"], "", false, found);
     Json fields = Json::object();
@@ -97,6 +81,11 @@ class ArrangerHits final : public Hits {
     }
     if (const auto lists = lists_.find(format_count(row)); lists != lists_.end()) {
       for (const auto& [name, list] : lists->get_ref<const Json::object_t&>()) fields[name] = list;
+    }
+    for (const Field& column : spec.fields) {
+      if (is_aggregated_by_name(column.name)) continue;
+      auto renamed = fields.get_ref<Json::object_t&>().extract(column_name(column));
+      if (renamed) fields[canonical_name(column.name)] = std::move(renamed.mapped());
     }
     return json_object("fields", std::move(fields));
   }
@@ -110,7 +99,7 @@ class ArrangerHits final : public Hits {
 
   Json stored_number(std::size_t row, const SortKey& key) const {
     if (key.field.type == FieldType::date) return {};
-    return content(row, {})["fields"][canonical_name(key.field.name)];
+    return content(row, {})["fields"][column_name(key.field)];
   }
 
   static std::string unwrapped(std::string_view name) {
@@ -120,20 +109,27 @@ class ArrangerHits final : public Hits {
   Json lists_ = Json::object();  // by row and field
 };
 
+// Later versions give no more hits than their `maxResultsWindow`, so a short page may not be the
+// end.
+bool may_have_more(const HitsSpec& spec, std::size_t rows, Count total, const Schema& schema) {
+  if (rows == 0 || rows >= total) return false;
+  if (spec.after.is_null()) return spec.offset + rows < total;
+  const NodeNotes& notes = notes_of(schema);
+  return notes.version != Version::two && rows >= notes.results_window;
+}
+
 }  // namespace
 
-Result<std::string> write_hits(const Probe& probe, const Schema& schema,
-                               std::string_view document_type) {
+MaybeProblem write_hits(const Probe& probe, const Schema& schema, Query& query) {
   const HitsSpec& spec = *probe.hits;
   if (auto problem = check_sortable(spec)) return *problem;
   auto sqon = write_sqon(probe.scope->filter, schema);
   if (!sqon) return sqon.error();
 
   std::string selection = "id";
-  for (const Field& field : spec.fields) selection += select_field(field);
-  Json variables = json_object("filters", std::move(*sqon));
+  for (const Field& field : spec.fields) selection += select_column(field, schema);
+  Json sort = Json::array();
   const auto sort_by = [&](std::string_view name, bool descending) -> Json& {
-    Json& sort = variables["sort"];
     sort.push_back(json_object("fieldName", name));
     sort.back()["order"] = descending != spec.reverse ? "desc" : "asc";
     sort.back()["missing"] = spec.reverse ? "first" : "last";
@@ -144,40 +140,43 @@ Result<std::string> write_hits(const Probe& probe, const Schema& schema,
     sort_by(key.field.name, key.descending)["mode"] = key.descending ? "max" : "min";
     // Only the value itself tells a very large number from none.
     if (key.field.type == FieldType::number && key.field.nested_path.empty()) {
-      selection += select_field(key.field);
+      selection += select_column(key.field, schema);
     }
   }
   sort_by("_id", false);
-  variables["after"] = spec.after;
-  Json body =
-      json_object("query", concat({"query($filters:JSON,$sort:[Sort],$after:JSON){", document_type,
-                                   "{hits(filters:$filters,sort:$sort,searchAfter:$after,first:",
-                                   format_count(spec.limit), ",offset:", format_count(spec.offset),
-                                   "){total edges{searchAfter node{", selection, "}}}}}"}));
-  body["variables"] = std::move(variables);
-  return dump(body);
+  const std::string arguments =
+      concat({"filters:", query.filters("filters", std::move(*sqon)),
+              ",first:", format_count(spec.limit), ",offset:", format_count(spec.offset)});
+  const std::string order = query.sort("sort", sort);
+  const std::string after = query.variable("after", "JSON", spec.after);
+  query.search({}, concat({"hits(", arguments, ",sort:", order, ",searchAfter:", after,
+                           "){total edges{searchAfter node{", selection, "}}}"}));
+  add_list_check(spec, schema, arguments, std::move(sort), query);
+  return {};
 }
 
-Decoded<std::vector<Answer>> read_hits(const Reply& reply, std::string_view document_type,
-                                       const std::function<MaybeFailure(Value body)>& failure_of) {
+Decoded<std::vector<Answer>> read_hits(const Probe& probe, const Schema& schema, const Reply& reply,
+                                       std::string_view document_type, const ReplyJudge& judge) {
+  const HitsSpec& spec = *probe.hits;
   auto hits = std::make_unique<ArrangerHits>();
   if (auto failure = keep_reply(reply, *hits)) return *failure;
   const Value body = hits->document.root();
-  bool is_recovered = reply.is_success() && body["errors"].is_array();
-  for (const Value error : body["errors"]) is_recovered = is_recovered && hits->recover_list(error);
-  if (auto failure = is_recovered ? std::nullopt : failure_of(body)) return *failure;
+  if (auto failure = judge(body, [&](Value error) { return hits->recover_list(error); })) {
+    return *failure;
+  }
 
-  const Value found = body["data"][document_type]["hits"];
-  const auto total = found["total"].count();
-  if (!total || !found["edges"]) return wrong_shape("hits.total or hits.edges");
-  if (auto failure = take_rows(found["edges"], "node", "id", "searchAfter", *hits)) return *failure;
+  const Results results(body, document_type);
+  const auto total = results.count("hits");
+  const Value edges = results["hits"]["edges"];
+  if (!total || !edges) return wrong_shape("hits.total or hits.edges");
+  if (auto failure = take_rows(edges, "node", "id", "searchAfter", *hits)) return *failure;
+  if (hits->rows.size() < spec.limit) {
+    hits->has_more = may_have_more(spec, hits->rows.size(), *total, schema);
+  }
   std::vector<Answer> answers(1);
   answers[0].count = *total;
-  if (!hits->unreadable.empty()) {
-    answers[0].caveat = Problem{
-        reason::partial, concat({"The node cannot return the lists in ", quote(hits->unreadable),
-                                 ": its operator must mark the field isArray."})};
-  }
+  answers[0].caveat = hits->unreadable.empty() ? find_lost_column(*hits, spec, schema, results)
+                                               : unreadable_lists(hits->unreadable);
   answers[0].keep(std::move(hits));
   return answers;
 }

@@ -3,84 +3,49 @@
 #include <cmath>
 
 #include "crosstally/kinds/arranger/date_bounds.hpp"
+#include "crosstally/kinds/arranger/notes.hpp"
+#include "crosstally/kinds/arranger/regexps.hpp"
 #include "crosstally/plan/hits.hpp"
 
 namespace crosstally::arranger {
 namespace {
 
-// Arranger reads an `in` value that holds `*` as a Lucene regular expression, after turning the
-// first `*` (in later versions, each) into `.*`. So our expressions hold exactly one, to no
-// effect, and spell a literal star as "between `)` and `+`, but neither".
-constexpr std::string_view regexp_mark = "(*){0}";
-constexpr std::string_view regexp_star = "([)-+]&[^)+])";
-constexpr std::string_view regexp_any_run = ".{0,}";
-
-bool is_misread_as_special(std::string_view value) {
-  return has(value, "*") || has(value, "set_id:") || has(value, missing_key);
-}
-
-std::string regexp_of_glob(std::string_view glob) {
-  std::string regexp;
-  for (std::size_t i = 0; i < glob.size(); ++i) {
-    if (glob[i] == '*') {
-      regexp += regexp_any_run;
-      continue;
-    }
-    if (glob[i] == '\\' && i + 1 < glob.size()) ++i;
-    const char c = glob[i];
-    if (c == '*') {
-      regexp += regexp_star;
-      continue;
-    }
-    if (is_ascii(c) && !is_letter(c) && !is_digit(c)) regexp += '\\';
-    regexp += c;
-  }
-  return regexp;
-}
-
 Json clause(std::string_view op, const Field& field, Json value) {
-  Json json = json_object("op", op);
-  json["content"]["fieldName"] = field.name;
-  json["content"]["value"] = std::move(value);
-  return json;
-}
-
-Json group(std::string_view op, Json content, std::string_view pivot = {}) {
-  Json json = json_object("op", op);
-  json["content"] = std::move(content);
-  if (!pivot.empty()) json["pivot"] = pivot;
-  return json;
-}
-
-Json list_of(Json item) {
-  Json list = Json::array();
-  list.push_back(std::move(item));
-  return list;
+  return sqon_clause(op, field.name, std::move(value));
 }
 
 // The `value` lists that a leaf needs; it matches where any does. Arranger splits a list that
-// mixes special values wrongly under `not-in`, so each has its own.
-std::vector<Strings> value_lists(const Filter& filter, bool as_one) {
+// mixes special values wrongly under `not-in`, so each has its own. `wants_one` packs them tighter.
+std::vector<Strings> value_lists(const Filter& filter, const Field& field, bool wants_one) {
   if (filter.op == Op::missing) return {{std::string(missing_key)}};
   if (filter.op == Op::stored_set) return {filter.values};
-  if (filter.op == Op::pattern) return {{concat({regexp_of_glob(filter.values[0]), regexp_mark})}};
+  if (filter.op == Op::pattern) return {{pattern_regexp(filter.values[0])}};
+  if (filter.op == Op::glob) return {{caseless_regexp(filter.values[0])}};
 
-  const Strings& values = filter.values;
-  if (as_one && std::any_of(values.begin(), values.end(), is_misread_as_special)) {
-    Strings choices;
-    for (const auto& value : values) choices.push_back(regexp_of_glob(escape_glob(value)) + "()");
-    return {{concat({"(", join(choices, "|"), ")", regexp_mark})}};
+  const bool is_normalized = notes_of(field).spelling == Spelling::normalized;
+  const bool needs_regexps =
+      is_normalized || (wants_one && std::ranges::any_of(filter.values, is_misread_as_special));
+  Strings plain;
+  Strings special;
+  for (const std::string& value : filter.values) {
+    (needs_regexps || is_misread_as_special(value) ? special : plain).push_back(value);
   }
-  std::vector<Strings> lists(1);
-  for (const std::string& value : values) {
-    if (is_misread_as_special(value)) {
-      lists.push_back({concat({regexp_of_glob(escape_glob(value)), regexp_mark})});
-    } else {
-      lists[0].push_back(value);
-    }
+  std::vector<Strings> lists;
+  if (!plain.empty()) lists.push_back(std::move(plain));
+  // The check for a normalizer passes over special values, so they allow for one anyway.
+  for (std::string& regexp : value_regexps(special, is_normalized || !needs_regexps)) {
+    lists.push_back({std::move(regexp)});
   }
-  if (lists[0].empty()) lists.erase(lists.begin());
   return lists;
+}
+
+// The nested path that lies next below `path` on the way to `inner`.
+std::string_view next_nested(std::string_view path, std::string_view inner, const Schema& schema) {
+  for (auto dot = inner.find('.', path.size() + 1); dot != std::string_view::npos;
+       dot = inner.find('.', dot + 1)) {
+    if (schema.is_nested(inner.substr(0, dot))) return inner.substr(0, dot);
+  }
+  return inner;
 }
 
 // The nearest number that the field can hold inside an excluded bound, where that is known.
@@ -155,12 +120,12 @@ class SqonWriter {
     for (const Filter& child : filter.children) {
       // Arranger reads not[not[x]] as not[x].
       const bool is_double = filter.op == Op::none_of && child.op == Op::none_of;
-      content.push_back(is_double ? group("and", list_of(write(child))) : write(child));
+      content.push_back(is_double ? sqon_group("and", list_of(write(child))) : write(child));
     }
-    return group(filter.op == Op::all_of   ? "and"
-                 : filter.op == Op::any_of ? "or"
-                                           : "not",
-                 std::move(content));
+    return sqon_group(filter.op == Op::all_of   ? "and"
+                      : filter.op == Op::any_of ? "or"
+                                                : "not",
+                      std::move(content));
   }
 
  private:
@@ -171,7 +136,7 @@ class SqonWriter {
   // Arranger narrows a nested facet to the children that meet any clause on the same path, even a
   // negated one, unless that clause's own group pivots on the path.
   Json held_on(const Field& field, Json clauses) const {
-    if (clauses.size() == 1 && !field.has_children()) return std::move(clauses[0]);
+    if (clauses.size() == 1 && !starts_like_parent(field)) return std::move(clauses[0]);
     return pivoted(std::move(clauses), field.nested_path, {&field});
   }
 
@@ -184,23 +149,53 @@ class SqonWriter {
       if (field->nested_path.size() <= pivot.size()) continue;
       clauses.push_back(clause("not-in", *field, Json::array()));
     }
-    return group("and", std::move(clauses), pivot);
+    Json all = sqon_group("and", std::move(clauses), pivot);
+    // Without a pivot, Arranger would lift the clauses out of `and` and into the root.
+    const bool must_stay_inside = pivot.empty() && starts_like_parent(*fields[0]);
+    return must_stay_inside ? sqon_group("or", list_of(std::move(all))) : all;
+  }
+
+  // Arranger also narrows a facet under `samples` by each clause at the root whose field starts
+  // with those letters, such as `samples_count`, which no child meets.
+  bool starts_like_parent(const Field& field) const {
+    if (field.has_children()) return true;
+    const Schema::Fields& all = schema_.fields();
+    for (std::size_t length = 1; length <= field.name.size(); ++length) {
+      const std::string parent = field.name.substr(0, length) + '.';
+      const auto child = all.lower_bound(parent);
+      if (child == all.end() || !child->first.starts_with(parent)) continue;
+      if (child->second.has_children()) return true;
+    }
+    return false;
   }
 
   Json write_leaf(const Filter& filter) const {
     const Field& field = field_of(filter);
     if (filter.op == Op::range) return held_on(field, range_clauses(filter, field));
-    if (filter.op == Op::glob) {
-      Json glob = json_object("op", "filter");
-      glob["content"]["fieldNames"].push_back(field.name);
-      glob["content"]["value"] = filter.values[0];
-      return held_on(field, list_of(std::move(glob)));
-    }
+    if (filter.op == Op::glob) return write_glob(filter, field);
     Json choices = Json::array();
-    for (const Strings& values : value_lists(filter, false)) {
-      choices.push_back(held_on(field, list_of(clause("in", field, values))));
+    for (const Strings& values : value_lists(filter, field, false)) {
+      Json clauses = list_of(clause("in", field, values));
+      if (filter.op == Op::missing && notes_of(field).long_values == LongValues::skipped) {
+        clauses.push_back(sqon_group("not", list_of(sqon_skipped({field.name}))));
+      }
+      choices.push_back(held_on(field, std::move(clauses)));
     }
-    return choices.size() == 1 ? std::move(choices[0]) : group("or", std::move(choices));
+    return choices.size() == 1 ? std::move(choices[0]) : sqon_group("or", std::move(choices));
+  }
+
+  // The `filter` operator heeds case on Arranger 2, and finds nothing in an OpenSearch keyword with
+  // `index: false`. An expression does neither, but has a length limit and not every server takes
+  // it.
+  Json write_glob(const Filter& filter, const Field& field) const {
+    Json glob = json_object("op", "filter");
+    glob["content"]["fieldNames"].push_back(field.name);
+    glob["content"]["value"] = filter.values[0];
+    Json by_operator = held_on(field, list_of(std::move(glob)));
+    const std::string regexp = caseless_regexp(filter.values[0]);
+    if (field.type == FieldType::text || regexp.size() >= longest_regexp) return by_operator;
+    Json by_regexp = held_on(field, list_of(clause("in", field, list_of(regexp))));
+    return sqon_group("or", Json::array({std::move(by_operator), std::move(by_regexp)}));
   }
 
   // Arranger has no text search, but its globs meet the single words of an analysed field. So the
@@ -228,40 +223,82 @@ class SqonWriter {
     Json all = Json::array();
     for (const std::string& word : words)
       all.push_back(write_leaf(leaf(Op::glob, filter.field, {word})));
-    return group("and", std::move(all));
+    return sqon_group("and", std::move(all));
   }
 
-  // A pivot holds only plain clauses together, so no group may stand inside it.
-  Json write_same_child(const Filter& filter) {
-    std::string_view pivot = filter.field;
-    std::vector<const Field*> fields;
+  // The clauses that one nested child must meet, and their fields.
+  struct Held {
     Json clauses = Json::array();
-    for (const Filter& child : filter.children) {
+    std::vector<const Field*> fields;
+  };
+
+  Json write_same_child(const Filter& filter) {
+    Held held;
+    hold_together(filter, held);
+    if (problem) return {};
+    if (held.fields.empty()) return write_has_child(filter.field);
+    const std::string& pivot = filter.field.empty() ? held.fields[0]->nested_path : filter.field;
+    return pivoted(std::move(held.clauses), pivot, held.fields);
+  }
+
+  // A pivot takes only plain clauses, and holds them to one child at every level of nesting. So it
+  // can say that one grandchild meets them, but not that two may, or that none does.
+  void hold_together(const Filter& group, Held& held) {
+    std::vector<std::string_view> deeper_paths;
+    for (const Filter& child : group.children) {
       const bool is_negated = child.op == Op::none_of;
       const Filter& inner = is_negated ? child.children[0] : child;
-      const Field& field = field_of(inner);
-      if (pivot.empty()) pivot = field.nested_path;
-      if (!is_among(&field, fields)) fields.push_back(&field);
-      if (inner.op == Op::glob || (inner.op == Op::range && is_negated)) {
-        return refuse(concat({"Arranger cannot hold this clause on ", quote(field.name),
-                              " to one nested child: use some-not-in, or no pivot."}));
+      const std::string& path = inner.is_leaf() ? field_of(inner).nested_path : inner.field;
+      if (!inner.is_leaf() || (!group.field.empty() && path.size() > group.field.size())) {
+        const std::string_view next = next_nested(group.field, path, schema_);
+        if (is_negated || is_among(next, deeper_paths)) return refuse_on_one_child(inner.field);
+        deeper_paths.push_back(next);
       }
-      if (inner.op == Op::range) {
-        for (Json& part : range_clauses(inner, field)) clauses.push_back(std::move(part));
-        continue;
-      }
-      for (const Strings& values : value_lists(inner, !is_negated)) {
-        clauses.push_back(clause(is_negated ? "not-in" : "in", field, values));
+      if (inner.is_leaf()) {
+        hold_leaf(inner, is_negated, held);
+      } else if (inner.children.empty()) {
+        refuse_on_one_child(inner.field);
+      } else {
+        hold_together(inner, held);
       }
     }
-    return pivoted(std::move(clauses), pivot, fields);
+  }
+
+  void hold_leaf(const Filter& filter, bool is_negated, Held& held) {
+    const Field& field = field_of(filter);
+    if (!is_among(&field, held.fields)) held.fields.push_back(&field);
+    if (filter.op == Op::range) {
+      if (is_negated) return refuse_on_one_child(field.name);
+      for (Json& part : range_clauses(filter, field)) held.clauses.push_back(std::move(part));
+      return;
+    }
+    const std::vector<Strings> lists = value_lists(filter, field, !is_negated);
+    if (lists.size() > 1 && !is_negated) return refuse_on_one_child(field.name);
+    for (const Strings& values : lists) {
+      held.clauses.push_back(clause(is_negated ? "not-in" : "in", field, values));
+    }
+  }
+
+  // Every child meets `not-in []`.
+  Json write_has_child(const std::string& path) {
+    for (const auto& [name, field] : schema_.fields()) {
+      if (path.empty() || field.nested_path != path) continue;
+      return held_on(field, list_of(clause("not-in", field, Json::array())));
+    }
+    refuse_on_one_child(path);
+    return {};
+  }
+
+  void refuse_on_one_child(std::string_view field) {
+    refuse(concat({"Arranger cannot hold this clause on ", quote(field),
+                   " to one nested child: move it out of the pivot."}));
   }
 
   Json write_native(const Filter& filter) {
     if (filter.field != "arranger") {
       return refuse(concat({"An Arranger node cannot run a native ", filter.field, " query."}));
     }
-    return group("and", list_of(std::move(*parse_json(filter.values[0], {}, {}))));
+    return sqon_group("and", list_of(std::move(*parse_json(filter.values[0], {}, {}))));
   }
 
   Json refuse(std::string message) {
@@ -274,13 +311,35 @@ class SqonWriter {
 
 }  // namespace
 
+Json sqon_clause(std::string_view op, std::string_view field, Json value) {
+  Json json = json_object("op", op);
+  json["content"]["fieldName"] = field;
+  json["content"]["value"] = std::move(value);
+  return json;
+}
+
+Json sqon_group(std::string_view op, Json content, std::string_view pivot) {
+  Json json = json_object("op", op);
+  json["content"] = std::move(content);
+  if (!pivot.empty()) json["pivot"] = pivot;
+  return json;
+}
+
+Json list_of(Json item) {
+  Json list = Json::array();
+  list.push_back(std::move(item));
+  return list;
+}
+
+Json sqon_skipped(const Strings& fields) { return sqon_clause("in", "_ignored", fields); }
+
 Result<Json> write_sqon(const Filter& filter, const Schema& schema) {
   if (filter.is_everything()) return Json();
   SqonWriter writer(schema);
   Json sqon = writer.write(filter);
   if (writer.problem) return *writer.problem;
   // The root must be a group, and one without a pivot.
-  return filter.op == Op::all_of ? sqon : group("and", list_of(std::move(sqon)));
+  return filter.op == Op::all_of ? sqon : sqon_group("and", list_of(std::move(sqon)));
 }
 
 }  // namespace crosstally::arranger

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "crosstally/kinds/kind.hpp"
-#include "crosstally/reply/document.hpp"
+#include "crosstally/kinds/arranger/query.hpp"
 
 // The GraphQL that counts, and its reading.
 namespace crosstally::arranger {
@@ -9,9 +8,11 @@ namespace crosstally::arranger {
 inline constexpr BucketShape bucket_shape{
     .list = "buckets", .key = "key", .count = "doc_count", .label = "key_as_string"};
 
-// One call, unless the probes need more aliases than a node allows.
-Result<std::vector<Call>> write_counts(std::span<const Probe> probes, const Schema& schema,
-                                       std::string_view document_type);
+// Calls without a body yet: one, unless the probes need more aliases than the node allows.
+std::vector<Call> group_counts(std::span<const Probe> probes, const Schema& schema);
+
+// The searches for the probes of one such call.
+MaybeProblem write_counts(std::span<const Probe> probes, const Schema& schema, Query& query);
 
 // `data` is the document type's member of the reply.
 Decoded<std::vector<Answer>> read_counts(std::span<const Probe> probes, const Schema& schema,

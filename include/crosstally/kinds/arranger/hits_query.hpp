@@ -1,5 +1,6 @@
 #pragma once
 
+#include "crosstally/kinds/arranger/query.hpp"
 #include "crosstally/kinds/hit_reading.hpp"
 #include "crosstally/kinds/query_writing.hpp"
 
@@ -9,12 +10,14 @@ namespace crosstally::arranger {
 // Past this, Arranger hands a page to worker processes.
 inline constexpr std::size_t page_limit = 1'000;
 
-// The body of the call.
-Result<std::string> write_hits(const Probe& probe, const Schema& schema,
-                               std::string_view document_type);
+MaybeProblem write_hits(const Probe& probe, const Schema& schema, Query& query);
 
-// `failure_of` judges the reply's errors, if there are any that matter.
-Decoded<std::vector<Answer>> read_hits(const Reply& reply, std::string_view document_type,
-                                       const std::function<MaybeFailure(Value body)>& failure_of);
+// Whether an error in a reply leaves its data good.
+using IsHarmless = std::function<bool(Value error)>;
+// The failure that a reply's body amounts to.
+using ReplyJudge = std::function<MaybeFailure(Value body, const IsHarmless& is_harmless)>;
+
+Decoded<std::vector<Answer>> read_hits(const Probe& probe, const Schema& schema, const Reply& reply,
+                                       std::string_view document_type, const ReplyJudge& judge);
 
 }  // namespace crosstally::arranger

@@ -7,9 +7,12 @@ namespace crosstally::arranger {
 // A node's filter as SQON that every version of Arranger reads as we mean it. Null for everything.
 Result<Json> write_sqon(const Filter& filter, const Schema& schema);
 
-// A node's date fields may have any format, and discovery does not tell. Its refusal of a bound
-// does: this finds the fields concerned and how to write their dates. Empty for other messages.
-std::function<void(Schema&)> learn_date_format(std::string_view message,
-                                               std::span<const Probe> probes, const Schema& schema);
+// The parts of SQON, as they are.
+Json sqon_clause(std::string_view op, std::string_view field, Json value);
+Json sqon_group(std::string_view op, Json content, std::string_view pivot = {});
+Json list_of(Json item);
+
+// The records in which the index skipped a value of one of these fields, where it keeps note.
+Json sqon_skipped(const Strings& fields);
 
 }  // namespace crosstally::arranger

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "crosstally/kinds/kind.hpp"
+
+namespace crosstally::arranger {
+
+// What the probes of one call do with a field, other than look for words in it.
+struct FieldUse {
+  const Field* field = nullptr;
+  bool is_aggregated = false;
+  bool is_listed = false;
+  bool is_filtered = false;
+  const Filter* range = nullptr;  // one of its range clauses
+  Strings values;                 // the first few that its clauses name
+};
+using FieldUses = std::vector<FieldUse>;
+
+// In the order of their names. They point into the probes and the schema.
+FieldUses field_uses(std::span<const Probe> probes, const Schema& schema);
+
+}  // namespace crosstally::arranger

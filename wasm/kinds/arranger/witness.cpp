@@ -1,0 +1,194 @@
+#include "crosstally/kinds/arranger/witness.hpp"
+
+#include "crosstally/kinds/arranger/checks.hpp"
+#include "crosstally/kinds/arranger/guesses.hpp"
+#include "crosstally/kinds/arranger/notes.hpp"
+
+namespace crosstally::arranger {
+namespace {
+
+constexpr std::string_view witness_alias = "checkFacets";
+// In buckets.
+constexpr std::size_t usual_witness = 100;
+constexpr std::size_t longest_witness = 5'000;
+
+// The fields that are tried, and how many buckets of each.
+struct Trial {
+  std::vector<const Field*> fields;
+  std::size_t most_buckets = 0;
+};
+
+bool needs_witness(const FieldUses& uses, const Schema& schema) {
+  const Version version = notes_of(schema).version;
+  return (version == Version::unknown || version == Version::three_zero) &&
+         std::ranges::any_of(uses, &FieldUse::is_aggregated);
+}
+
+// Lowest for the fields likeliest to have a few values, and one in each record.
+auto witness_rank(const Field& field, const FieldUses& uses) {
+  const auto use = std::ranges::find(uses, &field, &FieldUse::field);
+  const bool is_listed = use != uses.end() && use->is_listed;
+  return std::tuple(field.has_children(), notes_of(field).is_marked_list,
+                    field.guessed && !is_listed, field.name.ends_with("id"),
+                    field.type != FieldType::boolean, !is_listed, has(field.name, "."));
+}
+
+// Asking for a field that the node does not serve fails the whole request. So a field that is only
+// declared is a last resort, and one that may be a subfield or the hidden `id` is none.
+bool is_candidate(const Field& field, const FieldUses& uses, const Schema& schema, bool is_wide) {
+  if (field.type == FieldType::text || !field.is_listable) return false;
+  const auto use = std::ranges::find(uses, &field, &FieldUse::field);
+  if (use != uses.end() && use->is_aggregated) return true;
+  if (!is_aggregated_by_name(field.name)) return false;
+  return notes_of(schema).is_discovered || (is_wide && !has(field.name, ".") && field.name != "id");
+}
+
+Trial trial_of(const FieldUses& uses, const Schema& schema, bool is_wide) {
+  std::vector<const Field*> candidates;
+  for (const auto& [name, field] : schema.fields()) {
+    if (is_candidate(field, uses, schema, is_wide)) candidates.push_back(&field);
+  }
+  std::ranges::stable_sort(candidates, {},
+                           [&](const Field* field) { return witness_rank(*field, uses); });
+  Trial trial{.most_buckets = is_wide ? longest_witness : usual_witness};
+  std::size_t keywords_left = is_wide ? 12 : 4;
+  std::size_t numbers_left = is_wide ? 4 : 1;
+  for (const Field* field : candidates) {
+    std::size_t& left = field->is_numeric() ? numbers_left : keywords_left;
+    if (left == 0) continue;
+    --left;
+    trial.fields.push_back(field);
+  }
+  return trial;
+}
+
+Trial wide_trial(const FieldUses& uses, const Schema& schema) {
+  return trial_of(uses, schema, true);
+}
+
+Trial usual_trial(const FieldUses& uses, const Schema& schema) {
+  const Field* known = schema.find(canonical_name(notes_of(schema).witness));
+  return known && known->type != FieldType::text ? Trial{{known}, longest_witness}
+                                                 : trial_of(uses, schema, false);
+}
+
+// No keys are asked for, as they might be identifiers. The alias tells the reader of the reply that
+// this is no ordinary bucket list.
+void add_trial(std::string_view alias, std::span<const Field* const> fields, Query& query) {
+  std::string selection = "aggregations{";
+  for (const Field* field : fields) {
+    selection += aggregation_name(field->name);
+    selection += field->is_numeric() ? "{stats{count}}" : "{...sizes}";
+  }
+  query.search(alias, selection + '}');
+}
+
+void define_sizes(const Trial& trial, Query& query) {
+  if (std::ranges::all_of(trial.fields, &Field::is_numeric)) return;
+  query.define(concat({"fragment sizes on Aggregations{sizes:buckets(max:",
+                       format_count(trial.most_buckets), "){doc_count}}"}));
+}
+
+// Weighs what the fields of a trial say about the records that aggregations cover.
+class Evidence {
+ public:
+  Evidence(const Trial& trial, const Results& results)
+      : most_buckets_(trial.most_buckets), records_(results.count(all_records)) {}
+
+  void add(const Field& field, Value aggregations) {
+    const Value found = aggregations[aggregation_name(field.name)];
+    Count sum = found["stats"]["count"].count().value_or(0);
+    std::size_t buckets = 0;
+    for (const Value bucket : found["sizes"]) {
+      sum = sum_of(sum, bucket["doc_count"].count().value_or(0));
+      ++buckets;
+    }
+    const bool is_whole = found && buckets < most_buckets_;
+    // A record may lack a number, or have no children, and then it is in no bucket.
+    if (field.is_numeric() || field.has_children()) {
+      if (is_whole && sum == records_) last_resort_ = &field;
+      return;
+    }
+    has_better_ |= is_whole || most_buckets_ < longest_witness;
+    if (!is_whole) return;
+    falls_short_ |= sum < records_;
+    if (sum == records_ && buckets < fewest_buckets_) {
+      shortest_ = &field;
+      fewest_buckets_ = buckets;
+    }
+  }
+
+  const Field* witness() const {
+    if (falls_short_) return nullptr;
+    return has_better_ ? shortest_ : last_resort_;
+  }
+
+ private:
+  std::size_t most_buckets_;
+  std::optional<Count> records_;
+  const Field* shortest_ = nullptr;
+  std::size_t fewest_buckets_ = SIZE_MAX;
+  const Field* last_resort_ = nullptr;
+  bool has_better_ = false;  // some field's buckets hold every record, or would in a longer list
+  bool falls_short_ = false;
+};
+
+std::string search_alias(std::size_t i) { return concat({witness_alias, format_count(i)}); }
+
+}  // namespace
+
+bool add_witness(const FieldUses& uses, const Schema& schema, Query& query) {
+  if (!needs_witness(uses, schema)) return false;
+  const Trial trial = usual_trial(uses, schema);
+  if (trial.fields.empty()) return false;
+  add_trial(witness_alias, trial.fields, query);
+  define_sizes(trial, query);
+  return true;
+}
+
+MaybeFailure read_witness(const FieldUses& uses, const Schema& schema, const Results& results) {
+  if (results[witness_alias].type() == TokenType::absent) return {};
+  const Trial trial = usual_trial(uses, schema);
+  Evidence evidence(trial, results);
+  for (const Field* field : trial.fields) evidence.add(*field, results[witness_alias]);
+  if (evidence.witness()) return {};
+
+  const NodeNotes& notes = notes_of(schema);
+  if (notes.witness_search == WitnessSearch::done && notes.witness.empty()) {
+    return Failure({reason::unsupported,
+                    "The node's facets do not add up to its total, so they are left out. It runs "
+                    "Arranger 3.0, which calls getServerSideFilter for facets without the user's "
+                    "context: its operator must upgrade it."});
+  }
+  return ask_again_with(
+      [](Schema& amended) { edit_notes(amended).witness_search = WitnessSearch::due; });
+}
+
+bool awaits_witness(const FieldUses& uses, const Schema& schema) {
+  return notes_of(schema).witness_search == WitnessSearch::due && needs_witness(uses, schema);
+}
+
+// A search for each field, so that one that cannot be aggregated spoils no other.
+void add_witness_search(const FieldUses& uses, const Schema& schema, Query& query) {
+  const Trial trial = wide_trial(uses, schema);
+  for (std::size_t i = 0; i < trial.fields.size(); ++i) {
+    add_trial(search_alias(i), std::span(trial.fields).subspan(i, 1), query);
+  }
+  define_sizes(trial, query);
+  query.count(all_records);
+}
+
+Failure read_witness_search(const FieldUses& uses, const Schema& schema, const Results& results) {
+  const Trial trial = wide_trial(uses, schema);
+  Evidence evidence(trial, results);
+  for (std::size_t i = 0; i < trial.fields.size(); ++i) {
+    evidence.add(*trial.fields[i], results[search_alias(i)]);
+  }
+  const Field* found = evidence.witness();
+  return ask_again_with([name = found ? found->name : std::string()](Schema& amended) {
+    edit_notes(amended).witness_search = WitnessSearch::done;
+    edit_notes(amended).witness = name;
+  });
+}
+
+}  // namespace crosstally::arranger
