@@ -122,7 +122,7 @@ test("a paper's first table is one request, three deep", async (t) => {
   const inner = {
     age: summary,
     bmi: summary,
-    stage: { aggregations: { purity: { stats: true } } },
+    stage: { aggregations: { tissue: {} } },
   };
   const { aggregations } = await assertAgrees(network, {
     count: 'donor',
