@@ -23,6 +23,11 @@ test('an unknown key is refused on every kind and at every depth', async () => {
     [{ ...file, record: false }, /Did you mean "records"/],
     [{ ...file, domain: { feilds: {} } }, /\[0\]\.domain has .* Did you mean "fields"/],
     [{ ...file, acceptDoubts: 'yes' }, /acceptDoubts must be true or false/],
+    ...['headerRow', 'encoding', 'decimal', 'dateOrder'].map((key) => [
+      { ...file, [key]: 1 },
+      /It belongs under load/,
+    ]),
+    [{ ...file, load: { headerrow: 2 } }, /\.load has .*Did you mean "headerRow"/],
     [{ ...file, index: 'a' }, /"index"\. It belongs under domain/],
     [{ ...arranger, minCount: 5 }, /"minCount"\. The keys here are allowGet, /],
     [{ ...arranger, scale: null }, /"scale"\. The keys here/],

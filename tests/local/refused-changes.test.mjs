@@ -67,10 +67,10 @@ function withId(event, id) {
 for (const [storeName, create] of Object.entries(stores)) {
   describe(storeName, async () => {
     const shared = await create(domain);
+    const target = await shared.open();
 
     for (const [name, { events, statuses, refusals = [], anyOrder }] of Object.entries(cases)) {
       test(name, async () => {
-        const target = await shared.open();
         await target.forgetRefusedChanges();
         const orders = anyOrder ? [events, events.toReversed()] : [events];
         for (const [i, order] of orders.entries()) {

@@ -70,7 +70,9 @@ TEST_CASE("damaged files and events are taken whole or not at all") {
   int refused = 0;
   for (int round = 0; round < 450; ++round) {
     const auto state = [&] {
-      return std::pair(fixture.catalog.discovery_json(), dump(fixture.ask(page)));
+      Json answer = fixture.ask(page);
+      answer.erase("partial");  // which a refused event is meant to add
+      return std::pair(fixture.catalog.discovery_json(), dump(answer));
     };
     const auto before = state();
     const bool was_taken = round % 3 == 0 ? fixture.load("json", damaged(json)).empty()

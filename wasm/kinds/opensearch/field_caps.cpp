@@ -143,6 +143,11 @@ Schema read_field_caps(Value body, std::string_view expression) {
   for (const Value types : body["fields"]) caps.emplace(types.name(), types);
   for (const auto& [name, types] : caps) {
     if (types["nested"]) schema.declare(name, "nested");
+    if (name == written_index::state_field) {
+      const Strings states = texts_of(types["keyword"]["meta"][written_index::refused_key]);
+      schema.notes().edit<SchemaNotes>().has_refused_changes = is_among("true", states);
+      continue;
+    }
     if (name.starts_with(twin_prefix) || name.starts_with(varied_prefix)) continue;
     // A parent sorts before its multi-fields, so it is in the schema by now.
     auto field = agreed_field(types);

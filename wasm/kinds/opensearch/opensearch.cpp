@@ -18,6 +18,12 @@ Failure no_index() {
                  "setting."};
 }
 
+Problem out_of_date() {
+  return {reason::partial,
+          "The index is out of date: its writer refused a change. The writer's refusedChanges() "
+          "gives each cause and its cure."};
+}
+
 // Discovery reads the indices' definitions, or if the user may not, their fields' mappings.
 constexpr int by_definitions = 0;
 
@@ -153,9 +159,15 @@ class OpenSearch final : public NodeKind {
 
   Decoded<std::vector<Answer>> decode(std::span<const Probe> probes, const Schema& schema,
                                       const Reply& reply) const override {
-    if (!probes[0].entity_id.empty()) return read_entity_counts(probes, schema, reply);
-    return probes[0].hits ? read_hits(probes[0], schema, reply)
-                          : read_counts(probes, schema, reply);
+    auto answers = !probes[0].entity_id.empty() ? read_entity_counts(probes, schema, reply)
+                   : probes[0].hits             ? read_hits(probes[0], schema, reply)
+                                                : read_counts(probes, schema, reply);
+    if (answers && schema.notes().read<SchemaNotes>().has_refused_changes) {
+      for (Answer& answer : *answers) {
+        if (!answer.caveat) answer.caveat = out_of_date();
+      }
+    }
+    return answers;
   }
 
  private:

@@ -52,6 +52,8 @@ struct IndexNotes {
 
 struct SchemaNotes {
   std::vector<IndexNotes> indices;
+  // Our writer had to refuse a change to one of them, and that is not yet repaired.
+  bool has_refused_changes = false;
 
   bool operator==(const SchemaNotes&) const = default;
 };
