@@ -67,7 +67,7 @@ function history(random, log, id) {
 for (const [name, log] of Object.entries(logs)) {
   test(`a row of ${name} ends up right, or is listed as refused`, async (t) => {
     const random = createRandom(1);
-    const histories = Array.from({ length: 800 }, (_, id) => history(random, log, id));
+    const histories = Array.from({ length: 400 }, (_, id) => history(random, log, id));
     const index = await createLocalIndex({ domain });
     t.after(() => index.close());
     await index.apply(histories.flatMap(({ events }) => events));

@@ -73,6 +73,8 @@ test('a missing or broken network.json gives a page that names the cause', async
     [Buffer.from(JSON.stringify({ remoteNodes }), 'latin1'), /not UTF-8/],
     [{ remoteNodes, portal: { titel: 'Ours' } }, /portal.titel is not a setting: use title/],
     [{ remoteNodes, portal: { facets: 'sex' } }, /portal.facets must be a list/],
+    ['{ "localNode": {}, "localNode": {} }', /has localNode twice/],
+    [{ network: { remoteNodes, portal: {} } }, /"portal". It belongs one level further out/],
     [{ remoteNodes, portal: { signIn } }, /portal.signIn.authority must use https/],
     [{ remoteNodes: [{ displayName: 'A', documentType: 'file' }] }, /remoteNodes\[0\].graphqlUrl/],
   ]) {
@@ -80,6 +82,16 @@ test('a missing or broken network.json gives a page that names the cause', async
     await portal.page.reload();
     await eventually(portal.alert, cause);
   }
+});
+
+test('a hidden or labelled name that is no field is reported', async (t) => {
+  save('a.json', [{ sex: 'F' }]);
+  save('network.json', {
+    remoteNodes: [fileNode('A', 'a.json')],
+    portal: { hidden: ['ssn'], labels: { sex: 'Sex', gender: 'Gender' }, 'x-owner': 'Registry' },
+  });
+  const { page } = await open(t);
+  await page.getByText(/fields that no node has: ssn.*gender/).waitFor();
 });
 
 test('a node may share only counts, and link to its own portal', async (t) => {
