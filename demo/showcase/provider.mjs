@@ -1,5 +1,6 @@
 // An OpenID Connect provider for the demonstration, on loopback. Anyone may sign in to it.
-import { generateKeyPairSync, randomUUID } from 'node:crypto';
+import { generateKeyPair, randomUUID } from 'node:crypto';
+import { promisify } from 'node:util';
 import Provider from 'oidc-provider';
 import { listen } from '../../tests/support/loopback.mjs';
 
@@ -35,8 +36,14 @@ Once you are signed in, the South node also counts its military reports.</p>
 const signOutButton = `<button class="primary" form="op.logoutForm" name="logout" value="yes"
 autofocus>Sign out</button>`;
 
+// The key is generated as a JWK, because exporting a fresh key object can deadlock Node.
+const { privateKey } = await promisify(generateKeyPair)('rsa', {
+  modulusLength: 2048,
+  publicKeyEncoding: { format: 'jwk' },
+  privateKeyEncoding: { format: 'jwk' },
+});
+
 function configuration(portalUrl) {
-  const { privateKey } = generateKeyPairSync('rsa', { modulusLength: 2048 });
   return {
     adapter: createAdapter(),
     clients: [
@@ -51,7 +58,7 @@ function configuration(portalUrl) {
     pkce: { required: () => true },
     claims: { openid: ['sub'], profile: ['name'] },
     conformIdTokenClaims: false,
-    jwks: { keys: [privateKey.export({ format: 'jwk' })] },
+    jwks: { keys: [privateKey] },
     cookies: { keys: [randomUUID()], long: { sameSite: 'lax' } },
     ttl: Object.fromEntries(lasting.map((model) => [model, hour])),
     issueRefreshToken: () => true,

@@ -1,12 +1,14 @@
 // Sign-in by OpenID Connect: the authorization code flow with PKCE.
 import { signal, type ReadonlySignal } from '@preact/signals';
 import type { HeadersOption } from 'crosstally';
-import { UserManager, type User } from 'oidc-client-ts';
+import { ErrorResponse, UserManager, type User } from 'oidc-client-ts';
 import type { Settings } from './configuration.js';
 import { messageOf } from './words/text.js';
 
 export interface Account {
   user: ReadonlySignal<{ id: string; name: string } | undefined>;
+  /** The provider has been asked, and the page has not left for it yet. */
+  isBusy: ReadonlySignal<boolean>;
   /** Why the last attempt failed, or the session ended. */
   problem: ReadonlySignal<string | undefined>;
   headers: HeadersOption;
@@ -26,15 +28,16 @@ async function finishRedirect(manager: UserManager): Promise<void> {
   const { href } = location;
   const answer = new URLSearchParams(location.search);
   if (!answer.has('state')) return;
+  const isSignIn = answer.has('code') || answer.has('error');
   let search: unknown;
   try {
-    search =
-      answer.has('code') || answer.has('error')
-        ? (await manager.signinCallback(href))?.state
-        : (await manager.signoutRedirectCallback(href)).userState;
+    search = isSignIn
+      ? (await manager.signinCallback(href))?.state
+      : (await manager.signoutRedirectCallback(href)).userState;
   } catch (error) {
     search = (error as { state?: unknown }).state;
-    throw error;
+    // Back can replay a sign-out's answer. The user is signed out either way.
+    if (isSignIn) throw error;
   } finally {
     const url = new URL(href);
     url.search = typeof search === 'string' ? search : '';
@@ -42,7 +45,22 @@ async function finishRedirect(manager: UserManager): Promise<void> {
   }
 }
 
+/**
+ * Back can restore a page whole, with the name, counts and records of a user who has signed out
+ * since. So the page is emptied before the browser stores it, and loaded afresh if it is restored.
+ */
+function reloadWhenRestored(): void {
+  addEventListener('pagehide', ({ persisted }) => persisted && document.body.replaceChildren());
+  addEventListener('pageshow', ({ persisted }) => persisted && location.reload());
+}
+
+/** The provider's own "no". A lost connection or a fault on its side may pass. */
+const isRefusal = (cause: unknown) =>
+  cause instanceof ErrorResponse &&
+  !['server_error', 'temporarily_unavailable'].includes(cause.error ?? '');
+
 export async function openAccount(settings: NonNullable<Settings['signIn']>): Promise<Account> {
+  reloadWhenRestored();
   const home = new URL('.', location.href).href;
   const manager = new UserManager({
     authority: settings.authority,
@@ -51,6 +69,8 @@ export async function openAccount(settings: NonNullable<Settings['signIn']>): Pr
     redirect_uri: home,
     post_logout_redirect_uri: home,
     requestTimeoutInSeconds: 15,
+    // Only `renew` below renews. A timer beside it could spend the same refresh token twice.
+    automaticSilentRenew: false,
   });
   const problem = signal<string>();
   const report = (what: string) => (cause: unknown) => {
@@ -77,7 +97,8 @@ export async function openAccount(settings: NonNullable<Settings['signIn']>): Pr
   const renew = () =>
     (renewal ??= manager
       .signinSilent()
-      .catch(async () => {
+      .catch(async (cause: unknown) => {
+        if (!isRefusal(cause)) throw new Error('Your sign-in could not be renewed.', { cause });
         problem.value = 'Your session has ended, so these are the public counts. Sign in again.';
         await manager.removeUser();
         return null;
@@ -89,8 +110,19 @@ export async function openAccount(settings: NonNullable<Settings['signIn']>): Pr
     await (endpoint ? manager.signoutRedirect({ state: location.search }) : manager.removeUser());
   }
 
+  const isBusy = signal(false);
+  const attempt = (what: string, action: () => Promise<void>) => () => {
+    if (isBusy.value) return;
+    isBusy.value = true;
+    problem.value = undefined;
+    void action()
+      .catch(report(what))
+      .finally(() => (isBusy.value = false));
+  };
+
   return {
     user,
+    isBusy,
     problem,
     async headers(_, { refresh }) {
       let current = await manager.getUser();
@@ -98,7 +130,7 @@ export async function openAccount(settings: NonNullable<Settings['signIn']>): Pr
       return current ? { Authorization: `Bearer ${current.access_token}` } : {};
     },
     permissions: async () => (await manager.getUser())?.scopes ?? [],
-    signIn: () => void manager.signinRedirect({ state: location.search }).catch(report('Sign-in')),
-    signOut: () => void signOut().catch(report('Sign-out')),
+    signIn: attempt('Sign-in', () => manager.signinRedirect({ state: location.search })),
+    signOut: attempt('Sign-out', signOut),
   };
 }

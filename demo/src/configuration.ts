@@ -118,7 +118,8 @@ export async function loadConfiguration() {
     remapped: new Set(
       everySetting('valueMap', content).flatMap((map) => Object.keys(map ?? {}).map(dotted)),
     ),
-    hasTextFields: everySetting('textFields', content).length > 0,
+    /** The fields that some node's `textFields` names. */
+    textFields: everySetting('textFields', content).flat().map(String).map(dotted),
   };
 }
 

@@ -1,8 +1,8 @@
 // The counts as CSV, with what they were counted under.
-import { MISSING, NOT_AVAILABLE } from 'crosstally';
-import type { Aggregation, Bucket, NodeStatus, QueryResult } from 'crosstally';
+import { explainCauses, MISSING, NOT_AVAILABLE } from 'crosstally';
+import type { Aggregation, Bucket, Certainty, NodeStatus, QueryResult } from 'crosstally';
 import { csvFormatRows } from 'd3-dsv';
-import { optionsFor } from './state/counts.js';
+import { optionsFor } from './state/aggregations.js';
 import type { Portal } from './state/portal.js';
 import { filterWords } from './words/clauses.js';
 import * as figures from './words/figures.js';
@@ -17,17 +17,18 @@ const safe = (cell: Cell): string =>
   typeof cell === 'number' ? String(cell) : cell.replace(formulaStart, "$1'");
 
 /** Only an exact count is a number, so that a doubtful one cannot slip into a sum. */
-function countCell(count: number, certainty: figures.Certainty): Cell {
-  if (certainty === 'unknown') return 'unknown';
-  return certainty === 'exact' ? count : `${figures.qualifiers[certainty]}${count}`;
+function countCell(count: figures.Count | undefined): Cell {
+  if (!count) return 'unknown';
+  return count.atMost === undefined ? count.least : figures.countText(count, String);
 }
 
-type Line = Omit<Bucket, 'key'> & { label: string; note?: string };
+type Line = Bucket & { label: string; note?: string };
 
-function linesOf({ buckets = [], histogram, missing, notAvailable }: Aggregation): Line[] {
+function linesOf(aggregation: Aggregation): Line[] {
+  const { buckets = [], histogram, missing = 0, notAvailable = 0 } = aggregation;
   const beside = [
-    { key: MISSING, doc_count: missing ?? 0 },
-    { key: NOT_AVAILABLE, doc_count: notAvailable ?? 0 },
+    figures.bucketIn(aggregation, MISSING, missing),
+    figures.bucketIn(aggregation, NOT_AVAILABLE, notAvailable),
   ].filter(({ doc_count }) => doc_count > 0);
   return [
     ...(histogram?.buckets.map((b) => ({ ...b, label: bucketLabel(b, histogram.interval) })) ?? []),
@@ -45,9 +46,10 @@ function tableOf(
   search: Cell[][],
   filtered: string[],
 ): Cell[][] {
-  const certainty = figures.certaintyOfTotal(result);
+  const isKnown = result.nodes.some(figures.hasAnswered);
+  const causesOf = (count: Certainty) => explainCauses(count, result.nodes).join(' ');
   const asked = result.nodes.filter((node) => !figures.isLeftOut(node));
-  const hitsOf = (node: NodeStatus) => countCell(node.hits, figures.certaintyOfNode(node));
+  const hitsOf = (node: NodeStatus) => countCell(figures.nodeCount(node));
   const statusOf = (node: NodeStatus) => {
     const lacked = filtered.filter((field) => node.missingFields.includes(field));
     const gaps = lacked.map((field) => `Does not record ${field}, which the filter names.`);
@@ -55,18 +57,20 @@ function tableOf(
     return [figures.statusLabel(node), remarks].filter(Boolean).join(': ');
   };
 
-  const fieldRows = Object.entries(result.aggregations).flatMap(([name, aggregation]) => {
-    const part = portal.partOf({ result, certainty, loading: false }, name);
-    const shareOf = (node: NodeStatus, byNode: Record<string, number>) =>
-      countCell(
-        Object.hasOwn(byNode, node.nodeId) ? (byNode[node.nodeId] ?? 0) : 0,
-        figures.hasAnswered(node) ? part.certainty : 'unknown',
-      );
-    return linesOf(aggregation).map(({ label, note = '', doc_count, byNode }) => [
-      ...['field', name, label, countCell(doc_count, part.certainty), note],
-      ...asked.map((node) => (byNode ? shareOf(node, byNode) : '')),
-    ]);
-  });
+  const shareOf = (line: Line, node: NodeStatus) =>
+    countCell(figures.hasAnswered(node) ? figures.shareCount(line, node.nodeId) : undefined);
+
+  const aggregations = Object.entries(result.aggregations);
+  const fieldRows = aggregations.flatMap(([name, aggregation]) =>
+    linesOf(aggregation).map((line) => [
+      ...['field', name, line.label, countCell(figures.bucketCount(line)), line.note ?? ''],
+      ...asked.map((node) => (line.byNode ? shareOf(line, node) : '')),
+    ]),
+  );
+  const inexact = aggregations.filter(([, { exact }]) => !exact);
+  const total = isKnown ? { least: result.total, atMost: result.atMost } : undefined;
+  const timeOf = ({ asOf }: NodeStatus) => (asOf === undefined ? '' : new Date(asOf).toISOString());
+  const undecided = 'Their nodes do not record a field that the filter names.';
 
   return [
     ['section', 'name', 'value', 'count', 'note', ...asked.map((node) => node.name)],
@@ -75,14 +79,18 @@ function tableOf(
       ...['node', node.name, node.status],
       ...[figures.isLeftOut(node) ? '' : hitsOf(node), statusOf(node)],
     ]),
-    [
-      'total',
-      portal.recordsWord(),
+    ['time', 'counted at', '', '', '', ...asked.map(timeOf)],
+    ['total', portal.recordsWord(), '', countCell(total), causesOf(result), ...asked.map(hitsOf)],
+    ...(result.undecided > 0
+      ? [['undecided', portal.recordsWord(), '', result.undecided, undecided]]
+      : []),
+    ...inexact.map(([name, each]) => [
+      'not exact',
+      name,
       '',
-      countCell(result.total, certainty),
       '',
-      ...asked.map(hitsOf),
-    ],
+      `${causesOf(each)} Values may be missing.`,
+    ]),
     ...fieldRows,
   ];
 }
@@ -96,14 +104,18 @@ export async function exportCounts(portal: Portal): Promise<QueryResult> {
   const aggregations = Object.fromEntries(shown.value.map((f) => [f.name, optionsFor(f)]));
   const filtered = portal.filtered.value;
   const userId = account?.user.value?.id;
-  const result = await federation.query({ ...scope, aggregations });
+  const result = await federation.query({
+    ...scope,
+    aggregations,
+    aggregations_filter_themselves: false,
+  });
   // Some nodes may have counted for one user, and the rest for another.
   if (account?.user.value?.id !== userId) throw new Error('Your sign-in changed. Export again.');
   const search = [
     ['portal', settings.title],
     ['time', time],
     ['link', href],
-    ['filter', scope?.filters ? filterWords(scope.filters, catalogue) : 'none'],
+    ['filter', filterWords(scope?.filters ?? null, catalogue)],
     ['sqon', JSON.stringify(scope?.filters)],
     ['facets', "A field's counts leave out the filter on that field itself."],
     ...(account ? [['signed in', account.user.value ? 'yes' : 'no']] : []),

@@ -8,25 +8,23 @@ const source = readFileSync(new URL('../../demo/src/words/figures.ts', import.me
 const { code } = transformSync(source, { loader: 'ts' });
 const figures = await import(`data:text/javascript,${encodeURIComponent(code)}`);
 
-test('a count is plain only when exact, and a lower bound only when it cannot be too high', () => {
-  for (const [total, exact, mayOvercount, text] of [
-    ['exact', true, true, '1,200'],
-    ['exact', false, false, '≈ 1,200'],
-    ['atLeast', false, false, '≥ 1,200'],
-    ['atLeast', false, true, '≈ 1,200'],
-    ['unknown', true, false, '…'],
-  ]) {
-    assert.equal(
-      figures.figureText(1200, figures.certaintyOfPart(total, exact, mayOvercount)),
-      text,
-    );
-  }
+test('a count is plain only when exact, and otherwise shows its bounds', () => {
+  assert.deepEqual(
+    [undefined, 1208, null].map((atMost) => figures.countText({ least: 1200, atMost })),
+    ['1,200', '1,200 to 1,208', 'at least 1,200'],
+  );
+  const bucket = { byNode: { a: 3, b: 4 }, byNodeAtMost: { b: 9, c: null } };
+  assert.deepEqual(
+    ['a', 'b', 'c', 'constructor'].map((id) => figures.countText(figures.shareCount(bucket, id))),
+    ['3', '4 to 9', 'at least 0', '0'],
+  );
+  const sum = (...nodes) => figures.countText(figures.countOnNodes(nodes));
+  assert.equal(sum({ hits: 1 }, { hits: 2, atMost: 5 }), '3 to 6');
+  assert.equal(sum({ hits: 1, atMost: null }, { hits: 2, atMost: 5 }), 'at least 3');
 });
 
-test('a node that lost a shard gives a lower bound, and counts as failed', () => {
-  const node = { status: 'OK', reason: 'partial' };
-  assert.equal(figures.certaintyOfNode(node), 'atLeast');
-  assert.equal(figures.hasFailed(node), true);
+test('a node that lost a shard counts as failed, and one that was left out does not', () => {
+  assert.equal(figures.hasFailed({ status: 'OK', reason: 'partial' }), true);
   assert.equal(figures.hasFailed({ status: 'SKIPPED', reason: 'excluded' }), false);
   assert.equal(figures.hasFailed({ status: 'SKIPPED', reason: 'backed_off' }), true);
 });

@@ -31,7 +31,7 @@ const open = (t, search = '', options) => openPortal(t, browser, showcase.url + 
 
 const large = among('wildlife.size', 'Large');
 const withoutWest = { nodesFilter: ['north', 'south'] };
-const withoutNorth = { nodesFilter: ['south', 'west'], sign: '≥ ' };
+const withoutNorth = { nodesFilter: ['south', 'west'], sign: 'at least ' };
 // A node's own hits are whole even while the network's counts are not.
 const plainFigures = ({ page }) =>
   page.locator('.figure.exact:not(.node .figure)').allTextContents();
@@ -52,10 +52,10 @@ test('counts fill in as nodes answer, and none is plain until all have', async (
   holds[0].release();
   holds[1].release();
   const partial = { ...withoutWest, filters: large };
-  await eventually(portal.total, `≥ ${directCount(records, partial).total} strike reports`);
+  await eventually(portal.total, `at least ${directCount(records, partial).total} strike reports`);
   await eventually(
     () => portal.values('Damage'),
-    directRows(records, 'damage', { ...partial, sign: '≥ ' }),
+    directRows(records, 'damage', { ...partial, sign: 'at least ' }),
   );
   assert.match(await portal.standing(), /Incomplete: 2 of 3 nodes answered. Waiting for West/);
   assert.deepEqual(await plainFigures(portal), []);
@@ -72,7 +72,7 @@ test('a failed node is diagnosed, marks page and export, and can be retried', as
   await page.getByRole('radiogroup', { name: 'Simulate West' }).getByLabel('Fail').check();
   const { total } = directCount(records, withoutWest);
   await eventually(portal.standing, /2 of 3 nodes answered. No full answer from West/);
-  await eventually(portal.total, `≥ ${written(total)} strike reports`);
+  await eventually(portal.total, `at least ${written(total)} strike reports`);
   assert.match(await page.locator('.diagnosis').textContent(), /HTTP 503/);
   assert.deepEqual(await plainFigures(portal), []);
   await eventually(
@@ -118,14 +118,17 @@ test('a node that fails once while another is down is counted again unasked', as
   });
   await portal.box('Wildlife size', 'Large').check();
   const { total } = directCount(records, { ...withoutNorth, filters: large });
-  await eventually(portal.total, `≥ ${total} strike reports`);
+  await eventually(portal.total, `at least ${total} strike reports`);
   assert.ok(west.requests.some(({ status }) => status === 403));
 });
 
 test('what a node that is down may record is not stated as known', async (t) => {
   north.inject(faults.respond({ status: 403 }));
   const portal = await open(t, '?view=coverage');
-  await eventually(() => portal.facet('Weekday').locator('small').textContent(), '≥ 1 of 3 nodes');
+  await eventually(
+    () => portal.facet('Weekday').locator('small').textContent(),
+    'at least 1 of 3 nodes',
+  );
   await portal.page.getByText('The fields of Northeast and Midwest are not known').waitFor();
   await portal.page.goto(showcase.url + linkWith(among('damage', 'No such damage')));
   await eventually(
@@ -167,9 +170,9 @@ test('a node that fails only the records, or a search for a value, is asked agai
 
   west.inject(faults.respond({ status: 403 }));
   await page.getByLabel('Search Species').fill('hawk');
-  await portal.facet('Species').getByText('Values of West are missing').waitFor();
+  await eventually(portal.standing, /No full answer from West/);
   west.clear();
-  await portal.facet('Species').getByRole('button', { name: 'Retry West' }).click();
+  await portal.button('Retry West').click();
   const options = { top: 8, contains: 'hawk' };
   await eventually(
     () => portal.values('Species'),
@@ -198,6 +201,34 @@ async function signIn(portal) {
   await portal.button('Continue as the demo user').click();
   await portal.button('Sign out').waitFor();
 }
+
+const refuseRenewals = ({ page }) =>
+  page.route(/\/token$/, (route) =>
+    route.fulfill({
+      status: 400,
+      headers: { 'Access-Control-Allow-Origin': '*' },
+      json: { error: 'invalid_grant' },
+    }),
+  );
+
+test('a renewal that the network loses leaves the user signed in', async (t) => {
+  const portal = await open(t);
+  await eventually(portal.standing, /signing in may count more/);
+  await signIn(portal);
+  await eventually(() => portal.values('Damage'), directRows(everyRecord, 'damage'));
+  assert.doesNotMatch(await portal.standing(), /signing in/);
+  const token = south.requests.findLast((r) => r.headers.authorization).headers.authorization;
+  south.inject(faults.respond({ status: 401 }), { on: (r) => r.headers.authorization === token });
+  await portal.page.route(/\/token$/, (route) => route.abort());
+  await portal.box('Wildlife size', 'Large').check();
+  await eventually(portal.standing, /No full answer from South/);
+  await portal.page.unroute(/\/token$/);
+  await portal
+    .button('Retry South')
+    .click({ timeout: 2000 })
+    .catch(() => 'It recovered unasked.');
+  await portal.agrees(everyRecord, { filters: large });
+});
 
 test('sign-in uses PKCE, keeps the search, and shows more until sign-out', async (t) => {
   // Nothing in a link may redirect the token, or the sign-in.
@@ -255,7 +286,7 @@ test('a refused token is renewed, and a session that cannot be says so', async (
   await portal.agrees(everyRecord, { filters: among('wildlife.size', 'Large', 'Medium') });
 
   refuseLastToken();
-  await portal.page.route(/\/token$/, (route) => route.abort());
+  await refuseRenewals(portal);
   const facet = await portal.facet('Damage').elementHandle();
   await portal.box('Wildlife size', 'Large').click();
   await eventually(portal.alert, /session has ended/);
@@ -270,7 +301,7 @@ test('an export during which the session ends is refused', async (t) => {
   await signIn(portal);
   await eventually(() => portal.values('Damage'), directRows(everyRecord, 'damage'));
   south.inject(faults.respond({ status: 401 }), { on: (r) => !!r.headers.authorization });
-  await portal.page.route(/\/token$/, (route) => route.abort());
+  await refuseRenewals(portal);
   await portal.button('Export CSV').click();
   await portal.page.getByText('The export failed: Your sign-in changed.').waitFor();
 });

@@ -104,7 +104,7 @@ test('dragging over a histogram, and typing dates, select just those records', a
   const { histogram, missing } = directCount(records, { filters, aggregations }).aggregations
     .speed_knots;
   await eventually(
-    () => portal.rows(chart),
+    async () => (await portal.rows(chart)).map((row) => row.slice(0, 2)),
     histogram.buckets.map(({ key, doc_count }) => [
       `${key} to under ${+key + 20}`,
       written(doc_count),
@@ -126,6 +126,68 @@ test("the range form keeps a link's bound that is not included", async (t) => {
   await portal.agrees(records, { filters: allOf(speed('gt', 140), speed('lte', 200)) });
 });
 
+test('the range form shows what is in force, and a typed end is included', async (t) => {
+  const between = (fieldName, value, more) => ({
+    op: 'between',
+    content: { fieldName, value, ...more },
+  });
+  const years = between('flight_date', ['1995', '1999']);
+  const dragged = between('speed_knots', [100, 140], { halfOpen: true });
+  const portal = await open(t, linkWith(allOf(years, dragged)));
+  const inputs = (label) => () =>
+    portal
+      .facet(label)
+      .locator('form input')
+      .evaluateAll((all) => all.map(({ value }) => value));
+  await eventually(inputs('Flight date'), ['1995-01-01', '1999-12-31']);
+
+  const speed = portal.facet('Speed (knots)');
+  await speed.getByLabel('From').clear();
+  await speed.getByLabel('From').pressSequentially('99.05');
+  await speed.getByLabel('Below').fill('150');
+  await speed.getByRole('button', { name: 'Apply' }).click();
+  await portal.agrees(records, {
+    filters: allOf(
+      from('flight_date', '1995-01-01'),
+      below('flight_date', '2000-01-01'),
+      between('speed_knots', [99.05, 150]),
+    ),
+  });
+  assert.equal((await portal.chips())[1], 'Speed (knots): 99.05 to 150');
+  await portal.button('Clear all').click();
+  await speed.getByLabel('From').fill('7');
+  await portal.page.goBack();
+  await eventually(inputs('Speed (knots)'), ['99.05', '150']);
+});
+
+test("a link's negation and repeated clauses read rightly, and can be cleared", async (t) => {
+  const twice = [among('wildlife.size', 'Large', 'Small'), among('wildlife.size', 'Small')];
+  const portal = await open(
+    t,
+    linkWith(allOf({ op: 'not', content: [among('damage', 'None')] }, ...twice)),
+  );
+  await eventually(portal.chips, [
+    'not (Damage: None)',
+    'Wildlife size: Large or Small',
+    'Wildlife size: and also Small',
+  ]);
+  await portal.button('Clear Damage').click();
+  await portal.agrees(records, { filters: allOf(...twice) });
+  await portal.page.locator('.chip').first().dblclick();
+  await eventually(portal.chips, ['Wildlife size: Small']);
+});
+
+test('a tick leaves its value under the pointer', async (t) => {
+  const portal = await open(t, '', { viewport: { width: 1280, height: 1500 } });
+  await eventually(() => portal.values('Damage'), directRows(records, 'damage'));
+  const [rarest] = directRows(records, 'damage').at(-1);
+  const box = portal.box('Damage', rarest);
+  const { y } = await box.boundingBox();
+  await box.check();
+  await portal.agrees(records, { filters: among('damage', rarest) });
+  assert.ok(Math.abs((await box.boundingBox()).y - y) <= 1);
+});
+
 test('a field that one node has is put in words, in its facet and the coverage table', async (t) => {
   const portal = await open(t, linkWith(among('weekday', 'Monday')));
   await portal.agrees(records, { filters: among('weekday', 'Monday') });
@@ -134,7 +196,10 @@ test('a field that one node has is put in words, in its facet and the coverage t
     async () => (await portal.values('Weekday')).at(-1),
     ['On nodes without this field', written(elsewhere)],
   );
-  assert.match(await portal.standing(), /Not every node records Weekday/);
+  assert.match(
+    await portal.standing(),
+    RegExp(`Not every node records Weekday.* whether ${written(elsewhere)} strike reports`),
+  );
   const gap = 'Answered: Does not record weekday, which the filter names.';
   assert.deepEqual(
     (await portal.exported()).filter((row) => row.section === 'node').map((row) => row.note),
@@ -217,8 +282,8 @@ test('a broken link shows its cause and no count', async (t) => {
   await eventually(portal.alert, /may have been cut short/);
   for (const [search, cause] of [
     [linkWith({ op: 'and', content: 5 }), /not a SQON filter/],
-    [linkWith(among('damag', 'None')), /a field that no node has/],
-    ['?node=east', /east/],
+    [linkWith(among('damag', 'None')), /The link names "damag", a field that no node has/],
+    ['?node=east', /The link names "east"/],
   ]) {
     await portal.page.goto(showcase.url + search);
     await eventually(portal.alert, cause);

@@ -14,11 +14,16 @@ const quietFlags = [
   '--disable-sync',
 ];
 
-async function launchChromium({ args, loopbackNames }) {
+async function launchChromium({ args, loopbackNames, backForwardCache }) {
   const rules = loopbackNames.map((name) => `MAP ${name} 127.0.0.1`).join();
   const naming = rules ? ['--no-proxy-server', `--host-resolver-rules=${rules}`] : [];
   const executablePath = await chromiumPath();
-  return chromium.launch({ executablePath, args: [...quietFlags, ...naming, ...args] });
+  const ignoreDefaultArgs = backForwardCache ? ['--disable-back-forward-cache'] : [];
+  return chromium.launch({
+    executablePath,
+    ignoreDefaultArgs,
+    args: [...quietFlags, ...naming, ...args],
+  });
 }
 
 const launchers = { chromium: launchChromium, firefox: launchFirefox, webkit: launchWebKit };
@@ -29,10 +34,17 @@ if (!Object.hasOwn(launchers, browserName)) {
 
 /**
  * `folders` and `headers` are those of `serveFolders`. `loopbackNames` are host names that lead to
- * this machine, and `args` are extra flags for Chromium alone.
+ * this machine, and `args` are extra flags for Chromium alone. `backForwardCache` turns on that
+ * cache, which users have and Playwright turns off.
  */
-export async function startBrowser({ folders, headers, args = [], loopbackNames = [] } = {}) {
-  const browser = await launchers[browserName]({ args, loopbackNames });
+export async function startBrowser({
+  folders,
+  headers,
+  args = [],
+  loopbackNames = [],
+  backForwardCache,
+} = {}) {
+  const browser = await launchers[browserName]({ args, loopbackNames, backForwardCache });
   const server = await serveFolders(folders, { headers });
 
   /**

@@ -1,37 +1,42 @@
 // A field's counts as a chart: a histogram for numbers and dates, and bars for other values.
 import { selectedKeys, selectedRange, setRange, toggleBucket } from 'crosstally';
-import type { Bucket, FieldInfo } from 'crosstally';
+import type { FieldInfo } from 'crosstally';
 import { useEffect, useRef } from 'preact/hooks';
+import { partOf, topValues, valueRows, type Row } from '../state/aggregations.js';
 import { isDark } from '../state/media.js';
 import { usePortal, type Portal } from '../state/portal.js';
-import { bucketLabel, isoInstant, tickLabel, toNumber } from '../words/ranges.js';
+import { bucketCount, shareCount } from '../words/figures.js';
+import { bucketLabel, isoInstant, tickLabel, toLastNumber, toNumber } from '../words/ranges.js';
 import { isSentinel, noneFromSome, valueLabel } from '../words/text.js';
 import { createChart, type Bar, type ChartModel } from './stacked-chart.js';
 
 export interface Plot {
-  bars: (Bar & Pick<Bucket, 'byNode'>)[];
+  bars: (Bar & { row: Row })[];
+  /** The filter has a clause on the field, and the bars outside it are faded. */
+  hasSelection: boolean;
   /** Filters on these bars, or stops filtering if they are the selection. */
   pick: (first: number, last: number) => void;
 }
 
 export function histogramPlot(portal: Portal, { name, type }: FieldInfo): Plot {
   const { counts, filters, address } = portal;
-  const { histogram } = portal.partOf(counts.value, name).aggregation ?? {};
-  const { buckets = [], interval = 1 } = histogram ?? {};
+  const { aggregation, isKnown } = partOf(counts.value, name);
+  const { buckets = [], interval = 1 } = aggregation?.histogram ?? {};
   const isDate = type === 'date';
   const range = selectedRange(filters.value, name);
   const from = toNumber(range?.from ?? range?.above ?? -Infinity, isDate);
   const to = toNumber(range?.to ?? Infinity, isDate);
-  const max = toNumber(range?.max ?? Infinity, isDate);
+  const max = toLastNumber(range?.max ?? Infinity, isDate);
   const bound = (edge: number) => (isDate ? isoInstant(edge) : edge);
   return {
     bars: buckets.map((bucket) => ({
       tick: tickLabel(bucket, interval),
       label: bucketLabel(bucket, interval),
-      count: bucket.doc_count,
-      byNode: bucket.byNode,
+      count: bucketCount(bucket),
+      row: { ...bucket, isKnown },
       isFaded: bucket.to <= from || bucket.from >= to || bucket.from > max,
     })),
+    hasSelection: range !== null,
     pick(first, last) {
       const [start, end] = [buckets[first]?.from, buckets[last]?.to];
       if (start === undefined || end === undefined) return;
@@ -43,18 +48,24 @@ export function histogramPlot(portal: Portal, { name, type }: FieldInfo): Plot {
 
 export function valuesPlot(portal: Portal, { name }: FieldInfo): Plot {
   const { counts, filters, address } = portal;
-  const { buckets = [] } = portal.partOf(counts.value, name).aggregation ?? {};
   const ticked = selectedKeys(filters.value, name);
+  const rows = valueRows(
+    counts.value,
+    name,
+    partOf(counts.value, name),
+    ticked.slice(0, topValues),
+  );
   return {
-    bars: buckets.map(({ key, doc_count, byNode }) => ({
-      tick: isSentinel(key) ? `(${valueLabel(key)})` : valueLabel(key),
-      label: valueLabel(key),
-      count: doc_count,
-      byNode,
-      isFaded: ticked.length > 0 && !ticked.includes(key),
+    bars: rows.map((row) => ({
+      tick: isSentinel(row.key) ? `(${valueLabel(row.key)})` : valueLabel(row.key),
+      label: valueLabel(row.key),
+      count: bucketCount(row),
+      row,
+      isFaded: ticked.length > 0 && !ticked.includes(row.key),
     })),
+    hasSelection: ticked.length > 0,
     pick(first, last) {
-      const bucket = buckets[first];
+      const bucket = rows[first];
       if (!bucket || first !== last) return;
       address.go({ filters: toggleBucket(filters.value, name, bucket.key) });
     },
@@ -69,7 +80,7 @@ function seriesOf(portal: Portal, { bars }: Plot): ChartModel['series'] {
   return federation.nodes.map(({ nodeId, name }) => ({
     name,
     colour: colourOf(nodeId),
-    counts: bars.map(({ byNode = {} }) => (Object.hasOwn(byNode, nodeId) && byNode[nodeId]) || 0),
+    counts: bars.map(({ row }) => shareCount(row, nodeId)),
   }));
 }
 
@@ -83,7 +94,7 @@ interface PlotProps {
 export function PlotView({ field, plot, horizontal = false, small = false }: PlotProps) {
   const portal = usePortal();
   const { counts, catalogue } = portal;
-  const { certainty } = portal.partOf(counts.value, field.name);
+  const { isKnown, isExact } = partOf(counts.value, field.name);
   const canvas = useRef<HTMLCanvasElement>(null);
   const chart = useRef<ReturnType<typeof createChart>>(undefined);
   const pick = useRef(plot.pick);
@@ -93,17 +104,17 @@ export function PlotView({ field, plot, horizontal = false, small = false }: Plo
     if (canvas.current) chart.current = createChart(canvas.current, (...at) => pick.current(...at));
     return chart.current?.destroy;
   }, []);
-  const model = { bars: plot.bars, series: seriesOf(portal, plot), certainty, horizontal, small };
-  const isBlank = certainty === 'unknown';
-  const nothing = certainty === 'exact' ? 'Nothing to plot.' : noneFromSome;
-  // The last picture stays, greyed by CSS, through the moment that a count usually takes.
+  const model = { bars: plot.bars, series: seriesOf(portal, plot), isKnown, horizontal, small };
+  const certainty = isExact ? 'exact' : 'inexact';
+  const nothing = isExact ? 'Nothing to plot.' : noneFromSome;
+  // Most counts come within 200 ms. Until then the last picture stays, greyed out by CSS.
   useEffect(() => {
-    const timer = setTimeout(() => chart.current?.show(model), isBlank ? 200 : 0);
+    const timer = setTimeout(() => chart.current?.show(model), isKnown ? 0 : 200);
     return () => clearTimeout(timer);
   }, [JSON.stringify(model), isDark.value]);
 
   return (
-    <div class={small ? 'plot small' : 'plot'} data-certainty={certainty}>
+    <div class={small ? 'plot small' : 'plot'} data-certainty={isKnown ? certainty : 'unknown'}>
       <canvas ref={canvas} role="img" aria-label={`Chart of ${catalogue.labelOf(field.name)}`} />
       {plot.bars.length === 0 && (
         <p class="empty">{counts.value.loading ? 'Counting…' : nothing}</p>

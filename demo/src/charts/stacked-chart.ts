@@ -1,22 +1,23 @@
 // A Chart.js bar chart, stacked by node, on which bars can be picked.
 import { BarController, BarElement, CategoryScale, Chart, LinearScale, Tooltip } from 'chart.js';
 import type { ChartOptions } from 'chart.js';
-import { figureText, formatNumber, signs, type Certainty } from '../words/figures.js';
+import { countText, formatNumber, type Count } from '../words/figures.js';
 
 Chart.register(BarController, BarElement, CategoryScale, LinearScale, Tooltip);
 
 export interface Bar {
   tick: string;
   label: string;
-  count: number;
+  count: Count;
   /** Outside the current selection. */
   isFaded: boolean;
 }
 
 export interface ChartModel {
   bars: Bar[];
-  series: { name: string; colour: string; counts: number[] }[];
-  certainty: Certainty;
+  series: { name: string; colour: string; counts: Count[] }[];
+  /** If not, the bars are an earlier request's, and show no numbers. */
+  isKnown: boolean;
   horizontal: boolean;
   small: boolean;
 }
@@ -25,7 +26,10 @@ const longestTick = 22;
 const shorten = (text: string) =>
   text.length > longestTick ? `${text.slice(0, longestTick - 1)}…` : text;
 
-function optionsOf({ bars, certainty, horizontal, small }: ChartModel, style: CSSStyleDeclaration) {
+function optionsOf(model: ChartModel, style: CSSStyleDeclaration) {
+  const { bars, series, isKnown, horizontal, small } = model;
+  const textOf = (count?: Count) => (isKnown && count ? countText(count) : '…');
+  const sign = bars.some(({ count }) => count.atMost !== undefined) ? '≥ ' : '';
   const color = style.getPropertyValue('--muted');
   const line = style.getPropertyValue('--line');
   const font = { family: style.fontFamily, size: small ? 11 : 12 };
@@ -47,9 +51,8 @@ function optionsOf({ bars, certainty, horizontal, small }: ChartModel, style: CS
       precision: 0,
       maxRotation: 0,
       maxTicksLimit: 5,
-      // The marks are in the picture, so that they stay with it when it is copied.
-      callback: (value: number | string) =>
-        certainty === 'unknown' ? '' : signs[certainty] + formatNumber(Number(value)),
+      // The sign is drawn on the axis, so that a copy of the picture keeps it.
+      callback: (value: number | string) => (isKnown ? sign + formatNumber(Number(value)) : ''),
     },
   };
   return {
@@ -69,10 +72,12 @@ function optionsOf({ bars, certainty, horizontal, small }: ChartModel, style: CS
         callbacks: {
           title: ([item]) => {
             const bar = item && bars[item.dataIndex];
-            return bar ? `${bar.label}: ${figureText(bar.count, certainty)}` : '';
+            return bar ? `${bar.label}: ${textOf(bar.count)}` : '';
           },
-          label: ({ dataset, raw }) =>
-            small ? '' : `${dataset.label ?? ''}: ${figureText(Number(raw), certainty)}`,
+          label: ({ dataset, datasetIndex, dataIndex }) =>
+            small
+              ? ''
+              : `${dataset.label ?? ''}: ${textOf(series[datasetIndex]?.counts[dataIndex])}`,
         },
       },
     },
@@ -85,6 +90,7 @@ export function createChart(
   onPick: (first: number, last: number) => void,
 ) {
   let model: ChartModel | undefined;
+  let tapped: number | undefined;
   let drag: { from: number; to: number } | undefined;
 
   const chart = new Chart<'bar', number[], string>(canvas, {
@@ -117,16 +123,20 @@ export function createChart(
     chart.draw();
   };
   canvas.onpointerdown = (event) => {
-    if (event.button !== 0) return;
+    if (event.button !== 0 || !chart.isPointInArea({ x: event.offsetX, y: event.offsetY })) return;
     canvas.setPointerCapture(event.pointerId);
     dragTo({ from: barAt(event), to: barAt(event) });
   };
   canvas.onpointermove = (event) => drag && dragTo({ ...drag, to: barAt(event) });
   canvas.onpointercancel = () => dragTo(undefined);
-  canvas.onpointerup = () => {
+  canvas.onpointerup = ({ pointerType }) => {
     const picked = drag;
     dragTo(undefined);
-    if (picked) onPick(Math.min(picked.from, picked.to), Math.max(picked.from, picked.to));
+    if (!picked) return;
+    // A finger cannot hover, so its first tap on a bar only shows the tooltip.
+    const isFirstTap = pointerType === 'touch' && picked.from === picked.to && tapped !== picked.to;
+    tapped = isFirstTap ? picked.to : undefined;
+    if (!isFirstTap) onPick(Math.min(picked.from, picked.to), Math.max(picked.from, picked.to));
   };
 
   return {
@@ -139,7 +149,7 @@ export function createChart(
         // Chart.js keeps the bars of a dataset that it has seen before.
         Object.assign(chart.data.datasets[i] ?? {}, {
           label: name,
-          data: counts,
+          data: counts.map(({ least }) => least),
           backgroundColor: bars.map(({ isFaded }) => (isFaded ? `${colour}45` : colour)),
           categoryPercentage: 1,
           barPercentage: horizontal ? 0.68 : 0.88,

@@ -1,6 +1,6 @@
 // What the user has chosen. It lives in the URL, so links, reloading and Back all work.
 import { computed, signal } from '@preact/signals';
-import { filtersFromUrl, filtersToUrl, type Sqon } from 'crosstally';
+import { filtersFromUrl, filtersToUrl, normalizeFilters, type Sqon } from 'crosstally';
 import { isWalkable } from '../words/clauses.js';
 import { messageOf } from '../words/text.js';
 
@@ -20,7 +20,8 @@ export interface Choices {
 function readFilters(url: URL): { filters: Sqon | null; problem?: string } {
   try {
     const filters = filtersFromUrl(url);
-    if (filters === null || isWalkable(filters)) return { filters };
+    const normal = normalizeFilters(filters);
+    if (normal === null || isWalkable(normal)) return { filters: normal && filters };
     return { filters: null, problem: 'The filters in the URL are not a SQON filter.' };
   } catch (error) {
     return { filters: null, problem: messageOf(error) };

@@ -1,28 +1,26 @@
-// The page's one query: the total, the open facets and the charts.
+// The page's one query: the total, the facets and the charts. The numbers of one call describe one
+// moment of each node, and those of two calls may not.
 import { computed, effect, signal, untracked, type ReadonlySignal } from '@preact/signals';
 import {
   createQueryStore,
   type AggregationOptions,
   type Federation,
-  type FieldInfo,
   type QueryResult,
   type StoreState,
 } from 'crosstally';
-import { certaintyOfTotal, type Certainty } from '../words/figures.js';
+import { hasAnswered } from '../words/figures.js';
 import type { Address } from './address.js';
-import { isNumeric } from './catalogue.js';
-
-export const topValues = 8;
 
 // Nodes that answer within this time of each other show together, so that lists do not flicker.
 const gatheringMs = 150;
 
 export interface Reading<Result> {
-  /** While `certainty` is unknown this may be an earlier request's, fit only to hold the layout. */
+  /** Unless `isKnown`, this may be an earlier request's: use it for layout, never for numbers. */
   result?: Result;
   /** This request's nodes, once any has been heard from. */
   nodes?: QueryResult['nodes'];
-  certainty: Certainty;
+  /** Some node has answered this request, so `result` has numbers to show. */
+  isKnown: boolean;
   loading: boolean;
   error?: unknown;
 }
@@ -31,21 +29,18 @@ export function readingOf<Result extends Pick<QueryResult, 'complete' | 'nodes'>
   state: StoreState<unknown, Result>,
 ): Reading<Result> {
   const { result, previous, loading, error } = state;
-  const certainty = result ? certaintyOfTotal(result) : 'unknown';
-  const isBlank = loading && certainty === 'unknown';
+  const isKnown = !!result && (result.complete || result.nodes.some(hasAnswered));
+  const isBlank = loading && !isKnown;
   return {
     result: isBlank ? (previous ?? result) : result,
     nodes: result?.nodes,
-    certainty,
+    isKnown,
     loading,
     error,
   };
 }
 
-export const optionsFor = (field: FieldInfo, top?: number): AggregationOptions =>
-  isNumeric(field) ? { stats: true, histogram: true, byNode: true } : { top, byNode: true };
-
-/** Returns a function that calls it off. */
+/** Runs the task once the page has been drawn. Returns a function that cancels it. */
 function afterPaint(task: () => void): () => void {
   let timer: ReturnType<typeof setTimeout> | undefined;
   const frame = requestAnimationFrame(() => (timer = setTimeout(task)));
@@ -58,21 +53,24 @@ function afterPaint(task: () => void): () => void {
 export function createCounts(
   federation: Federation,
   { scope }: Address,
-  shown: ReadonlySignal<FieldInfo[]>,
+  wanted: ReadonlySignal<Record<string, AggregationOptions>>,
 ): ReadonlySignal<Reading<QueryResult>> {
   const store = createQueryStore(federation);
   const state = signal(store.getSnapshot());
-  // Opening a facet asks again, but leaves the whole answer for the same records true.
+  // Opening a facet asks everything again. The last whole answer stays until the new one is whole.
   const settled = signal<{ scope: object | undefined; result: QueryResult }>();
   let gathering: ReturnType<typeof setTimeout> | undefined;
-  // The store still follows the last request, whose answers must not pass for the next one's.
+  // Set between a click and its request, while the store still delivers the old request's answers.
   let isOutdated = false;
   store.subscribe((next) => {
     if (isOutdated) return;
     if (next.loading && next.result && gathering !== undefined) return;
     clearTimeout(gathering);
     gathering = next.loading && !next.result ? setTimeout(endGathering, gatheringMs) : undefined;
-    if (next.result?.complete) settled.value = { scope: scope.peek(), result: next.result };
+    const isFirstWhole = next.result?.complete && settled.peek()?.scope !== scope.peek();
+    if (next.result && (!next.loading || isFirstWhole)) {
+      settled.value = { scope: scope.peek(), result: next.result };
+    }
     state.value = next;
   });
   function endGathering() {
@@ -81,16 +79,14 @@ export function createCounts(
   }
   federation.subscribe(() => (settled.value = undefined));
 
-  const wanted = computed(() =>
-    JSON.stringify(
-      Object.fromEntries(shown.value.map((field) => [field.name, optionsFor(field, topValues)])),
-    ),
-  );
+  // As text, so that the same aggregations in a new object ask nothing.
+  const wantedText = computed(() => JSON.stringify(wanted.value));
   const askedBefore = new Set<string>();
   effect(() => {
     if (!scope.value) return;
-    const aggregations = JSON.parse(wanted.value) as Record<string, AggregationOptions>;
-    const request = { ...scope.value, aggregations };
+    const aggregations = JSON.parse(wantedText.value) as Record<string, AggregationOptions>;
+    // A histogram with stats would otherwise shrink to the range that is picked on it.
+    const request = { ...scope.value, aggregations, aggregations_filter_themselves: false };
     const key = JSON.stringify(request);
     const ask = () => {
       isOutdated = false;
@@ -99,7 +95,7 @@ export function createCounts(
     };
     clearTimeout(gathering);
     const last = state.peek();
-    // A cached answer or a refusal comes before the next frame, and a hidden page has no frames.
+    // No need to wait for a paint: a cached answer or an error is instant, and a hidden page has none.
     if (askedBefore.has(key) || last.error !== undefined || document.hidden) return untracked(ask);
 
     // Sending to many nodes holds the page up, so the click is shown first.
@@ -110,7 +106,7 @@ export function createCounts(
   });
 
   return computed((): Reading<QueryResult> => {
-    if (!scope.value) return { certainty: 'unknown', loading: false };
+    if (!scope.value) return { isKnown: false, loading: false };
     if (!state.value.loading || settled.value?.scope !== scope.value) return readingOf(state.value);
     return readingOf({ ...state.value, result: settled.value.result });
   });

@@ -1,15 +1,15 @@
 // Everything that the views share.
 import { batch, computed, signal } from '@preact/signals';
-import type { Aggregation, Federation, NodeInfo, QueryResult } from 'crosstally';
+import { filteredFields, type Federation, type NodeInfo } from 'crosstally';
 import { createContext, type ComponentType } from 'preact';
 import { useContext } from 'preact/hooks';
 import type { Account } from '../account.js';
 import type { Configuration } from '../configuration.js';
-import { fieldsIn } from '../words/clauses.js';
-import { certaintyOfPart, hasAnswered, type Certainty } from '../words/figures.js';
+import { hasAnswered } from '../words/figures.js';
 import { createAddress } from './address.js';
+import { aggregationsFor, type ListChoice } from './aggregations.js';
 import { createCatalogue } from './catalogue.js';
-import { createCounts, type Reading } from './counts.js';
+import { createCounts } from './counts.js';
 import { createRecovery } from './recovery.js';
 
 export interface Additions {
@@ -22,7 +22,7 @@ interface Parts extends Additions, Omit<Configuration, 'network'> {
   account: Account | undefined;
 }
 
-// Each stands out on light and on dark. No eye tells more apart, so a larger network has one colour.
+// These show on light and dark pages. More could not be told apart, so a larger network gets one.
 const soleColour = '#3b78e0';
 const palette = [
   ...[soleColour, '#f0973a', '#22a795', '#b565c9', '#dc5a62', '#6fc0ea'],
@@ -30,10 +30,10 @@ const palette = [
 ];
 
 export function createPortal(parts: Parts) {
-  const { federation, settings, account, remapped } = parts;
+  const { federation, settings, account } = parts;
   const address = createAddress();
   const catalogue = createCatalogue(federation, settings);
-  // One user's counts and fields must not be on show, even as a placeholder, for the next.
+  // When the user changes, the last one's counts and fields must go, even the greyed-out ones.
   let userId = account?.user.peek()?.id;
   account?.user.subscribe((user) => {
     if (user?.id === userId) return;
@@ -45,7 +45,7 @@ export function createPortal(parts: Parts) {
   });
 
   const filters = computed(() => address.scope.value?.filters ?? null);
-  const filtered = computed(() => fieldsIn(filters.value));
+  const filtered = computed(() => filteredFields(filters.value));
 
   const toggled = signal<ReadonlyMap<string, boolean>>(new Map());
   const startsOpen = new Set(filtered.peek());
@@ -57,7 +57,9 @@ export function createPortal(parts: Parts) {
     ),
   );
   const shown = computed(() => [...new Set([...openFacets.value, ...catalogue.charts.value])]);
-  const counts = createCounts(federation, address, shown);
+  const lists = signal<ReadonlyMap<string, ListChoice>>(new Map());
+  const wanted = computed(() => aggregationsFor(shown.value, lists.value, filters.value));
+  const counts = createCounts(federation, address, wanted);
   const reportNodes = createRecovery(federation);
   counts.subscribe(({ nodes, loading }) => {
     if (!loading) reportNodes(counts, nodes);
@@ -87,28 +89,15 @@ export function createPortal(parts: Parts) {
     setOpen: (name: string, isOpen: boolean) => {
       toggled.value = new Map(toggled.value).set(name, isOpen);
     },
+    setList: (name: string, list: ListChoice) => {
+      lists.value = new Map(lists.peek()).set(name, list);
+    },
     /** Bars show each node's share in its own colour. */
     isStacked,
     colourOf: (nodeId = '') => colours.get(nodeId) ?? soleColour,
     nameOf: (nodeId: string) => names.get(nodeId) ?? nodeId,
     recordsWord: (count?: number) => settings.recordName[count === 1 ? 'one' : 'many'],
-    /** One field's part of a reading. */
-    partOf: ({ result, certainty }: Reading<QueryResult>, name: string): Part => {
-      const has = result && Object.hasOwn(result.aggregations, name);
-      const aggregation = has ? result.aggregations[name] : undefined;
-      if (!aggregation) return { certainty: 'unknown' };
-      const mayOvercount = remapped.has(name);
-      return {
-        aggregation,
-        certainty: certaintyOfPart(certainty, aggregation.exact, mayOvercount),
-      };
-    },
   };
-}
-
-export interface Part {
-  aggregation?: Aggregation;
-  certainty: Certainty;
 }
 
 export type Portal = ReturnType<typeof createPortal>;

@@ -7,7 +7,6 @@ import { usePortal } from './portal.js';
 export function useStore<Request, Result extends Pick<QueryResult, 'complete' | 'nodes'>>(
   create: (federation: Federation) => Store<Request, Result>,
   request: Request | undefined,
-  delayMs = 0,
 ): Reading<Result> | undefined {
   const { federation, counts, reportNodes } = usePortal();
   const key = request && JSON.stringify(request);
@@ -20,13 +19,12 @@ export function useStore<Request, Result extends Pick<QueryResult, 'complete' | 
     return store?.close;
   }, [store]);
   useLayoutEffect(() => {
-    const timer = setTimeout(() => request && store?.set(request), delayMs);
-    return () => clearTimeout(timer);
+    if (request) store?.set(request);
   }, [key]);
 
   const reading = store && readingFor(key, store.getSnapshot());
   const asker = useRef(null);
-  // A request that waits for the page's counts is only paused, and its failures stand.
+  // While there is no request because the page is loading, the last one's failures still count.
   const { loading } = reading ?? counts.value;
   useLayoutEffect(() => {
     if (!loading) reportNodes(asker, reading?.nodes);
@@ -40,5 +38,5 @@ function readingFor<Result extends Pick<QueryResult, 'complete' | 'nodes'>>(
   state: StoreState<unknown, Result>,
 ): Reading<Result> {
   if (JSON.stringify(state.request) === key) return readingOf(state);
-  return { result: state.result ?? state.previous, certainty: 'unknown', loading: true };
+  return { result: state.result ?? state.previous, isKnown: false, loading: true };
 }

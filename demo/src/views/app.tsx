@@ -23,7 +23,7 @@ function AccountControls({ account }: { account: Account }) {
   const user = account.user.value;
   return (
     <div class="account">
-      {user && <span>{user.name}</span>}
+      <span role="status">{account.isBusy.value ? 'Contacting the provider…' : user?.name}</span>
       <button type="button" onClick={user ? account.signOut : account.signIn}>
         {user ? 'Sign out' : 'Sign in'}
       </button>

@@ -17,7 +17,12 @@ export function Chips() {
     <div class="chips" role="group" aria-label="Active filters" tabIndex={-1} ref={group}>
       {chips.length === 0 && <span class="muted">No filters applied</span>}
       {chips.map(({ field, text, without }, i) => (
-        <button key={i} type="button" class="chip" onClick={() => change(without())}>
+        <button
+          key={i}
+          type="button"
+          class="chip" // The second click of a double click would land on the next chip.
+          onClick={({ detail }) => detail < 2 && change(without())}
+        >
           <span class="unseen">Remove </span>
           <span>
             {field && <span class="muted">{field}: </span>}

@@ -1,10 +1,10 @@
 import { useComputed } from '@preact/signals';
-import { clearField, type FieldInfo } from 'crosstally';
-import { useRef, useState } from 'preact/hooks';
+import { clearField, normalizeFilters, type FieldInfo } from 'crosstally';
+import { useEffect, useRef, useState } from 'preact/hooks';
 import { isNumeric } from '../state/catalogue.js';
 import { usePortal } from '../state/portal.js';
 import { chipsOf } from '../words/clauses.js';
-import { figureText } from '../words/figures.js';
+import { countText } from '../words/figures.js';
 import { holds } from '../words/text.js';
 import { Icon, SearchBox } from './parts.js';
 import { RangeFacet } from './range-facet.js';
@@ -12,11 +12,16 @@ import { Total } from './summary.js';
 import { ValueFacet } from './value-facet.js';
 
 function Facet({ field }: { field: FieldInfo }) {
-  const { catalogue, openFacets, filtered, filters, address, setOpen, federation } = usePortal();
+  const { catalogue, openFacets, filters, address, setOpen, federation } = usePortal();
   const { name } = field;
   // Of hundreds of facets, only those that change are drawn again.
   const isOpen = useComputed(() => openFacets.value.some((open) => open.name === name)).value;
-  const isFiltered = useComputed(() => filtered.value.includes(name)).value;
+  // A clause that also names other fields is not this facet's to clear.
+  const isFiltered = useComputed(
+    () =>
+      clearField(filters.value, name)?.content.length !==
+      normalizeFilters(filters.value)?.content.length,
+  ).value;
   const heading = useRef<HTMLButtonElement>(null);
   const label = catalogue.labelOf(name);
   const clear = () => {
@@ -39,8 +44,11 @@ function Facet({ field }: { field: FieldInfo }) {
           <span>{label}</span>
           {field.nodes.length < discovered && (
             <small>
-              {figureText(field.nodes.length, discovered < nodeCount ? 'atLeast' : 'exact')} of{' '}
-              {nodeCount} nodes
+              {countText({
+                least: field.nodes.length,
+                atMost: discovered < nodeCount ? null : undefined,
+              })}{' '}
+              of {nodeCount} nodes
             </small>
           )}
         </button>
@@ -55,6 +63,17 @@ function Facet({ field }: { field: FieldInfo }) {
   );
 }
 
+/**
+ * A tick can shorten the lists above it, which would move another value under the pointer. So the
+ * facets above `clicked` keep their height. Without `clicked`, all are let go.
+ */
+function keepHeights(panel: HTMLElement, clicked?: Element | null): void {
+  const facets = [...panel.querySelectorAll<HTMLElement>('.facet')];
+  const above = facets.findIndex((facet) => facet === clicked);
+  const heights = facets.map((facet, i) => (i < above ? `${facet.offsetHeight}px` : ''));
+  facets.forEach((facet, i) => (facet.style.minHeight = heights[i] ?? ''));
+}
+
 export function FacetPanel() {
   const { catalogue } = usePortal();
   const [text, setText] = useState('');
@@ -62,7 +81,15 @@ export function FacetPanel() {
   const found = all.filter(({ name }) => holds(catalogue.labelOf(name), text) || holds(name, text));
   const nothing = catalogue.loading.value ? 'Discovering fields…' : 'No node has listed a field.';
   return (
-    <div class="facets">
+    <div
+      class="facets"
+      onClick={({ currentTarget, target }) =>
+        keepHeights(currentTarget, (target as Element).closest('.facet'))
+      }
+      onPointerLeave={({ currentTarget, pointerType }) =>
+        pointerType === 'mouse' && keepHeights(currentTarget)
+      }
+    >
       <div class="facets-head">
         <h2>Filters</h2>
         <SearchBox label="Find a field" value={text} onInput={setText} />
@@ -83,6 +110,11 @@ export function FacetDrawer() {
   const dialog = useRef<HTMLDialogElement>(null);
   const [isOpen, setOpen] = useState(false);
   const active = chipsOf(filters.value, catalogue).length;
+  useEffect(() => {
+    const close = () => dialog.current?.close();
+    addEventListener('popstate', close);
+    return () => removeEventListener('popstate', close);
+  }, []);
   const open = () => {
     setOpen(true);
     dialog.current?.showModal();

@@ -1,6 +1,6 @@
 import type { NodeInfo, NodeStatus } from 'crosstally';
 import { usePortal } from '../state/portal.js';
-import { certaintyOfNode, formatNumber, hasFailed, statusLabel } from '../words/figures.js';
+import { formatNumber, hasFailed, nodeCount, statusLabel } from '../words/figures.js';
 import { nameSome } from '../words/text.js';
 import { Figure, Icon, Retry, ShareBar } from './parts.js';
 
@@ -10,7 +10,7 @@ const mostRoomyRows = 6;
 interface RowProps {
   node: NodeInfo;
   status: NodeStatus | undefined;
-  /** What its bar shows, which stays in place while the next count is under way. */
+  /** The length of its bar. While the next count is under way, this is still the last one. */
   hits: number;
   scale: number;
   /** The ids of the nodes that are ticked. */
@@ -30,9 +30,9 @@ function NodeRow({ node, status, hits, scale, chosen }: RowProps) {
   const idle = counts.value.loading ? 'Waiting' : 'Not asked';
   const label = status ? statusLabel(status) : isChosen ? idle : 'Left out';
   const failed = status && hasFailed(status);
-  const certainty = status ? certaintyOfNode(status) : 'unknown';
+  const count = status && nodeCount(status);
   const lacked = filtered.value.filter((field) => status?.missingFields.includes(field));
-  const isBlank = certainty === 'unknown' && label !== 'Waiting';
+  const isBlank = !count && label !== 'Waiting';
 
   return (
     <li class={failed ? 'node failed' : 'node'} data-status={label}>
@@ -59,7 +59,7 @@ function NodeRow({ node, status, hits, scale, chosen }: RowProps) {
         )}
       </span>
       <ShareBar shares={isBlank ? {} : { [nodeId]: hits }} scale={scale} />
-      <span class="node-hits">{isBlank ? '–' : <Figure value={hits} certainty={certainty} />}</span>
+      <span class="node-hits">{isBlank ? '–' : <Figure count={count} />}</span>
       <span class="node-status">
         <span class="pill">{label}</span>
         {(label === 'Answered' || label === 'Failed') && status && (

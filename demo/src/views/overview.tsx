@@ -2,31 +2,27 @@ import type { FieldInfo, Stats } from 'crosstally';
 import { useState } from 'preact/hooks';
 import { histogramPlot, PlotView, valuesPlot, type Plot } from '../charts/field-charts.js';
 import { isNumeric } from '../state/catalogue.js';
-import { topValues } from '../state/counts.js';
+import { partOf, topValues, type Part } from '../state/aggregations.js';
 import { usePortal } from '../state/portal.js';
-import { formatMean, formatValue, type Certainty } from '../words/figures.js';
+import { bucketCount, formatMean, formatValue, isLeftOut, shareCount } from '../words/figures.js';
 import { isoDay } from '../words/ranges.js';
-import { Figure, Scroller } from './parts.js';
+import { listMayBeShort } from '../words/text.js';
+import { Figure, Icon, Measure, Remarks, Scroller } from './parts.js';
 import { Unplotted } from './range-facet.js';
 
-const caveats = { atLeast: 'Incomplete', about: 'Approximate' };
-
-function StatsLine(props: { stats: Stats; field: FieldInfo; certainty: Certainty }) {
-  const { stats, field } = props;
+function StatsLine({ stats, field, part }: { stats: Stats; field: FieldInfo; part: Part }) {
   const isDate = field.type === 'date';
   const isFiltered = usePortal().filtered.value.includes(field.name);
   if (stats.min === null || stats.max === null || stats.avg === null) return null;
-  // A missing node can move these either way.
-  const certainty = props.certainty === 'atLeast' ? 'about' : props.certainty;
   const format = isDate ? isoDay : formatValue;
   return (
     <p class="muted">
       {isFiltered ? 'Before its own filter: from' : 'From'}{' '}
-      <Figure value={stats.min} certainty={certainty} format={format} /> to{' '}
-      <Figure value={stats.max} certainty={certainty} format={format} />
+      <Measure text={format(stats.min)} part={part} /> to{' '}
+      <Measure text={format(stats.max)} part={part} />
       {!isDate && (
         <>
-          , mean <Figure value={stats.avg} certainty={certainty} format={formatMean} />
+          , mean <Measure text={formatMean(stats.avg)} part={part} />
         </>
       )}
       .
@@ -34,39 +30,47 @@ function StatsLine(props: { stats: Stats; field: FieldInfo; certainty: Certainty
   );
 }
 
-function PlotTable({
-  label,
-  plot,
-  certainty,
-}: {
-  label: string;
-  plot: Plot;
-  certainty: Certainty;
-}) {
+function PlotTable({ label, plot }: { label: string; plot: Plot }) {
+  const nodes = usePortal().counts.value.result?.nodes.filter((node) => !isLeftOut(node)) ?? [];
+  const sharers = nodes.length > 1 ? nodes : [];
   return (
     <Scroller label={`Table of ${label}`}>
       <table>
         <thead>
           <tr>
             <th scope="col">{label}</th>
-            <th scope="col" class="number">
-              Count
-            </th>
+            {['Count', ...sharers.map(({ name }) => name)].map((heading, i) => (
+              <th key={i} scope="col" class="number">
+                {heading}
+              </th>
+            ))}
           </tr>
         </thead>
         <tbody>
-          {plot.bars.map((bar, i) => (
-            <tr key={i}>
-              <th scope="row">
-                <button type="button" class="quiet" onClick={() => plot.pick(i, i)}>
-                  {bar.label}
-                </button>
-              </th>
-              <td class="number">
-                <Figure value={bar.count} certainty={certainty} />
-              </td>
-            </tr>
-          ))}
+          {plot.bars.map(({ label: name, row, isFaded }, i) => {
+            const isSelected = plot.hasSelection && !isFaded;
+            const shares = sharers.map(({ nodeId }) => shareCount(row, nodeId));
+            return (
+              <tr key={i} class={isSelected ? 'selected' : undefined}>
+                <th scope="row">
+                  <button
+                    type="button"
+                    class="quiet"
+                    aria-pressed={isSelected}
+                    onClick={() => plot.pick(i, i)}
+                  >
+                    {name}
+                    {isSelected && <Icon name="check" />}
+                  </button>
+                </th>
+                {[bucketCount(row), ...shares].map((count, column) => (
+                  <td key={column} class="number">
+                    <Figure count={row.isKnown ? count : undefined} />
+                  </td>
+                ))}
+              </tr>
+            );
+          })}
         </tbody>
       </table>
     </Scroller>
@@ -76,17 +80,19 @@ function PlotTable({
 function ChartCard({ field }: { field: FieldInfo }) {
   const portal = usePortal();
   const [isTable, setTable] = useState(false);
-  const { aggregation, certainty } = portal.partOf(portal.counts.value, field.name);
+  const reading = portal.counts.value;
+  const part = partOf(reading, field.name);
+  const { aggregation } = part;
   const label = portal.catalogue.labelOf(field.name);
   const hasRange = isNumeric(field);
   const plot = (hasRange ? histogramPlot : valuesPlot)(portal, field);
-  const valuesHint = plot.bars.length >= topValues ? 'The commonest values. ' : '';
+  const valuesHint = part.isExact && plot.bars.length >= topValues ? 'The commonest values. ' : '';
   return (
     <section class="card chart" aria-label={`${label} chart`}>
       <div class="card-head">
         <h2>{label}</h2>
-        {(certainty === 'atLeast' || certainty === 'about') && (
-          <span class="pill caution">{caveats[certainty]}</span>
+        {part.isKnown && !part.isExact && (
+          <span class="pill caution">{reading.result?.complete ? 'Not exact' : 'Incomplete'}</span>
         )}
         <button type="button" class="quiet" onClick={() => setTable(!isTable)}>
           {isTable ? 'Show chart' : 'Show table'}
@@ -96,14 +102,13 @@ function ChartCard({ field }: { field: FieldInfo }) {
         </p>
       </div>
       {isTable ? (
-        <PlotTable label={label} plot={plot} certainty={certainty} />
+        <PlotTable label={label} plot={plot} />
       ) : (
         <PlotView field={field} plot={plot} horizontal={!hasRange} />
       )}
-      {aggregation?.stats && (
-        <StatsLine stats={aggregation.stats} field={field} certainty={certainty} />
-      )}
+      {aggregation?.stats && <StatsLine stats={aggregation.stats} field={field} part={part} />}
       <Unplotted field={field} />
+      <Remarks part={part} consequence={hasRange ? 'The bars may be too low.' : listMayBeShort} />
     </section>
   );
 }

@@ -1,26 +1,33 @@
 // Small pieces that several views use.
 import type { NodeStatus } from 'crosstally';
 import type { ComponentChildren } from 'preact';
+import type { Part } from '../state/aggregations.js';
 import { usePortal } from '../state/portal.js';
-import { formatNumber, hasFailed, qualifiers, signs, type Certainty } from '../words/figures.js';
+import { countText, hasFailed, mayRecover, type Count } from '../words/figures.js';
 
-interface FigureProps {
-  value: number;
-  certainty: Certainty;
-  format?: (value: number) => string;
+const Unknown = () => <span class="figure unknown" role="img" aria-label="not known" />;
+
+/** A count with its bounds. One that is not known is a grey block. */
+export function Figure({ count }: { count: Count | undefined }) {
+  if (!count) return <Unknown />;
+  const isExact = count.atMost === undefined;
+  return <span class={isExact ? 'figure exact' : 'figure inexact'}>{countText(count)}</span>;
 }
 
-/** A number, marked unless it is exact. One that is not known is never written. */
-export function Figure({ value, certainty, format = formatNumber }: FigureProps) {
-  if (certainty === 'unknown') {
-    return <span class="figure unknown" role="img" aria-label="not known" />;
-  }
-  if (certainty === 'exact') return <span class="figure exact">{format(value)}</span>;
-  const words = qualifiers[certainty] + format(value);
+/** A mean or an extreme. Records that were not counted could move it either way. */
+export function Measure({ text, part }: { text: string; part: Part }) {
+  if (!part.isKnown) return <Unknown />;
+  if (part.isExact) return <span class="figure exact">{text}</span>;
+  return <span class="figure inexact">about {text}</span>;
+}
+
+/** Why a field's counts are not exact. `consequence` says what that means for the reader. */
+export function Remarks({ part, consequence }: { part: Part; consequence: string }) {
+  if (part.remarks.length === 0) return null;
   return (
-    <span class="figure inexact" role="img" aria-label={words} title={words}>
-      {signs[certainty] + format(value)}
-    </span>
+    <p class="remarks">
+      <Icon name="warning" /> {part.remarks.join(' ')} {consequence}
+    </p>
   );
 }
 
@@ -69,25 +76,36 @@ export const Notice = ({ bad, children }: { bad?: boolean; children: ComponentCh
   </div>
 );
 
-export function Retry({ node: { nodeId, name } }: { node: NodeStatus }) {
+/** Absent where asking again cannot help. */
+export function Retry({ node }: { node: NodeStatus }) {
   const { federation } = usePortal();
+  if (!mayRecover(node)) return null;
   return (
-    <button type="button" onClick={() => federation.retry(nodeId)}>
-      <Icon name="retry" /> Retry<span class="unseen"> {name}</span>
+    <button type="button" onClick={() => federation.retry(node.nodeId)}>
+      <Icon name="retry" /> Retry<span class="unseen"> {node.name}</span>
     </button>
   );
 }
 
-/** The nodes that failed a view's own request, which the node panel may know nothing of. */
-export function Failures({ what, nodes = [] }: { what: string; nodes?: NodeStatus[] }) {
+/** The nodes whose records are missing from the table. They may have given their counts. */
+export function RecordFailures({ nodes = [] }: { nodes?: NodeStatus[] }) {
   const inPanel = usePortal().counts.value.nodes?.filter(hasFailed) ?? [];
   return (
     <>
       {nodes.filter(hasFailed).map((node) => (
         <Notice key={node.nodeId}>
-          <p>
-            {what} of {node.name} are missing. {node.errors}
-          </p>
+          {node.reason === 'unsupported' ? (
+            <details>
+              <summary>
+                Records of {node.name} are missing, as it cannot search or sort in this way.
+              </summary>
+              {node.errors}
+            </details>
+          ) : (
+            <p>
+              Records of {node.name} are missing. {node.errors}
+            </p>
+          )}
           {!inPanel.some(({ nodeId }) => nodeId === node.nodeId) && <Retry node={node} />}
         </Notice>
       ))}

@@ -1,25 +1,28 @@
-import { selectedRange, setRange, type FieldInfo } from 'crosstally';
+import { selectedRange, setRange, type FieldInfo, type Sqon } from 'crosstally';
+import { useLayoutEffect, useState } from 'preact/hooks';
 import { Histogram } from '../charts/field-charts.js';
+import { partOf } from '../state/aggregations.js';
 import { usePortal } from '../state/portal.js';
-import { dayMs, isInstant, isoDay, lastDayBefore, toNumber } from '../words/ranges.js';
-import { Figure } from './parts.js';
+import { dayMs, isInstant, isoDay, toLastNumber, toNumber } from '../words/ranges.js';
+import { Figure, Remarks } from './parts.js';
 
 /** The records that a histogram cannot show. */
 export function Unplotted({ field }: { field: FieldInfo }) {
-  const { counts, partOf, recordsWord } = usePortal();
-  const { aggregation, certainty } = partOf(counts.value, field.name);
+  const { counts, recordsWord } = usePortal();
+  const { aggregation, isKnown, isExact } = partOf(counts.value, field.name);
   const groups = [
     [aggregation?.missing ?? 0, 'with no value'],
     [aggregation?.notAvailable ?? 0, 'on nodes without this field'],
   ] as const;
+  const atMost = isExact ? undefined : null;
   return (
     <>
       {groups.map(
-        ([count, words]) =>
-          count > 0 && (
+        ([least, words]) =>
+          least > 0 && (
             <p key={words} class="muted">
-              Not shown: <Figure value={count} certainty={certainty} /> {recordsWord(count)} {words}
-              .
+              Not shown: <Figure count={isKnown ? { least, atMost } : undefined} />{' '}
+              {recordsWord(least)} {words}.
             </p>
           ),
       )}
@@ -27,23 +30,31 @@ export function Unplotted({ field }: { field: FieldInfo }) {
   );
 }
 
-function inputText(bound: number | string | undefined, isDate: boolean): string {
-  if (bound === undefined) return '';
-  const value = toNumber(bound, isDate);
-  if (!isDate) return String(value);
-  return isInstant(value) ? isoDay(value) : '';
+/** The range in force, as the form shows it. Its last day is always included. */
+function formOf(filters: Sqon | null, { name, type }: FieldInfo) {
+  const isDate = type === 'date';
+  const { from, above, to, max } = selectedRange(filters, name) ?? {};
+  const text = (bound: number | string | undefined, read: typeof toNumber, shift = 0) => {
+    if (bound === undefined) return '';
+    const value = read(bound, isDate);
+    if (!isDate) return String(value);
+    return isInstant(value + shift) ? isoDay(value + shift) : '';
+  };
+  return {
+    start: above === undefined ? text(from, toNumber) : text(above, toLastNumber),
+    end: to === undefined ? text(max, toLastNumber) : text(to, toNumber, -1),
+    isAbove: above !== undefined,
+    // A range that was dragged on a histogram ends below its last bar's upper edge.
+    isBelow: !isDate && to !== undefined,
+  };
 }
 
-function RangeForm({ field: { name, type } }: { field: FieldInfo }) {
+function RangeForm({ field }: { field: FieldInfo }) {
   const { filters, address } = usePortal();
-  const isDate = type === 'date';
-  const range = selectedRange(filters.value, name) ?? {};
-  // A histogram's bar ends before its upper edge, and the form says so.
-  const isBelow = !isDate && range.to !== undefined;
-  const lastDay = isDate && range.to !== undefined ? lastDayBefore(range.to) : undefined;
-  const isAbove = range.above !== undefined;
-  const start = inputText(range.above ?? range.from, isDate);
-  const end = lastDay ?? inputText(range.to ?? range.max, isDate);
+  const isDate = field.type === 'date';
+  const [shown, setShown] = useState(() => formOf(filters.value, field));
+  const { isAbove, isBelow } = shown;
+  useLayoutEffect(() => setShown(formOf(filters.value, field)), [address.choices.value]);
 
   const apply = (form: HTMLFormElement) => {
     const [first, last] = form.querySelectorAll('input');
@@ -63,17 +74,26 @@ function RangeForm({ field: { name, type } }: { field: FieldInfo }) {
           to: until === undefined ? until : isoDay(until + dayMs),
         }
       : { [lower]: from, [isBelow ? 'to' : 'max']: until };
-    address.go({ filters: setRange(filters.value, name, next) });
+    address.go({ filters: setRange(filters.value, field.name, next) });
   };
 
-  // The key puts a range chosen elsewhere into the input, and leaves typing alone otherwise.
-  const input = (label: string, text: string) => (
-    <label key={label + text}>
+  const input = (label: string, value: string, onType: (text: string) => void) => (
+    <label>
       {label}
       {isDate ? (
-        <input type="date" defaultValue={text} max="9998-12-31" />
+        <input
+          type="date"
+          max="9998-12-31"
+          value={value}
+          onInput={(event) => onType(event.currentTarget.value)}
+        />
       ) : (
-        <input type="number" defaultValue={text} step="any" />
+        <input
+          type="number"
+          step="any"
+          value={value}
+          onInput={(event) => onType(event.currentTarget.value)}
+        />
       )}
     </label>
   );
@@ -89,8 +109,12 @@ function RangeForm({ field: { name, type } }: { field: FieldInfo }) {
         apply(event.currentTarget);
       }}
     >
-      {input(isAbove ? (isDate ? 'After' : 'Above') : 'From', start)}
-      {input(isBelow ? 'Below' : 'To', end)}
+      {input(isAbove ? (isDate ? 'After' : 'Above') : 'From', shown.start, (start) =>
+        setShown({ ...shown, start }),
+      )}
+      {input(isBelow ? 'Below' : 'To', shown.end, (end) =>
+        setShown({ ...shown, end, isBelow: false }),
+      )}
       <button>Apply</button>
     </form>
   );
@@ -100,6 +124,10 @@ export const RangeFacet = ({ field }: { field: FieldInfo }) => (
   <div class="facet-body">
     <Histogram field={field} small />
     <Unplotted field={field} />
+    <Remarks
+      part={partOf(usePortal().counts.value, field.name)}
+      consequence="The bars may be too low."
+    />
     <RangeForm field={field} />
   </div>
 );

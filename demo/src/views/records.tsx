@@ -4,11 +4,18 @@ import type { FieldInfo, FieldValue, Hit, SearchRequest, SearchResult } from 'cr
 import { useLayoutEffect, useState } from 'preact/hooks';
 import type { Reading } from '../state/counts.js';
 import { usePortal, type Portal } from '../state/portal.js';
+import { useSameMoment } from '../state/same-moment.js';
 import { useStore } from '../state/use-store.js';
-import { formatNumber, formatValue, isWaiting } from '../words/figures.js';
+import {
+  countOnNodes,
+  formatNumber,
+  formatValue,
+  isWaiting,
+  type Count,
+} from '../words/figures.js';
 import { boundLabel, toNumber, isInstant } from '../words/ranges.js';
-import { messageOf, namesOf } from '../words/text.js';
-import { Failures, Figure, Icon, Notice, Scroller, SearchBox, Turn } from './parts.js';
+import { nameSome, namesOf, visitorMessageOf } from '../words/text.js';
+import { Figure, Icon, Notice, RecordFailures, Scroller, SearchBox, Turn } from './parts.js';
 
 const pageSize = 20;
 // Search servers refuse to skip further.
@@ -43,14 +50,16 @@ function valueText(value: FieldValue, { type }: FieldInfo): string {
 const alignment = ({ type }: FieldInfo) => (type === 'number' ? 'number' : undefined);
 
 function Heading({ field }: { field: FieldInfo }) {
-  const { address, catalogue } = usePortal();
-  const { name, type } = field;
+  const { address, catalogue, remapped } = usePortal();
+  const { name, type, conflicts } = field;
+  // A node whose values differ from the others' cannot sort them, and its records would drop out.
+  const canSort = type !== 'text' && !conflicts && !remapped.has(name);
   const { sort } = address.choices.value;
   const order = sort === name ? 'ascending' : sort === `-${name}` ? 'descending' : undefined;
   const next = order ? { ascending: `-${name}`, descending: '' }[order] : name;
   return (
     <th scope="col" class={alignment(field)} aria-sort={order}>
-      {type === 'text' ? (
+      {!canSort ? (
         catalogue.labelOf(name)
       ) : (
         <button type="button" class="quiet" onClick={() => address.go({ sort: next })}>
@@ -82,24 +91,42 @@ function Row({ hit: { nodeId, fields } }: { hit: Hit }) {
   );
 }
 
-function Pager({ reading: { result, certainty } }: { reading: Reading<SearchResult> }) {
-  const { address } = usePortal();
+/** Without a text, this is read from the page's own counts, so that it agrees with the total. */
+function listedCount(
+  { address, counts, federation }: Portal,
+  table?: SearchResult,
+): Count | undefined {
+  if (address.choices.value.text) {
+    return table && { least: table.totalCount, atMost: table.totalCountAtMost };
+  }
+  const { nodes = [], isKnown } = counts.value;
+  return isKnown ? countOnNodes(nodes.filter((_, i) => federation.nodes[i]?.records)) : undefined;
+}
+
+function Pager({ reading: { result, isKnown } }: { reading: Reading<SearchResult> }) {
+  const portal = usePortal();
+  const { address } = portal;
   const page = Math.min(address.choices.value.page, lastPage);
   const before = (page - 1) * pageSize;
   const shown = result?.hits.length ?? 0;
   const hasNext = !!result?.pageInfo.hasNextPage;
+  const turnTo = (next: number) => {
+    address.go({ page: next });
+    const card = document.querySelector('.records');
+    if (card && card.getBoundingClientRect().top < 0) card.scrollIntoView();
+  };
   const turn = (label: string, to: number, isPossible: boolean) => (
-    <Turn label={label} isPossible={isPossible} onTurn={() => address.go({ page: to })} />
+    <Turn label={label} isPossible={isPossible} onTurn={() => turnTo(to)} />
   );
   return (
     <div class="pager">
       <span class="muted" role="status">
-        {certainty === 'unknown' ? (
+        {!isKnown ? (
           'Searching…'
         ) : (
           <>
             {shown > 0 ? `${formatNumber(before + 1)} to ${formatNumber(before + shown)}` : 'None'}{' '}
-            of <Figure value={result?.totalCount ?? 0} certainty={certainty} />
+            of <Figure count={listedCount(portal, result)} />
             {hasNext && page === lastPage && '. Filter or sort to reach the rest.'}
           </>
         )}
@@ -132,14 +159,20 @@ function TextSearch() {
   );
 }
 
+/** A node searches the fields that its `textFields` names, or else its text fields. */
+function searchedFields({ catalogue, textFields }: Portal): string[] {
+  const texts = [...catalogue.byName.value.values()].filter(({ type }) => type === 'text');
+  return [...new Set([...textFields, ...texts.map(({ name }) => name)])];
+}
+
 export function Records() {
   const portal = usePortal();
   const { address, catalogue, federation, recordsWord } = portal;
   const reading = useStore(createSearchStore, requestOf(portal));
-  const hasText =
-    portal.hasTextFields ||
-    address.choices.value.text !== '' ||
-    [...catalogue.byName.value.values()].some(({ type }) => type === 'text');
+  useSameMoment(reading);
+  const searched = searchedFields(portal);
+  const { text } = address.choices.value;
+  const hasText = searched.length > 0 || text !== '';
   const countOnly = federation.nodes.filter((n) => !n.records && address.includes(n.nodeId));
   const awaited = reading?.nodes?.filter(isWaiting) ?? [];
   return (
@@ -151,18 +184,26 @@ export function Records() {
         )}
         {hasText && <TextSearch />}
       </div>
+      {searched.length > 0 && (
+        <p class="muted">The search looks in {nameSome(searched.map(catalogue.labelOf))}.</p>
+      )}
       {countOnly.length > 0 && (
         <p class="muted">Not listed, as they share only counts: {namesOf(countOnly)}.</p>
       )}
       {reading?.error !== undefined && (
         <Notice bad>
-          <p>{messageOf(reading.error)}</p>
+          <p>{visitorMessageOf(reading.error)}</p>
           <button type="button" onClick={() => address.go({ text: '', sort: '' })}>
             Reset the list
           </button>
         </Notice>
       )}
-      <Failures what="Records" nodes={reading?.nodes} />
+      <RecordFailures nodes={reading?.nodes} />
+      {!reading && (
+        <p class="empty">
+          {catalogue.loading.value ? 'Searching…' : 'No node has listed its records.'}
+        </p>
+      )}
       {reading && reading.error === undefined && (
         <>
           <Scroller label="Table of records">
@@ -175,14 +216,14 @@ export function Records() {
                   ))}
                 </tr>
               </thead>
-              <tbody inert={reading.certainty === 'unknown'}>
+              <tbody inert={!reading.isKnown}>
                 {reading.result?.hits.map((hit, i) => (
                   <Row key={i} hit={hit} />
                 ))}
               </tbody>
             </table>
           </Scroller>
-          {reading.result?.hits.length || reading.certainty !== 'unknown' ? (
+          {reading.result?.hits.length || reading.isKnown ? (
             <Pager reading={reading} />
           ) : (
             <p class="empty">

@@ -1,62 +1,96 @@
+import { explainCauses, type NodeStatus } from 'crosstally';
 import { useEffect, useState } from 'preact/hooks';
 import { exportCounts } from '../export.js';
 import { usePortal } from '../state/portal.js';
-import { hasAnswered, hasFailed, isLeftOut, isWaiting } from '../words/figures.js';
-import { countOf, messageOf, nameSome, namesOf } from '../words/text.js';
+import { formatNumber, hasAnswered, hasFailed, isLeftOut, isWaiting } from '../words/figures.js';
+import { countOf, messageOf, nameSome, namesOf, visitorMessageOf } from '../words/text.js';
 import { Figure, Icon, Notice } from './parts.js';
 
 export function Total() {
   const { counts, recordsWord } = usePortal();
-  const { result, certainty, loading } = counts.value;
-  if (certainty === 'unknown' && !loading) return <span>No count</span>;
+  const { result, isKnown, loading } = counts.value;
+  if (!isKnown && !loading) return <span>No count</span>;
+  const count = isKnown && result ? { least: result.total, atMost: result.atMost } : undefined;
   return (
     <span>
-      <Figure value={result?.total ?? 0} certainty={certainty} />{' '}
-      <span class="unit">{recordsWord(result?.total)}</span>
+      <Figure count={count} /> <span class="unit">{recordsWord(result?.total)}</span>
     </span>
   );
 }
 
-/** Which nodes the total stands on. */
+/** The filter's fields that some node lacks, and the records that this leaves in doubt. */
+function Gaps() {
+  const { counts, filtered, catalogue, recordsWord } = usePortal();
+  const { nodes = [], result, isKnown } = counts.value;
+  const lacked = filtered.value.filter((name) => nodes.some((n) => n.missingFields.includes(name)));
+  if (lacked.length === 0) return null;
+  const undecided = isKnown ? (result?.undecided ?? 0) : 0;
+  const doubt = `${formatNumber(undecided)} ${recordsWord(undecided)}`;
+  return (
+    <>
+      {` Not every node records ${nameSome(lacked.map(catalogue.labelOf))}, which you filter on`}
+      {undecided > 0 ? `: there is no telling whether ${doubt} would match.` : '.'}
+    </>
+  );
+}
+
+/** Which nodes the total comes from, and why it may be too low. */
 function Standing() {
-  const { counts, filtered, catalogue } = usePortal();
-  const { nodes = [], loading, certainty } = counts.value;
+  const { counts, account } = usePortal();
+  const { nodes = [], loading, result, isKnown } = counts.value;
   const leftOut = nodes.filter(isLeftOut);
   const failed = nodes.filter(hasFailed);
   const waiting = nodes.filter(isWaiting);
   const asked = nodes.length - leftOut.length;
-  const lacked = filtered.value.filter((name) => nodes.some((n) => n.missingFields.includes(name)));
+  const named = new Set([...failed, ...waiting].map(({ nodeId }) => nodeId));
+  const causes = isKnown ? result?.causes?.filter(({ nodeId }) => !named.has(nodeId)) : [];
+  const isComplete = isKnown && result?.complete;
 
   if (nodes.length === 0) return <p>{loading ? 'Asking the nodes…' : 'Nothing was counted.'}</p>;
   return (
     <p>
-      {certainty === 'exact' ? (
+      {isComplete && result.exact ? (
         <strong class="good">
           <Icon name="check" /> Complete: {asked} of {countOf(nodes.length, 'node')}.
         </strong>
       ) : (
         <strong class="caution">
-          <Icon name="warning" /> Incomplete: {nodes.filter(hasAnswered).length} of{' '}
-          {countOf(asked, 'node')} answered.
+          <Icon name="warning" /> {isComplete ? 'Not exact' : 'Incomplete'}:{' '}
+          {nodes.filter(hasAnswered).length} of {countOf(asked, 'node')} answered.
         </strong>
       )}
       {waiting.length > 0 && ` Waiting for ${namesOf(waiting)}.`}
       {failed.length > 0 && ` No full answer from ${namesOf(failed)}.`}
+      {explainCauses({ causes }, nodes).map((sentence) => ` ${sentence}`)}
       {leftOut.length > 0 && ` You left out ${namesOf(leftOut)}.`}
-      {lacked.length > 0 &&
-        ` Not every node records ${nameSome(lacked.map(catalogue.labelOf))}, which you filter on.`}
+      <Gaps />
+      {account && !account.user.value && ' These are the public counts: signing in may count more.'}
     </p>
   );
 }
 
+const moment = new Intl.DateTimeFormat('en-GB', { dateStyle: 'medium', timeStyle: 'short' });
+
+/** When the nodes counted, in the visitor's time zone. A cached answer keeps its own time. */
+function CountedAt({ nodes = [] }: { nodes?: NodeStatus[] }) {
+  const times = nodes.flatMap(({ asOf }) => asOf ?? []);
+  const text = times.length > 0 && moment.formatRange(Math.min(...times), Math.max(...times));
+  // The blank holds the line's height.
+  return <p class="counted">{text ? `Counted ${text}.` : '\u00a0'}</p>;
+}
+
 export function Summary() {
   const portal = usePortal();
-  const { counts, address } = portal;
+  const { counts, address, federation } = portal;
   const [isExporting, setExporting] = useState(false);
   const [exportProblem, setExportProblem] = useState<string>();
   const { error, loading } = counts.value;
-  const problem = address.choices.value.problem ?? (error ? messageOf(error) : undefined);
+  const problem = address.choices.value.problem ?? (error ? visitorMessageOf(error) : undefined);
   useEffect(() => setExportProblem(undefined), [address.scope.value]);
+  useEffect(
+    () => federation.subscribe((cause) => cause === 'retry' && setExportProblem(undefined)),
+    [],
+  );
 
   const save = () => {
     if (isExporting) return;
@@ -64,7 +98,7 @@ export function Summary() {
     setExportProblem(undefined);
     exportCounts(portal)
       .then(({ complete, nodes }) => {
-        // The export asks for more than the page did, so it can fall short under a whole total.
+        // The export asks for more than the page did, so a node can fail it and not the page.
         if (complete) return;
         const failed = namesOf(nodes.filter(hasFailed));
         setExportProblem(`The last export is incomplete: no full answer from ${failed}.`);
@@ -75,11 +109,14 @@ export function Summary() {
 
   return (
     <section class="summary" aria-label="Total">
-      <div role="status" aria-busy={loading}>
-        <p class="total">
-          <Total />
-        </p>
-        <Standing />
+      <div>
+        <div role="status" aria-busy={loading}>
+          <p class="total">
+            <Total />
+          </p>
+          <Standing />
+        </div>
+        <CountedAt nodes={counts.value.nodes} />
       </div>
       <button type="button" onClick={save} disabled={!!problem}>
         <Icon name="download" /> {isExporting ? 'Exporting…' : 'Export CSV'}

@@ -1,106 +1,97 @@
-import { clearField, createQueryStore, selectedKeys, toggleBucket } from 'crosstally';
-import type { Bucket, FieldInfo, Sqon } from 'crosstally';
-import { useState } from 'preact/hooks';
-import { topValues } from '../state/counts.js';
-import { usePortal, type Part } from '../state/portal.js';
-import { useStore } from '../state/use-store.js';
-import { formatNumber, type Certainty } from '../words/figures.js';
-import { isSentinel, messageOf, noneFromSome, valueLabel } from '../words/text.js';
-import { Failures, Figure, Notice, SearchBox, ShareBar } from './parts.js';
+import { selectedKeys, toggleBucket, type FieldInfo } from 'crosstally';
+import { useEffect, useRef, useState } from 'preact/hooks';
+import { listName, mostValues, partOf, topValues } from '../state/aggregations.js';
+import { usualList, valueRows, type Row } from '../state/aggregations.js';
+import { usePortal } from '../state/portal.js';
+import { bucketCount, countText, shareCount } from '../words/figures.js';
+import { isSentinel, listMayBeShort, noneFromSome, valueLabel } from '../words/text.js';
+import { Figure, Remarks, SearchBox, ShareBar } from './parts.js';
 
-const typingPauseMs = 120;
-const mostValues = 1000;
+const typingPauseMs = 200;
 
-type Row = Bucket & { certainty: Certainty };
-
-const rowsOf = ({ aggregation, certainty }: Part): Row[] =>
-  (aggregation?.buckets ?? []).map((bucket) => ({ ...bucket, certainty }));
-
-/** Ticked values that are not among those listed, with counts asked for apart. */
-function useUnlisted(name: string, keys: string[], isSettled: boolean): Row[] {
-  const { address, filters, partOf } = usePortal();
-  // As for the listed values, a link's further clauses on this field are left out.
-  const others = clearField(filters.value, name);
-  const these: Sqon = { op: 'in', content: { fieldName: name, value: keys, literal: true } };
-  const request = {
-    ...address.scope.value,
-    filters: { op: 'and', content: others ? [others, these] : [these] } satisfies Sqon,
-    aggregations: { [name]: { byNode: true } },
-    aggregations_filter_themselves: true,
-  };
-  const reading = useStore(createQueryStore, isSettled && keys.length > 0 ? request : undefined);
-  const part: Part = reading ? partOf(reading, name) : { certainty: 'unknown' };
-  const found = new Map(rowsOf(part).map((row) => [row.key, row]));
-  return keys.map((key) => found.get(key) ?? { key, doc_count: 0, certainty: part.certainty });
+function Value({
+  field,
+  row,
+  isTicked,
+  scale,
+}: {
+  field: string;
+  row: Row;
+  isTicked: boolean;
+  scale: number;
+}) {
+  const { address, filters, nameOf } = usePortal();
+  const nodeIds = row.isKnown ? Object.keys({ ...row.byNode, ...row.byNodeAtMost }) : [];
+  const shares = nodeIds.map((id) => `${nameOf(id)}: ${countText(shareCount(row, id))}`);
+  return (
+    <label class="value" title={[valueLabel(row.key), ...shares].join('\n')}>
+      <input
+        type="checkbox"
+        checked={isTicked}
+        onChange={() => address.go({ filters: toggleBucket(filters.value, field, row.key) })}
+      />
+      <span class={isSentinel(row.key) ? 'key sentinel' : 'key'}>{valueLabel(row.key)}</span>
+      <Figure count={row.isKnown ? bucketCount(row) : undefined} />
+      <ShareBar shares={row.byNode ?? {}} scale={scale} />
+    </label>
+  );
 }
 
 export function ValueFacet({ field: { name } }: { field: FieldInfo }) {
-  const { address, catalogue, counts, filters, partOf, nameOf } = usePortal();
+  const { catalogue, counts, filters, setList } = usePortal();
   const [text, setText] = useState('');
   const [top, setTop] = useState(topValues);
   const contains = text.trim() || undefined;
-  const scope = address.scope.value;
+  useEffect(() => {
+    const timer = setTimeout(() => setList(name, { top, contains }), contains ? typingPauseMs : 0);
+    return () => clearTimeout(timer);
+  }, [top, contains]);
+  useEffect(() => () => setList(name, usualList), []);
 
-  // A search or a longer list is a request of its own, so the rest of the page stands still.
-  const own = useStore(
-    createQueryStore,
-    scope && (contains || top > topValues)
-      ? { ...scope, aggregations: { [name]: { top, contains, byNode: true } } }
-      : undefined,
-    contains ? typingPauseMs : 0,
-  );
-  const reading = own ? { ...own, result: own.result ?? counts.value.result } : counts.value;
-  const part = partOf(reading, name);
-  const listed = rowsOf(part);
-  const values = listed.filter(({ key }) => !isSentinel(key));
+  const reading = counts.value;
+  const asked = partOf(reading, listName(name, { top, contains }));
+  // Until a search or a longer list has been counted, the last list stays, without its numbers.
+  const lastList = useRef(asked.aggregation);
+  if (asked.aggregation || !reading.result) lastList.current = asked.aggregation;
+  const part = { ...asked, aggregation: lastList.current };
+  const isCounting = reading.loading || (reading.isKnown && !part.isKnown);
+
   const ticked = new Set(selectedKeys(filters.value, name));
-  const unlistedKeys = [...ticked].filter((key) => !listed.some((row) => row.key === key));
-  const isKnown = part.certainty !== 'unknown';
-  const unlisted = useUnlisted(name, contains ? [] : unlistedKeys.slice(0, mostValues), isKnown);
-  const rows = [...values, ...unlisted, ...listed.filter(({ key }) => isSentinel(key))];
+  const rows = valueRows(reading, name, part, contains ? [] : [...ticked]);
+  const listed = part.aggregation?.buckets?.filter(({ key }) => !isSentinel(key)).length ?? 0;
   const scale = Math.max(1, ...rows.map((row) => row.doc_count));
+  const none = part.isExact ? 'No values.' : noneFromSome;
 
-  const sharesText = ({ byNode = {}, certainty }: Row) =>
-    certainty === 'exact'
-      ? Object.entries(byNode).map(([nodeId, count]) => `${nameOf(nodeId)}: ${formatNumber(count)}`)
-      : [];
-  const none = part.certainty === 'exact' ? 'No values.' : noneFromSome;
+  const more = useRef<HTMLDivElement>(null);
+  const resize = (next: number) => {
+    // The button may be about to go, and the keyboard's place must not go with it.
+    more.current?.focus({ preventScroll: true });
+    setTop(next);
+  };
 
   return (
-    <div class="facet-body" aria-busy={reading.loading}>
-      {(text !== '' || top > topValues || values.length >= topValues) && (
+    <div class="facet-body" aria-busy={isCounting}>
+      {(text !== '' || top > topValues || listed >= topValues) && (
         <SearchBox label={`Search ${catalogue.labelOf(name)}`} value={text} onInput={setText} />
       )}
-      {own?.error !== undefined && <Notice bad>{messageOf(own.error)}</Notice>}
-      {counts.value.certainty === 'exact' && <Failures what="Values" nodes={own?.nodes} />}
       <ul>
         {rows.map((row) => (
           <li key={row.key}>
-            <label class="value" title={[valueLabel(row.key), ...sharesText(row)].join('\n')}>
-              <input
-                type="checkbox"
-                checked={ticked.has(row.key)}
-                onChange={() => address.go({ filters: toggleBucket(filters.value, name, row.key) })}
-              />
-              <span class={isSentinel(row.key) ? 'key sentinel' : 'key'}>
-                {valueLabel(row.key)}
-              </span>
-              <Figure value={row.doc_count} certainty={row.certainty} />
-              <ShareBar shares={row.byNode ?? {}} scale={scale} />
-            </label>
+            <Value field={name} row={row} isTicked={ticked.has(row.key)} scale={scale} />
           </li>
         ))}
       </ul>
-      {rows.length === 0 && <p class="muted">{reading.loading ? 'Counting…' : none}</p>}
-      <div class="more">
-        {values.length >= top && top < mostValues && (
-          <button type="button" class="quiet" onClick={() => setTop(Math.min(top * 5, mostValues))}>
+      {rows.length === 0 && <p class="muted">{isCounting ? 'Counting…' : none}</p>}
+      <Remarks part={part} consequence={listMayBeShort} />
+      <div class="more" tabIndex={-1} ref={more}>
+        {listed >= top && top < mostValues && (
+          <button type="button" class="quiet" onClick={() => resize(Math.min(top * 5, mostValues))}>
             Show more
           </button>
         )}
-        {values.length >= mostValues && <span class="muted">Search to find the rest.</span>}
+        {listed >= mostValues && <span class="muted">Search to find the rest.</span>}
         {top > topValues && (
-          <button type="button" class="quiet" onClick={() => setTop(topValues)}>
+          <button type="button" class="quiet" onClick={() => resize(topValues)}>
             Show fewer
           </button>
         )}

@@ -1,7 +1,8 @@
 // A filter in words. It may come from a link, so it can hold any SQON, not only what facets write.
-import type { Sqon, SqonComparison, SqonGroup, SqonValues } from 'crosstally';
+import { filteredFields, normalizeFilters } from 'crosstally';
+import type { NormalSqon, Sqon, SqonComparison, SqonGroup, SqonValues } from 'crosstally';
 import { boundLabel, lastDayBefore } from './ranges.js';
-import { dotted, valueLabel } from './text.js';
+import { valueLabel } from './text.js';
 
 interface Vocabulary {
   labelOf: (field: string) => string;
@@ -15,43 +16,35 @@ export interface Chip {
   without: () => Sqon | null;
 }
 
-const isGroup = (sqon: Sqon): sqon is SqonGroup => Array.isArray(sqon.content);
-const isChoice = (sqon: Sqon): sqon is SqonValues => /^(in|={1,3})$/.test(sqon.op);
+type Group = Extract<NormalSqon, { op: SqonGroup['op'] }>;
 
-/** Whether it is shaped well enough to be walked. The engine checks the grammar. */
-export function isWalkable(sqon: unknown, depth = 0): sqon is Sqon {
+const isGroup = (sqon: NormalSqon): sqon is Group => Array.isArray(sqon.content);
+
+/** Whether a normalised filter can be put in words without a crash. The engine checks the rest. */
+export function isWalkable(sqon: unknown, depth = 0): boolean {
   const { op, content } = (sqon ?? {}) as { op?: unknown; content?: unknown };
   if (typeof op !== 'string' || typeof content !== 'object' || !content || depth > 64) return false;
   if (['and', 'or', 'not'].includes(op)) {
     return Array.isArray(content) && content.every((part) => isWalkable(part, depth + 1));
   }
-  const { fieldName, field, fieldNames, value } = content as Record<string, unknown>;
-  const names: unknown[] = Array.isArray(fieldNames) ? fieldNames : [fieldName ?? field];
+  const { fieldName, fieldNames, value } = content as Record<string, unknown>;
+  const names: unknown[] = Array.isArray(fieldNames) ? fieldNames : [fieldNames ?? fieldName];
   const isNamed = op === 'native' || names.every((name) => typeof name === 'string');
   return isNamed && [value].flat().every((item) => item === null || typeof item !== 'object');
 }
 
-export function fieldsIn(sqon: Sqon | null): string[] {
-  if (!sqon) return [];
-  if (isGroup(sqon)) return [...new Set(sqon.content.flatMap(fieldsIn))];
-  const named = sqon.content as { fieldName?: unknown; field?: unknown; fieldNames?: unknown };
-  return [named.fieldNames ?? named.fieldName ?? named.field]
-    .flat()
-    .flatMap((name) => (typeof name === 'string' ? dotted(name) : []));
-}
+const relations = new Map([
+  ['not-in', 'not'],
+  ['some-not-in', 'not all of'],
+  ['all', 'all of'],
+  ['gt', 'above'],
+  ['gte', 'from'],
+  ['lt', 'below'],
+  ['lte', 'up to'],
+  ['filter', 'like'],
+]);
 
-const relations = new Map(
-  Object.entries({
-    'not-in != !==': 'not',
-    'some-not-in': 'not all of',
-    all: 'all of',
-    'gt >': 'above',
-    'gte >=': 'from',
-    'lt <': 'below',
-    'lte <=': 'up to',
-    'filter wildcard': 'like',
-  }).flatMap(([ops, words]) => ops.split(' ').map((op) => [op, words] as const)),
-);
+const comparisons = ['between', 'gt', 'gte', 'lt', 'lte'];
 
 function valueWords(value: unknown, { content }: SqonValues): string {
   const key = String(value);
@@ -60,7 +53,7 @@ function valueWords(value: unknown, { content }: SqonValues): string {
 
 function comparisonWords({ op, content }: SqonComparison, isDate: boolean): string {
   const [first = '', second = ''] = [content.value].flat();
-  const isOpen = op === 'between' ? content.halfOpen : ['lt', '<'].includes(op);
+  const isOpen = op === 'between' ? content.halfOpen : op === 'lt';
   const end = op === 'between' ? second : first;
   const lastDay = isOpen && isDate ? lastDayBefore(end) : undefined;
   if (op !== 'between') {
@@ -70,23 +63,23 @@ function comparisonWords({ op, content }: SqonComparison, isDate: boolean): stri
   return `${boundLabel(first, isDate)} to ${ending}`;
 }
 
-function leafWords(leaf: Sqon, { isDate }: Vocabulary): string {
+function leafWords(leaf: NormalSqon, { isDate }: Vocabulary): string {
   if (leaf.op === 'native') return `a native query: ${JSON.stringify(leaf.content)}`;
-  if (/^(between|[gl]te?|[<>]=?)$/.test(leaf.op)) {
-    return comparisonWords(leaf as SqonComparison, fieldsIn(leaf).some(isDate));
+  if (comparisons.includes(leaf.op)) {
+    return comparisonWords(leaf as SqonComparison, filteredFields(leaf).some(isDate));
   }
   const values = [(leaf as SqonValues).content.value].flat();
-  if (isChoice(leaf)) return values.map((value) => valueWords(value, leaf)).join(' or ');
+  if (leaf.op === 'in') return values.map((value) => valueWords(value, leaf)).join(' or ');
   const listed = values.map((value) => valueLabel(String(value))).join(', ');
   return `${relations.get(leaf.op) ?? leaf.op} ${listed}`;
 }
 
-export function filterWords(sqon: Sqon, words: Vocabulary): string {
+function clauseWords(sqon: NormalSqon, words: Vocabulary): string {
   if (!isGroup(sqon)) {
-    return `${fieldsIn(sqon).map(words.labelOf).join(' or ')}: ${leafWords(sqon, words)}`;
+    return `${filteredFields(sqon).map(words.labelOf).join(' or ')}: ${leafWords(sqon, words)}`;
   }
   const parts = sqon.content.map((part) => {
-    const text = filterWords(part, words);
+    const text = clauseWords(part, words);
     return sqon.content.length > 1 ? `(${text})` : text;
   });
   const joined = parts.join(sqon.op === 'and' ? ' and ' : ' or ') || 'everything';
@@ -94,27 +87,35 @@ export function filterWords(sqon: Sqon, words: Vocabulary): string {
   return sqon.pivot ? `${text}, in the same ${sqon.pivot}` : text;
 }
 
-const topClauses = (sqon: Sqon): Sqon[] =>
-  sqon.op === 'and' && !sqon.pivot ? sqon.content.flatMap(topClauses) : [sqon];
+export function filterWords(filters: Sqon | null, words: Vocabulary): string {
+  const normal = normalizeFilters(filters);
+  return normal ? clauseWords(normal, words) : 'none';
+}
 
 // A longer list, as of pasted ids, is one chip.
 const mostValueChips = 12;
 
 export function chipsOf(filters: Sqon | null, words: Vocabulary): Chip[] {
-  const clauses = filters ? topClauses(filters) : [];
+  const clauses = normalizeFilters(filters)?.content ?? [];
+  const fieldOfChoice = clauses.map((clause) => clause.op === 'in' && clause.content.fieldName);
   return clauses.flatMap((clause, at): Chip[] => {
-    const replacedBy = (...others: Sqon[]): Sqon | null => {
+    const replacedBy = (...others: NormalSqon[]): Sqon | null => {
       const content = clauses.toSpliced(at, 1, ...others);
       return content.length > 0 ? { op: 'and', content } : null;
     };
-    if (isGroup(clause)) return [{ text: filterWords(clause, words), without: () => replacedBy() }];
+    if (isGroup(clause)) return [{ text: clauseWords(clause, words), without: () => replacedBy() }];
 
-    const field = fieldsIn(clause).map(words.labelOf).join(' or ');
+    const field = filteredFields(clause).map(words.labelOf).join(' or ');
     const whole = (text: string) => [{ field, text, without: () => replacedBy() }];
-    if (!isChoice(clause)) return whole(leafWords(clause, words));
+    if (clause.op !== 'in') return whole(leafWords(clause, words));
     const values = [clause.content.value].flat();
-    if (values.length > mostValueChips) return whole(`any of ${values.length} values`);
-    if (values.length <= 1) return whole(leafWords(clause, words));
+    const all =
+      values.length > mostValueChips ? `any of ${values.length} values` : leafWords(clause, words);
+    // Several chips of one field read as "or". Several clauses on it must all hold, and say so.
+    const { fieldName } = clause.content;
+    if (fieldOfChoice.indexOf(fieldName) < at) return whole(`and also ${all}`);
+    const isAlone = fieldOfChoice.lastIndexOf(fieldName) === at;
+    if (!isAlone || values.length <= 1 || values.length > mostValueChips) return whole(all);
     return values.map((value, i) => ({
       field,
       text: valueWords(value, clause),

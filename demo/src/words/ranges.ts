@@ -10,10 +10,25 @@ export const isoDay = (ms: number): string => new Date(ms).toISOString().replace
 export const isoInstant = (ms: number): string =>
   ms % dayMs === 0 ? isoDay(ms) : new Date(ms).toISOString();
 
+const isYear = (text: string) => /^\d{4}$/.test(text);
+
+/** A bound's value. A year, month or day alone gives its first instant. */
 export function toNumber(bound: number | string, isDate: boolean): number {
-  if (typeof bound === 'number' || !isDate || /^-?\d+$/.test(bound)) return Number(bound);
+  if (typeof bound === 'number' || !isDate) return Number(bound);
+  if (/^-?\d+$/.test(bound) && !isYear(bound)) return Number(bound);
   const iso = bound.replace(' ', 'T');
   return Date.parse(/T[\d:.]+$/.test(iso) ? `${iso}Z` : iso);
+}
+
+/** The same, but a year, month or day alone gives its last instant, as `lte` and `gt` read it. */
+export function toLastNumber(bound: number | string, isDate: boolean): number {
+  const first = toNumber(bound, isDate);
+  if (!isDate || typeof bound === 'number' || !/^\d{4}(-\d\d){0,2}$/.test(bound)) return first;
+  const next = new Date(first);
+  if (isYear(bound)) next.setUTCFullYear(next.getUTCFullYear() + 1);
+  else if (/^\d{4}-\d\d$/.test(bound)) next.setUTCMonth(next.getUTCMonth() + 1);
+  else next.setUTCDate(next.getUTCDate() + 1);
+  return next.getTime() - 1;
 }
 
 export const isInstant = (ms: number): boolean => !Number.isNaN(new Date(ms).getTime());

@@ -16,6 +16,12 @@ export function labelFromName(name: string): string {
   return words.charAt(0).toUpperCase() + words.slice(1) || name;
 }
 
+/** The engine names the place of a mistake in its request, which means nothing to a visitor. */
+export const visitorMessageOf = (cause: unknown): string =>
+  messageOf(cause)
+    .replace(/^request\.\S+ (?:is|names) (?=")/, 'The link names ')
+    .replace(/^request\.\S+ /, 'Part of the link ');
+
 export const isSentinel = (key: string): boolean => key === MISSING || key === NOT_AVAILABLE;
 
 export function valueLabel(key: string): string {
@@ -23,6 +29,8 @@ export function valueLabel(key: string): string {
   if (key === NOT_AVAILABLE) return 'On nodes without this field';
   return key.trim() === '' ? `“${key}” (blank)` : key;
 }
+
+export const listMayBeShort = 'Commoner values may be missing from this list.';
 
 export const noneFromSome = 'No values from the nodes that answered.';
 

@@ -1,0 +1,139 @@
+// Bounds, causes and one moment on the page, and what Back may restore.
+import assert from 'node:assert/strict';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { after, test } from 'node:test';
+import { documentType, schemaOf, serveGraphql } from '../../demo/showcase/own-nodes.mjs';
+import { startProvider } from '../../demo/showcase/provider.mjs';
+import { bundlePortal } from '../../scripts/lib/portal.mjs';
+import { faults, startFaultProxy } from '../servers/fault-proxy.mjs';
+import { startBrowser } from '../support/browser.mjs';
+import { eventually, openPortal, scratchFolder } from './support.mjs';
+
+const site = scratchFolder();
+const [browser] = await Promise.all([
+  startBrowser({ folders: { '/portal': site }, backForwardCache: true }),
+  bundlePortal(site),
+]);
+after(() => browser.stop());
+
+const fields = { sex: 'keyword', stage: 'keyword', code: 'keyword' };
+const donors = (count) =>
+  Array.from({ length: count }, (_, i) => ({
+    sex: i % 2 ? 'Male' : 'Female',
+    stage: `Stage ${i % 3}`,
+    code: `C${i}`,
+  }));
+const schemaOfDonors = (count) => schemaOf(fields, donors(count));
+
+/** Publishes the portal over one node behind a fault proxy, and opens it. */
+async function publish(t, schemaFor, { portal, node } = {}) {
+  const server = await serveGraphql(schemaFor);
+  const proxy = await startFaultProxy(`${server.origin}/graphql`);
+  t.after(() => Promise.all([proxy.stop(), server.stop()]));
+  const remoteNodes = [
+    { displayName: 'Lyon', documentType, graphqlUrl: proxy.url, records: true, ...node },
+  ];
+  const settings = { facets: ['sex'], charts: ['sex'], ...portal };
+  writeFileSync(join(site, 'network.json'), JSON.stringify({ portal: settings, remoteNodes }));
+  return { proxy, open: () => openPortal(t, browser, '/portal/') };
+}
+
+const sumOf = (rows) => rows.reduce((sum, [, count]) => sum + Number(count), 0);
+
+test('after records are added, all numbers move together', async (t) => {
+  let schema = await schemaOfDonors(12);
+  const portal = await (await publish(t, () => schema)).open();
+  const { page } = portal;
+  await eventually(async () => sumOf(await portal.values('Sex')), 12);
+  assert.match(await page.locator('.counted').textContent(), /^Counted \d+ \w+ \d{4}/);
+
+  schema = await schemaOfDonors(18);
+  await portal.button('Stage').click();
+  const numbers = async () => [
+    await portal.total(),
+    sumOf(await portal.values('Sex')),
+    sumOf(await portal.values('Stage')),
+  ];
+  await eventually(numbers, ['18 records', 18, 18]);
+
+  await portal.button('Code').click();
+  await portal.button('Show more').waitFor();
+  schema = await schemaOfDonors(24);
+  await page.getByLabel('Search Code').fill('C23');
+  await eventually(() => portal.values('Code'), [['C23', '1']]);
+  assert.deepEqual(await numbers(), ['24 records', 24, 24]);
+
+  schema = await schemaOfDonors(30);
+  await page.getByRole('link', { name: 'Records' }).click();
+  await eventually(() => page.locator('.pager [role=status]').textContent(), '1 to 20 of 30');
+  await eventually(numbers, ['30 records', 30, 30]);
+});
+
+test('a field with too many values says so, and the other counts stay exact', async (t) => {
+  const schema = await schemaOfDonors(1500);
+  const { proxy, open } = await publish(t, () => schema, {
+    portal: { facets: ['sex', 'code'], charts: ['sex', 'code'] },
+  });
+  // As a server does past its limit on buckets, this one gives a list's head and refuses all of it.
+  const errors = [{ message: 'too_many_buckets_exception' }];
+  proxy.inject(
+    faults.rewrite(({ data }) => {
+      const lists = Object.values(data?.[documentType] ?? {}).flatMap((each) =>
+        Object.values(each),
+      );
+      if (lists.some((list) => list?.buckets?.length >= 1500)) return { errors };
+    }),
+    { on: 'count' },
+  );
+  const portal = await open();
+  await eventually(
+    () => portal.facet('Code').locator('.remarks').textContent(),
+    /Lyon .* Commoner values may be missing/,
+  );
+  assert.equal(await portal.total(), '1,500 records');
+  assert.deepEqual(await portal.values('Sex'), [
+    ['Female', '750'],
+    ['Male', '750'],
+  ]);
+  assert.equal((await portal.values('Code')).length >= 8, true);
+  assert.equal(await portal.page.locator('.chart .pill').count(), 1);
+  await portal.assertAccessible();
+
+  const rows = await portal.exported();
+  assert.deepEqual(
+    rows.filter((row) => row.section === 'not exact').map((row) => row.name),
+    ['code'],
+  );
+  assert.match(rows.find((row) => row.section === 'time').Lyon, /^\d{4}-.*Z$/);
+});
+
+test("Back does not bring a member's page back after sign-out", async (t) => {
+  const provider = await startProvider(`${browser.origin}/portal/`);
+  t.after(provider.stop);
+  const [open, members] = await Promise.all([schemaOfDonors(4), schemaOfDonors(9)]);
+  const published = await publish(t, ({ headers }) => (headers.authorization ? members : open), {
+    portal: { signIn: provider.signIn },
+    node: { requests: { headers: ['Authorization'] } },
+  });
+  const portal = await published.open();
+  const { page } = portal;
+  await portal.button('Sign in').click();
+  await portal.button('Continue as the demo user').click();
+  await eventually(portal.total, '9 records');
+  await page.evaluate(() => {
+    addEventListener('pageshow', ({ persisted }) => {
+      if (persisted) sessionStorage.restored = `with "${document.body.textContent}"`;
+    });
+  });
+
+  // The user signs out on a later page of this tab, which leaves no user in its storage.
+  await page.goto(`${browser.origin}/`);
+  await page.evaluate(() => {
+    sessionStorage.clear();
+    history.back();
+  });
+  const read = () =>
+    page.evaluate(() => [sessionStorage.restored, document.querySelector('.total')?.textContent]);
+  await eventually(read, ['with ""', '4 records']);
+});
