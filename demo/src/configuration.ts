@@ -6,10 +6,9 @@ import { dotted, messageOf } from './words/text.js';
 const file = 'network.json';
 
 const text = v.pipe(v.string('must be text.'), v.trim(), v.nonEmpty('must not be empty.'));
-const fieldName = v.pipe(text, v.transform(dotted));
 const fieldNames = v.optional(
   v.pipe(
-    v.array(fieldName, 'must be a list of field names.'),
+    v.array(text, 'must be a list of field names.'),
     v.transform((names) => [...new Set(names)]),
   ),
 );
@@ -43,7 +42,7 @@ const settingsSchema = section({
   title: v.optional(text, 'Federated search'),
   description: v.optional(text),
   recordName: v.optional(section({ one: text, many: text }), { one: 'record', many: 'records' }),
-  labels: v.optional(v.record(fieldName, text, 'must be an object of field names and labels.'), {}),
+  labels: v.optional(v.record(text, text, 'must be an object of field names and labels.'), {}),
   facets: fieldNames,
   charts: fieldNames,
   columns: fieldNames,
@@ -119,7 +118,7 @@ export async function loadConfiguration() {
       everySetting('valueMap', content).flatMap((map) => Object.keys(map ?? {}).map(dotted)),
     ),
     /** The fields that some node's `textFields` names. */
-    textFields: everySetting('textFields', content).flat().map(String).map(dotted),
+    textFields: everySetting('textFields', content).flat().map(String),
   };
 }
 

@@ -71,12 +71,16 @@ test('the helpers read older spellings, and leave those of other clauses alone',
   assert.deepEqual(selectedKeys(filters, 'sex'), ['F']);
   assert.deepEqual(selectedRange(filters, 'donor.age'), { from: 3 });
   assert.deepEqual(toggleBucket(filters, 'sex', 'F'), and(kept));
-  assert.deepEqual(helpers.filteredFields(filters), ['donor.age', 'sex']);
+  assert.deepEqual(helpers.filteredFields(filters), ['donor__age', 'sex']);
   assert.deepEqual(
     helpers.normalizeFilters(filters),
-    and(leaf('gte', 'donor.age', 3), leaf('in', 'sex', 'F')),
+    and(leaf('gte', 'donor__age', 3), leaf('in', 'sex', 'F')),
   );
   assert.equal(helpers.normalizeFilters({}), null);
+  const has = (content) => ({ op: 'has', content });
+  assert.deepEqual(helpers.normalizeFilters(has(kept)), and(has(leaf('gte', 'donor__age', 3))));
+  assert.deepEqual(helpers.filteredFields(has(kept)), ['donor__age']);
+  assert.deepEqual(setRange(has(kept), 'donor.age', null), and(has(kept)));
   assert.equal(clearField(not(leaf('in', 'sex', ['F'])), 'sex'), null);
 });
 

@@ -28,8 +28,8 @@ const searchIn = async (federation, params) =>
 test("Arranger's components can show and filter on any column", async (t) => {
   const ask = createArrangerFetcher(
     await federateRecords(t, [
-      { 'Sample Type': 'Blood', 性别: '女', 部位: '肺' },
-      { 'Sample Type': 'Skin', 性别: '女', 部位: '肝' },
+      { 'Sample Type': 'Blood', 性别: '女', 部位: '肺', race___1: 'x' },
+      { 'Sample Type': 'Skin', 性别: '女', 部位: '肝', race___1: 'y' },
     ]),
   );
   const run = async (query, variables) => (await ask({ body: { query, variables } })).data.file;
@@ -37,7 +37,12 @@ test("Arranger's components can show and filter on any column", async (t) => {
     '{ file { configs { facets { aggregations { fieldName displayName } } } } }',
   );
   const facets = configs.facets.aggregations;
-  assert.deepEqual(facets.map((each) => each.displayName).sort(), ['Sample Type', '性别', '部位']);
+  assert.deepEqual(facets.map((each) => each.displayName).sort(), [
+    'Race 1',
+    'Sample Type',
+    '性别',
+    '部位',
+  ]);
   for (const { fieldName } of facets) {
     const query = `query($f: JSON) { file { hits(filters: $f, sort: { fieldName: "${fieldName}" }) { total edges { node { ${fieldName} } } }
       aggregations { ${fieldName} { buckets { key doc_count } } } } }`;

@@ -76,8 +76,8 @@ void read_page(const Input& request, SearchRequest& search) {
 }  // namespace
 
 SearchRequest read_search_request(const Input& request, const Config& config, Mentions& mentions) {
-  request.allow_only({"text", "filters", "orderBy", "ranking", "weights", "first", "after", "last",
-                      "before", "offset", "cursors", "fields", "highlight", "aggregations",
+  request.allow_only({"count", "text", "filters", "orderBy", "ranking", "weights", "first", "after",
+                      "last", "before", "offset", "cursors", "fields", "highlight", "aggregations",
                       "nodesFilter", "include_missing", "aggregations_filter_themselves"});
   SearchRequest search{.text = read_text(request["text"]),
                        .order = read_order(request["orderBy"], mentions),

@@ -2,6 +2,7 @@
 #include "crosstally/search/search_job.hpp"
 
 #include "crosstally/counts/count_job.hpp"
+#include "crosstally/counts/has_conditions.hpp"
 #include "crosstally/search/pager.hpp"
 
 namespace crosstally {
@@ -12,13 +13,15 @@ class SearchJob final : public CountJob {
   SearchJob(const Input& request, const Config& config)
       : CountJob(request, config),
         search_(read_search_request(request, config, mentions)),
-        has_aggregations_(!request["aggregations"].json().empty()) {
+        has_aggregations_(!request["aggregations"].json().empty()),
+        has_conditions_(entity() && !has_conditions(filter()).empty()) {
     bool is_resumed = search_.cursor.empty();
     if (!request.failed()) {
       std::vector<std::size_t> nodes;
       for (const std::size_t node : nodes_by_id(config, excluded)) {
         if (config.nodes[node].records) nodes.push_back(node);
       }
+      check_conditions(request, config, nodes);
       pager_ = std::make_unique<Pager>(search_, nodes, filter(), config);
       is_resumed = pager_->resume();
     }
@@ -42,10 +45,7 @@ class SearchJob final : public CountJob {
   MaybeProblem write(Sources sources, Report& report) override {
     pager_->report_skips(report);
     if (auto problem = CountJob::write(sources, report)) return problem;
-    Bounds pageable;
-    for (const NodeStatus& status : report.nodes) {
-      if (status.node->records) pageable += status.hits;
-    }
+    const Bounds pageable = pageable_records(sources, report);
     Json& body = report.body;
     body["totalCount"] = pageable.least;
     if (!pageable.is_exact()) body["totalCountAtMost"] = most_json(pageable);
@@ -56,6 +56,44 @@ class SearchJob final : public CountJob {
   }
 
  private:
+  // Under `has`, a node can tell which records match only if each record is one entity. Otherwise
+  // it would take the entities' ids.
+  bool can_select_records(const NodeConfig& node) const {
+    return !has_conditions_ || node.documents == entity()->name;
+  }
+
+  void check_conditions(const Input& request, const Config& config,
+                        const std::vector<std::size_t>& paged_nodes) const {
+    if (has_conditions_ && !search_.text.empty())
+      request["text"].reject("cannot be used with has.");
+    for (const std::size_t node : paged_nodes) {
+      if (search_.count == 0 || can_select_records(config.nodes[node])) continue;
+      request["filters"].reject(
+          concat({"holds has, by which the node ", quote(config.nodes[node].id),
+                  " can count but not list records. Ask with first: 0, or leave that node out."}));
+    }
+  }
+
+  // These are records, also where the nodes' `hits` are entities.
+  Bounds pageable_records(Sources sources, const Report& report) const {
+    std::vector<Count> records(report.nodes.size());
+    for (const Source* source : sources) records[source->index()] = hits(*source);
+    Bounds pageable;
+    for (std::size_t i = 0; i < records.size(); ++i) {
+      const NodeStatus& status = report.nodes[i];
+      if (!status.node->records || status.problem.code == reason::excluded) continue;
+      if (!entity()) {
+        pageable += status.hits;
+      } else if (!can_select_records(*status.node)) {
+        pageable += Bounds::at_least(0);
+      } else {
+        pageable +=
+            status.hits.is_exact() ? Bounds::exactly(records[i]) : Bounds::at_least(records[i]);
+      }
+    }
+    return pageable;
+  }
+
   // Hits come with a total, which saves a count. But when aggregations are asked again, hits are
   // not, so beside aggregations the total is a count that is asked again with them.
   const Question* ask_total(Source& source, const ScopePtr& scope) override {
@@ -65,6 +103,7 @@ class SearchJob final : public CountJob {
 
   SearchRequest search_;
   bool has_aggregations_;
+  bool has_conditions_;  // the filter holds `has`
   std::unique_ptr<Pager> pager_;
 };
 

@@ -10,6 +10,10 @@ const predicates: Partial<Record<CauseCode, string>> = {
   unindexed: 'holds values that it cannot count, such as very long ones',
   overlap: 'has several values that count as one here, and a record may hold more than one of them',
   unlisted_numbers: 'can measure these numbers, but not list them',
+  withheld: 'does not share identifiers',
+  uncertain_entities: 'could give only bounds for this count',
+  too_many_values: 'has too many different values to count each of them in this way',
+  repeated_values: 'holds several numbers in one record, and cannot rank them exactly',
 };
 
 /** One sentence for each cause, which names the node. None for an exact count. */

@@ -16,7 +16,7 @@ export interface Limits {
 const needsLiteral = (key: string) => key.includes('*') || key.startsWith('set_id:');
 
 const isOn = ({ content }: NormalSqon, field: string): boolean =>
-  'fieldName' in content && content.fieldName === dotted(field);
+  'fieldName' in content && dotted(content.fieldName) === dotted(field);
 
 /** The `in` leaves of a clause that does nothing but choose values of the field. */
 function choicesOf(clause: Sqon, field: string): SqonValues[] {
@@ -154,8 +154,8 @@ export function toggleBucket(
 /** Removes every clause that names only this field: its ticks, its range and any others. */
 export function clearField(filters: Filters, field: string): SqonGroup | null {
   const isOwn = (clause: Sqon) => {
-    const [first, ...others] = filteredFields(clause);
-    return first === dotted(field) && others.length === 0;
+    const names = filteredFields(clause);
+    return names.length > 0 && names.every((name) => dotted(name) === dotted(field));
   };
   return allOf(clausesOf(filters).filter((clause) => !isOwn(clause)));
 }

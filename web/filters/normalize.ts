@@ -1,7 +1,6 @@
 // SQON has several spellings for one thing. Code that reads a filter gets one spelling from here.
 // This is not in the engine, because the filter helpers must work before it has loaded.
 import type { NormalSqon, Sqon } from '../types/sqon.js';
-import { dotted } from './field-names.js';
 
 export type Filters = Sqon | null | undefined;
 
@@ -21,13 +20,11 @@ const aliases = new Map<unknown, string>([
 const isObject = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
-const nameOf = (name: unknown) => (typeof name === 'string' ? dotted(name) : name);
-
 function normalContent({ field, fields, ...content }: Record<string, unknown>) {
   const name = content.fieldName ?? field;
   const names = content.fieldNames ?? fields;
-  if (name !== undefined) content.fieldName = nameOf(name);
-  if (names !== undefined) content.fieldNames = Array.isArray(names) ? names.map(nameOf) : names;
+  if (name !== undefined) content.fieldName = name;
+  if (names !== undefined) content.fieldNames = names;
   return content;
 }
 
@@ -35,6 +32,7 @@ function normal(sqon: unknown): unknown {
   if (!isObject(sqon)) return sqon;
   const { op, content } = sqon;
   if (Array.isArray(content)) return { ...sqon, content: content.map(normal) };
+  if (op === 'has') return { ...sqon, content: normal(content) };
   return isObject(content)
     ? { ...sqon, op: aliases.get(op) ?? op, content: normalContent(content) }
     : sqon;
@@ -60,7 +58,7 @@ export const allOf = <Clause>(content: Clause[]): { op: 'and'; content: Clause[]
 
 /**
  * The same filter as one `and` of its clauses, or null if it has none. Operators get their names
- * (`gte` for `>=`), `field` becomes `fieldName`, and `a__b` becomes `a.b`. Anything malformed is
+ * (`gte` for `>=`), and `field` becomes `fieldName`. Anything malformed is
  * kept as it is, so that a query refuses it.
  */
 export const normalizeFilters = (filters: Filters): { op: 'and'; content: NormalSqon[] } | null =>
@@ -68,11 +66,12 @@ export const normalizeFilters = (filters: Filters): { op: 'and'; content: Normal
 
 function namesIn({ content }: NormalSqon): string[] {
   if (Array.isArray(content)) return content.flatMap(namesIn);
+  if ('op' in content) return namesIn(content);
   if ('fieldNames' in content) return content.fieldNames;
   return 'fieldName' in content ? [content.fieldName] : [];
 }
 
-/** The fields that a filter names, each once. */
+/** The fields that a filter names, each once and as written. */
 export const filteredFields = (filters: Filters): string[] => [
   ...new Set(normalizeFilters(filters)?.content.flatMap(namesIn)),
 ];

@@ -2,7 +2,7 @@
 import { computed, signal } from '@preact/signals';
 import type { Federation, FieldInfo } from 'crosstally';
 import { namedFields, type Settings } from '../configuration.js';
-import { labelFromName } from '../words/text.js';
+import { dotted, labelFromName } from '../words/text.js';
 
 export const isNumeric = ({ type }: FieldInfo): boolean => type === 'number' || type === 'date';
 
@@ -33,16 +33,20 @@ function discover(federation: Federation) {
 
 export function createCatalogue(federation: Federation, settings: Settings) {
   const { discovery, refresh, forget } = discover(federation);
-  const labels = new Map(Object.entries(settings.labels));
-  const labelOf = (name: string) => labels.get(name) ?? labelFromName(name);
+  const labels = new Map(
+    Object.entries(settings.labels).map(([name, text]) => [dotted(name), text]),
+  );
+  const labelOf = (name: string) => labels.get(dotted(name)) ?? labelFromName(name);
   const collator = new Intl.Collator('en', { numeric: true });
 
   const found = computed(() => discovery.value.fields);
   const byName = computed(() => new Map(found.value.map((field) => [field.name, field])));
-  const named = (names: string[]) => names.flatMap((name) => byName.value.get(name) ?? []);
+  const find = (name: string) => byName.value.get(name) ?? byName.value.get(dotted(name));
+  const named = (names: string[]) => [...new Set(names.flatMap((name) => find(name) ?? []))];
+  const hidden = computed(() => new Set(named(settings.hidden ?? [])));
   const listed = computed(() =>
     found.value
-      .filter(({ name }) => !settings.hidden?.includes(name))
+      .filter((field) => !hidden.value.has(field))
       .sort((a, b) => collator.compare(labelOf(a.name), labelOf(b.name))),
   );
   // With no settings, the fields that most nodes share come first.
@@ -61,7 +65,9 @@ export function createCatalogue(federation: Federation, settings: Settings) {
 
   return {
     labelOf,
-    isDate: (name: string) => byName.value.get(name)?.type === 'date',
+    isDate: (name: string) => find(name)?.type === 'date',
+    /** The name under which discovery lists a field. */
+    listedName: (name: string) => find(name)?.name ?? name,
     refresh,
     /** Drops the fields on show, which otherwise stay while the nodes are asked again. */
     forget,
@@ -84,7 +90,7 @@ export function createCatalogue(federation: Federation, settings: Settings) {
     /** Names in the settings that no node has, once every node has been heard. */
     unknownNames: computed(() => {
       if (loading.value || discovered.value.size < federation.nodes.length) return [];
-      return namedFields(settings).filter((name) => !byName.value.has(name));
+      return namedFields(settings).filter((name) => !find(name));
     }),
   };
 }

@@ -6,6 +6,7 @@ import { useContext } from 'preact/hooks';
 import type { Account } from '../account.js';
 import type { Configuration } from '../configuration.js';
 import { hasAnswered } from '../words/figures.js';
+import { dotted } from '../words/text.js';
 import { createAddress } from './address.js';
 import { aggregationsFor, type ListChoice } from './aggregations.js';
 import { createCatalogue } from './catalogue.js';
@@ -45,15 +46,15 @@ export function createPortal(parts: Parts) {
   });
 
   const filters = computed(() => address.scope.value?.filters ?? null);
-  const filtered = computed(() => filteredFields(filters.value));
+  const filtered = computed(() => filteredFields(filters.value).map(catalogue.listedName));
 
   const toggled = signal<ReadonlyMap<string, boolean>>(new Map());
-  const startsOpen = new Set(filtered.peek());
+  const startsOpen = new Set(filtered.peek().map(dotted));
   const openFacets = computed(() =>
     catalogue.facets.value.filter(
       (field) =>
         toggled.value.get(field.name) ??
-        (startsOpen.has(field.name) || catalogue.featured.value.includes(field)),
+        (startsOpen.has(dotted(field.name)) || catalogue.featured.value.includes(field)),
     ),
   );
   const shown = computed(() => [...new Set([...openFacets.value, ...catalogue.charts.value])]);

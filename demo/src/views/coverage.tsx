@@ -11,7 +11,13 @@ const mostRows = 40;
 function Cell({ field, nodeId, isKnown }: { field: FieldInfo; nodeId: string; isKnown: boolean }) {
   if (!isKnown) return <td class="muted">Unknown</td>;
   const conflict = field.conflicts?.find((other) => other.nodeId === nodeId);
-  if (conflict) return <td class="caution">As {conflict.type}</td>;
+  if (conflict)
+    return (
+      <td class="caution">
+        As {conflict.type}
+        {conflict.cause && `. ${conflict.cause}`}
+      </td>
+    );
   return field.nodes.includes(nodeId) ? <td class="has">Yes</td> : <td class="lacks">No</td>;
 }
 

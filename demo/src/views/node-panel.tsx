@@ -73,6 +73,7 @@ function NodeRow({ node, status, hits, scale, chosen }: RowProps) {
           <Retry node={status} />
         </p>
       )}
+      {!failed && isChosen && status?.errors && <p class="diagnosis">{status.errors}</p>}
       {lacked.length > 0 && (
         <p class="diagnosis">Does not record {nameSome(lacked.map(catalogue.labelOf))}.</p>
       )}

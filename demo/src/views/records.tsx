@@ -14,7 +14,7 @@ import {
   type Count,
 } from '../words/figures.js';
 import { boundLabel, toNumber, isInstant } from '../words/ranges.js';
-import { nameSome, namesOf, visitorMessageOf } from '../words/text.js';
+import { dotted, nameSome, namesOf, visitorMessageOf } from '../words/text.js';
 import { Figure, Icon, Notice, RecordFailures, Scroller, SearchBox, Turn } from './parts.js';
 
 const pageSize = 20;
@@ -53,7 +53,7 @@ function Heading({ field }: { field: FieldInfo }) {
   const { address, catalogue, remapped } = usePortal();
   const { name, type, conflicts } = field;
   // A node whose values differ from the others' cannot sort them, and its records would drop out.
-  const canSort = type !== 'text' && !conflicts && !remapped.has(name);
+  const canSort = type !== 'text' && !conflicts && !remapped.has(dotted(name));
   const { sort } = address.choices.value;
   const order = sort === name ? 'ascending' : sort === `-${name}` ? 'descending' : undefined;
   const next = order ? { ascending: `-${name}`, descending: '' }[order] : name;

@@ -27,6 +27,7 @@ export function isWalkable(sqon: unknown, depth = 0): boolean {
   if (['and', 'or', 'not'].includes(op)) {
     return Array.isArray(content) && content.every((part) => isWalkable(part, depth + 1));
   }
+  if (op === 'has') return isWalkable(content, depth + 1);
   const { fieldName, fieldNames, value } = content as Record<string, unknown>;
   const names: unknown[] = Array.isArray(fieldNames) ? fieldNames : [fieldNames ?? fieldName];
   const isNamed = op === 'native' || names.every((name) => typeof name === 'string');
@@ -75,6 +76,7 @@ function leafWords(leaf: NormalSqon, { isDate }: Vocabulary): string {
 }
 
 function clauseWords(sqon: NormalSqon, words: Vocabulary): string {
+  if (sqon.op === 'has') return `some record with (${clauseWords(sqon.content, words)})`;
   if (!isGroup(sqon)) {
     return `${filteredFields(sqon).map(words.labelOf).join(' or ')}: ${leafWords(sqon, words)}`;
   }
@@ -103,7 +105,8 @@ export function chipsOf(filters: Sqon | null, words: Vocabulary): Chip[] {
       const content = clauses.toSpliced(at, 1, ...others);
       return content.length > 0 ? { op: 'and', content } : null;
     };
-    if (isGroup(clause)) return [{ text: clauseWords(clause, words), without: () => replacedBy() }];
+    if (isGroup(clause) || clause.op === 'has')
+      return [{ text: clauseWords(clause, words), without: () => replacedBy() }];
 
     const field = filteredFields(clause).map(words.labelOf).join(' or ');
     const whole = (text: string) => [{ field, text, without: () => replacedBy() }];

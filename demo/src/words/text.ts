@@ -3,7 +3,7 @@ import { MISSING, NOT_AVAILABLE } from 'crosstally';
 export const messageOf = (cause: unknown): string =>
   cause instanceof Error ? cause.message : String(cause);
 
-/** The spelling of a field's name that discovery uses. */
+/** A link or a setting may write `donor.sex` as `donor__sex`. */
 export const dotted = (name: string): string => name.replaceAll('__', '.');
 
 export function labelFromName(name: string): string {

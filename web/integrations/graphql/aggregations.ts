@@ -1,5 +1,5 @@
 // Aggregations in Arranger's shapes.
-import type { Aggregation, Bucket } from '../../types/counts.js';
+import type { Aggregation, AggregationOptions, Bucket } from '../../types/counts.js';
 import type { Batch } from './batch.js';
 import { isNumeric, type Field } from './catalogue.js';
 import { atMostOf } from './execution.js';
@@ -8,23 +8,28 @@ import { atMostOf } from './execution.js';
 // `aggregations`, which is what Arranger's clients expect.
 export const aggregationTypes = `
   type Bucket {
+    "The results of the list's aggregations argument, as query gives them."
+    aggregations: JSON
     "The most that the count can be: doc_count if that is exact, and null if there is no bound."
     atMost: Float
     doc_count: Float!, key: String!, key_as_string: String
   }
   type Stats { avg: Float, count: Float!, max: Float, min: Float, sum: Float! }
+  "atLeast and atMost equal the value if that is exact, and are null if there is no bound."
+  type Percentile { atLeast: Float, atMost: Float, percent: Float!, value: Float }
   input RangesArg { from: Float, key: String, to: Float }
   type Aggregations {
     bucket_count: Int
-    buckets(max: Int): [Bucket!]!
+    buckets(max: Int, aggregations: JSON): [Bucket!]!
     cardinality(precision_threshold: Int): Int
   }
   type NumericAggregations {
     "Arranger's charts ask for these two until they have learnt that the field is numeric."
     bucket_count: Int
-    buckets(max: Int): [Bucket!]!
-    histogram(interval: Float): Aggregations!
-    range(ranges: [RangesArg!]!): Aggregations!
+    buckets(max: Int, aggregations: JSON): [Bucket!]!
+    histogram(interval: Float, aggregations: JSON): Aggregations!
+    percentiles(percents: [Float!]!): [Percentile!]!
+    range(ranges: [RangesArg!]!, aggregations: JSON): Aggregations!
     stats: Stats!
     "Records without a value."
     missing: Float!
@@ -56,15 +61,22 @@ function booleanBucket(bucket: Bucket) {
   return key ? { ...bucket, key, key_as_string: bucket.key } : bucket;
 }
 
+/** The arguments of a list of buckets. The engine checks the inner aggregations. */
+type ListArguments<Own> = Own & { aggregations?: AggregationOptions['aggregations'] | null };
+
 function termsOf(field: Field, batch: Batch): object {
   const { name, type } = field;
   // A number's values are listed only when an option says so.
-  const list = (top?: number) =>
-    batch.ask(name, isNumeric(field) && top === undefined ? { top, cardinality: true } : { top });
+  const list = (top?: number, aggregations?: AggregationOptions['aggregations']) =>
+    batch.ask(name, {
+      top,
+      aggregations,
+      ...(isNumeric(field) && top === undefined && { cardinality: true }),
+    });
   let listed: Promise<Aggregation | undefined> | undefined;
   return {
-    async buckets({ max }: { max?: number | null }) {
-      const asked = list(max ?? undefined);
+    async buckets({ max, aggregations }: ListArguments<{ max?: number | null }>) {
+      const asked = list(max ?? undefined, aggregations ?? undefined);
       listed ??= asked;
       const buckets = (await asked)?.buckets?.map(bounded);
       return type === 'boolean' ? buckets?.map(booleanBucket) : buckets;
@@ -100,14 +112,27 @@ function numbersOf({ name }: Field, batch: Batch): object {
     stats: async () => (await measured())?.stats,
     missing: async () => (await measured())?.missing,
     not_available: async () => (await measured())?.notAvailable,
-    async histogram({ interval }: { interval?: number | null }) {
+    async percentiles({ percents }: { percents: number[] }) {
+      const found = (await batch.ask(name, { percentiles: percents }))?.percentiles;
+      return found?.map((each) => ({ atLeast: each.value, atMost: each.value, ...each }));
+    },
+    async histogram({ interval, aggregations }: ListArguments<{ interval?: number | null }>) {
       const histogram = {
         interval: interval === 0 ? defaultInterval : (interval ?? defaultInterval),
       };
-      return listOf((await batch.ask(name, { histogram }))?.histogram);
+      return listOf(
+        (await batch.ask(name, { histogram, aggregations: aggregations ?? undefined }))?.histogram,
+      );
     },
-    range: async ({ ranges }: { ranges: RangeArgument[] }) =>
-      listOf((await batch.ask(name, { ranges: rangesOf(ranges) }))?.ranges),
+    range: async ({ ranges, aggregations }: ListArguments<{ ranges: RangeArgument[] }>) =>
+      listOf(
+        (
+          await batch.ask(name, {
+            ranges: rangesOf(ranges),
+            aggregations: aggregations ?? undefined,
+          })
+        )?.ranges,
+      ),
   };
 }
 

@@ -1,5 +1,5 @@
 // The network's fields under the names that GraphQL allows.
-import { dotted } from '../../filters/field-names.js';
+import { dotted, fieldNamed } from '../../filters/field-names.js';
 import type { FieldInfo } from '../../types/counts.js';
 
 export interface Field extends FieldInfo {
@@ -57,7 +57,7 @@ export function fieldFinder(fields: Field[]): (name: string) => Field | undefine
     ...fields.map((field) => [dotted(field.graphqlName), field] as const),
     ...fields.map((field) => [field.name, field] as const),
   ]);
-  return (name) => byName.get(dotted(name));
+  return (name) => fieldNamed(byName, name);
 }
 
 export const isNumeric = ({ type }: FieldInfo): boolean => type === 'number' || type === 'date';

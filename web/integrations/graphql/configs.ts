@@ -1,7 +1,6 @@
 // Arranger's `configs`, from which its components lay out facets, charts and tables.
 import { CrosstallyError } from '../../client/errors.js';
-import { dotted } from '../../filters/field-names.js';
-import type { Field } from './catalogue.js';
+import { fieldFinder, type Field } from './catalogue.js';
 
 export interface Layout {
   /** The fields to show as facets, in order. By default, all but text fields. */
@@ -38,12 +37,15 @@ function chosen(fields: Field[], names: string[] | undefined, option: string): F
   if (!Array.isArray(names)) {
     throw new CrosstallyError('invalid_config', `${option} must be a list of field names.`);
   }
-  const byName = new Map(fields.map((field) => [field.name, field]));
-  return names.flatMap((name) => byName.get(dotted(name)) ?? []);
+  const find = fieldFinder(fields);
+  return names.flatMap((name) => find(name) ?? []);
 }
 
 export function configsOf(fields: Field[], { facets, columns, displayNames = {} }: Layout): object {
-  const labels = new Map(Object.entries(displayNames).map(([name, text]) => [dotted(name), text]));
+  const find = fieldFinder(fields);
+  const labels = new Map(
+    Object.entries(displayNames).map(([name, text]) => [find(name)?.name, text]),
+  );
   const display = (field: Field) => ({
     displayName: labels.get(field.name) ?? titleOf(field.name),
     // Arranger's components have no facet for a double.

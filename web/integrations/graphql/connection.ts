@@ -16,7 +16,7 @@ export interface SearchArguments extends Omit<SearchRequest, 'filters'> {
   filters?: unknown;
 }
 
-export const searchArguments = `index: String, text: String, filter: Filter, filters: JSON
+export const searchArguments = `count: String, index: String, text: String, filter: Filter, filters: JSON
   nodesFilter: [String!], orderBy: [OrderBy!], fields: [String!]
   first: Int, after: String, last: Int, before: String`;
 

@@ -83,6 +83,7 @@ export function filterReader(fields: Field[]): FilterReader {
   function read(sqon: unknown): unknown {
     if (!isObject(sqon) || !isObject(sqon.content)) return sqon;
     if (Array.isArray(sqon.content)) return { ...sqon, content: sqon.content.map(read) };
+    if (sqon.op === 'has') return { ...sqon, content: read(sqon.content) };
     const { fieldName, fieldNames, literal, value } = sqon.content;
     const content = {
       ...sqon.content,

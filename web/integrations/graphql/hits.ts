@@ -13,7 +13,7 @@ export interface HitsArguments {
   sort?: (Sort | null)[] | null;
 }
 
-export const hitsArguments = `filters: JSON, first: Int, offset: Int, score: String
+export const hitsArguments = `count: String, filters: JSON, first: Int, offset: Int, score: String
   searchAfter: JSON, sort: [Sort], trackTotalHits: Boolean`;
 
 const defaultPage = 10;

@@ -1,6 +1,6 @@
 // The root fields. Each returns an object whose methods resolve the fields below it.
 import type { GraphQLResolveInfo } from 'graphql';
-import type { QueryRequest, QueryResult } from '../../types/counts.js';
+import type { AggregationOptions, QueryRequest, QueryResult } from '../../types/counts.js';
 import { CrosstallyError } from '../../client/errors.js';
 import type { Federation } from '../../client/federation.js';
 import type { SearchRequest } from '../../types/search.js';
@@ -16,6 +16,7 @@ import { hitsOf, type HitsArguments } from './hits.js';
 import { Selection } from './selection.js';
 
 interface CountArguments {
+  count?: string | null;
   filters?: unknown;
   nodesFilter?: string[] | null;
   include_missing?: boolean | null;
@@ -47,7 +48,7 @@ export class Resolvers {
         }
         const filters = this.#readFilters(given.filters);
         return hitsOf(given, selection.under('edges'), this.fields, (request) =>
-          this.#page({ ...request, filters }, execution, undisclosed),
+          this.#page({ ...request, count: given.count, filters }, execution, undisclosed),
         );
       },
     };
@@ -81,6 +82,7 @@ export class Resolvers {
       throw new CrosstallyError('invalid_request', `The only index is "${this.documentType}".`);
     }
     const scope = {
+      count: given.count,
       text,
       nodesFilter,
       filters: withClauses(this.#readFilters(given.filters), given),
@@ -95,10 +97,7 @@ export class Resolvers {
     );
     const aggregations = (options: CountArguments) => {
       const batch = new Batch(execution, (wanted, call) =>
-        this.federation.search(
-          { ...scope, ...facetOptions(options), first: 0, aggregations: wanted },
-          call,
-        ),
+        this.federation.search({ ...scope, ...facetOptions(options, wanted), first: 0 }, call),
       );
       // These counts are a call of their own. If only it fails, the page's status will not show that.
       batch.disclosure.failures = !page.complete;
@@ -108,14 +107,10 @@ export class Resolvers {
   }
 
   #counts(given: CountArguments, execution: Execution): Batch {
-    const { nodesFilter } = given;
-    const request = {
-      filters: this.#readFilters(given.filters),
-      nodesFilter,
-      ...facetOptions(given),
-    };
-    return new Batch(execution, (aggregations, call) =>
-      this.federation.query({ ...request, aggregations }, call),
+    const { count, nodesFilter } = given;
+    const scope = { count, nodesFilter, filters: this.#readFilters(given.filters) };
+    return new Batch(execution, (wanted, call) =>
+      this.federation.query({ ...scope, ...facetOptions(given, wanted) }, call),
     );
   }
 
@@ -126,11 +121,24 @@ export class Resolvers {
   }
 }
 
-const facetOptions = (given: CountArguments): QueryRequest => ({
-  include_missing: given.include_missing ?? undefined,
-  // In Arranger, stats too ignore their own clause by default. A slider's ends depend on that.
-  aggregations_filter_themselves: given.aggregations_filter_themselves ?? false,
-});
+/**
+ * In Arranger, stats ignore the clauses on their own field, and its sliders depend on that. Arranger
+ * has no percentiles or tables, so an operation that asks for those gets the engine's own default.
+ */
+function facetOptions(
+  given: CountArguments,
+  aggregations: Record<string, AggregationOptions>,
+): QueryRequest {
+  const isAnalysis = Object.values(aggregations).some(
+    (each) => each.percentiles ?? each.aggregations,
+  );
+  return {
+    aggregations,
+    include_missing: given.include_missing ?? undefined,
+    aggregations_filter_themselves:
+      given.aggregations_filter_themselves ?? (isAnalysis ? undefined : false),
+  };
+}
 
 function causesOf(result: QueryResult) {
   const all = [result, ...Object.values(result.aggregations)].flatMap(({ causes = [] }) => causes);

@@ -18,7 +18,7 @@ export interface SchemaOptions extends Layout {
 }
 
 const countArguments =
-  'filters: JSON, include_missing: Boolean, aggregations_filter_themselves: Boolean';
+  'count: String, filters: JSON, include_missing: Boolean, aggregations_filter_themselves: Boolean';
 
 const typesOf = (fields: Field[], type: string) => `
   scalar JSON

@@ -1,7 +1,7 @@
 // Algolia's search parameters, as a request to `search`.
 import type { AggregationOptions, FieldInfo } from '../../types/counts.js';
 import { CrosstallyError } from '../../client/errors.js';
-import { dotted } from '../../filters/field-names.js';
+import { dotted, fieldNamed } from '../../filters/field-names.js';
 import type { SearchRequest } from '../../types/search.js';
 import { sqonOf, type FilterParameters } from './filters.js';
 
@@ -69,7 +69,7 @@ export function scopeOf(parameters: SearchParameters, fields: FieldInfo[]): Sear
 /** An attribute is a field, or the parent of several. As in Algolia, an unknown one gives nothing. */
 const fieldsUnder = (attribute: string, fields: FieldInfo[]): string[] =>
   fields.flatMap(({ name }) => {
-    if (name === dotted(attribute)) return attribute;
+    if (name === attribute || name === dotted(attribute)) return attribute;
     return name.startsWith(`${dotted(attribute)}.`) ? name : [];
   });
 
@@ -97,10 +97,10 @@ export function aggregationsOf(
   const asked = [facets].flat();
   const names = asked.includes('*')
     ? [...types.keys()].filter((name) => types.get(name) !== 'text')
-    : asked.filter((name) => types.has(dotted(name)));
+    : asked.filter((name) => fieldNamed(types, name) !== undefined);
   return Object.fromEntries(
     names.map((name) => {
-      const type = types.get(dotted(name));
+      const type = fieldNamed(types, name);
       return [name, { top, stats: type === 'number' || type === 'date' }];
     }),
   );
