@@ -90,10 +90,6 @@ class NodeKind {
   // Names the records served. Two nodes with one source would count them twice.
   virtual std::string source() const = 0;
 
-  // Nodes of one kind and dialect are sent the same calls for the same probes and schema, each at
-  // its own URL. Empty if no other node's calls would do.
-  virtual std::string dialect() const { return {}; }
-
   // Routes count from 0, and go on while `read_schema` answers with `next_route`.
   virtual Call discover(int route) const = 0;
   virtual Decoded<Schema> read_schema(int route, const Reply& reply) const = 0;

@@ -6,11 +6,12 @@ namespace {
 Json network_of(std::string_view kind) {
   Json network;
   for (const std::string name : {"a", "b", "c"}) {
-    Json node = json(R"({"index":"i","documentType":"file","records":true,"retries":0,
-                         "fields":{"n":"long","k":"keyword"}})");
+    Json node = json(R"({"records":true,"retries":0,"fields":{"n":"long","k":"keyword"}})");
     node["kind"] = kind;
     node["displayName"] = name;
-    node["url"] = node["graphqlUrl"] = "https://" + name;
+    const std::string url = "https://" + name;
+    node.update(kind == "arranger" ? Json{{"graphqlUrl", url}, {"documentType", "file"}}
+                                   : Json{{"url", url}, {"index", "i"}});
     network.push_back(node);
   }
   return json_object("network", network);
