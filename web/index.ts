@@ -12,6 +12,7 @@ export * from './filters/filters.js';
 export { filteredFields, normalizeFilters } from './filters/normalize.js';
 export { explainCauses } from './client/causes.js';
 export type { HealthListener } from './client/health.js';
+export type * from './types/dictionary.js';
 export type * from './types/inference.js';
 export type * from './types/network.js';
 export type * from './types/plan.js';

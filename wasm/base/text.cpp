@@ -11,6 +11,11 @@
 namespace crosstally {
 namespace {
 
+locale_t unicode_locale() {
+  static const locale_t unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  return unicode;
+}
+
 char32_t code_point(std::string_view character) {
   char32_t point = static_cast<unsigned char>(character[0]) & (0x7FU >> character.size());
   for (const char c : character.substr(1)) point = point << 6 | (static_cast<char32_t>(c) & 0x3F);
@@ -88,7 +93,7 @@ std::size_t character_length(std::string_view text) {
 }
 
 std::string fold_case(std::string_view text) {
-  static const locale_t unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  const locale_t unicode = unicode_locale();
   std::string folded;
   folded.reserve(text.size());
   while (!text.empty()) {
@@ -105,6 +110,19 @@ std::string fold_case(std::string_view text) {
     text.remove_prefix(length);
   }
   return folded;
+}
+
+std::string upper_case(std::string_view text) {
+  std::string upper;
+  while (!text.empty()) {
+    const std::size_t length = is_ascii(text[0]) ? 1 : character_length(text);
+    const char32_t point =
+        length == 1 ? static_cast<unsigned char>(text[0]) : code_point(text.substr(0, length));
+    append_utf8(upper,
+                static_cast<char32_t>(towupper_l(static_cast<wint_t>(point), unicode_locale())));
+    text.remove_prefix(length);
+  }
+  return upper;
 }
 
 bool matches_glob(std::string_view glob, std::string_view text) {

@@ -68,6 +68,7 @@ class NodeList {
 };
 
 std::vector<NodeConfig> read_nodes(const Input& root, const Input& network,
+                                   const DictionaryPtr& dictionary,
                                    const std::vector<Entity>& entities, const UrlParser& parse_url,
                                    Complaint& complaint) {
   const Input host = root["host"];
@@ -85,6 +86,7 @@ std::vector<NodeConfig> read_nodes(const Input& root, const Input& network,
 
   const NodeContext context{host,
                             parse_url,
+                            dictionary,
                             read_header_names(settings["remoteRequests"]["headers"]),
                             root["timeoutMs"].positive_or(default_timeout_ms),
                             root["retries"].whole_or(default_retries, 0, most_retries),
@@ -133,7 +135,10 @@ Result<Config> read_config(std::string_view text, const UrlParser& parse_url) {
 
   Config config;
   if (network.json().is_object()) config.entities = read_entities(network["entities"]);
-  config.nodes = read_nodes(root, network, config.entities, parse_url, complaint);
+  const std::string_view document = given.is_string() ? given.get_ref<const std::string&>() : text;
+  const DictionaryPtr dictionary =
+      network.json().is_object() ? read_dictionary(network["dictionary"], document) : nullptr;
+  config.nodes = read_nodes(root, network, dictionary, config.entities, parse_url, complaint);
   network.refuse_unread();
   file.refuse_unread();
   if (config.nodes.empty()) network.reject("has no nodes: list at least one under remoteNodes.");

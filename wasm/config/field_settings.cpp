@@ -11,8 +11,9 @@ Problem no_such_field(std::string_view setting, std::string_view name, std::stri
 }
 
 MaybeProblem check_field_map(const NodeConfig& node, const Schema& schema) {
-  for (const auto& [network_name, node_name] : node.node_names) {
-    if (schema.find(node_name) != nullptr) continue;
+  for (const auto& [network_name, mapping] : node.mappings) {
+    const std::string& node_name = mapping.field;
+    if (node_name.empty() || find_as_written(schema, node_name) != nullptr) continue;
     if (schema.find(network_name) != nullptr) {
       return no_such_field(
           "fieldMap", node_name,
@@ -37,7 +38,8 @@ MaybeProblem check_field_settings(const NodeConfig& node, const Schema& schema) 
   const Vocabulary vocabulary(node, schema, no_types);
   MaybeProblem first;
   const auto check = [&](std::string_view setting, const std::string& name) {
-    if (first || vocabulary.find(name).field != nullptr) return;
+    const NodeField found = vocabulary.find(name);
+    if (first || found.field != nullptr || found.misfit != nullptr) return;
     const auto mapped = node.network_names.find(name);
     first = no_such_field(
         setting, name,
@@ -47,7 +49,7 @@ MaybeProblem check_field_settings(const NodeConfig& node, const Schema& schema) 
                       "name, ",
                       quote(mapped->second), "."}));
   };
-  for (const auto& [name, values] : node.value_maps) check("valueMap", name);
+  for (const auto& [name, mapping] : node.mappings) check("valueMap", name);
   for (const std::string& name : node.text_fields) check("textFields", canonical_name(name));
   for (const std::string& name : node.single_valued) check("singleValued", name);
   return first;

@@ -40,24 +40,9 @@ std::shared_ptr<const Schema> read_declared(const Input& fields, const NodeKind&
 }
 
 void read_maps(const Input& entry, NodeConfig& node) {
-  for (const auto& [name, target] : entry["fieldMap"].members()) {
-    const std::string network_name = canonical_name(name);
-    const std::string node_name = canonical_name(target.text());
-    if (!node.node_names.emplace(network_name, node_name).second ||
-        !node.network_names.emplace(node_name, network_name).second) {
-      target.reject("maps a field that another entry already maps.");
-    }
-  }
-  for (const auto& [name, values] : entry["valueMap"].members()) {
-    for (const auto& [from, target] : values.members()) {
-      const std::string to = target.scalar();
-      for (const std::string_view sentinel : {missing_key, not_available_key}) {
-        if (from == sentinel || to == sentinel) {
-          target.reject(concat({"cannot map from or to ", sentinel, ", which is not a value."}));
-        }
-      }
-      node.value_maps[canonical_name(name)][from] = to;
-    }
+  node.mappings = read_mappings(entry, node.dictionary.get());
+  for (const auto& [name, mapping] : node.mappings) {
+    if (!mapping.field.empty()) node.network_names.emplace(canonical_name(mapping.field), name);
   }
 }
 
@@ -176,6 +161,12 @@ void read_field_settings(const Input& entry, NodeConfig& node) {
 
 }  // namespace
 
+const Mapping* NodeConfig::mapping_of(std::string_view canonical) const {
+  if (const auto own = mappings.find(canonical); own != mappings.end()) return &own->second;
+  const DictionaryEntry* entry = dictionary ? dictionary->find(canonical) : nullptr;
+  return entry ? &entry->mapping : nullptr;
+}
+
 bool Url::is_loopback() const {
   return host == "localhost" || host.ends_with(".localhost") || host == "[::1]" ||
          (host.starts_with("127.") && host.find_first_not_of("0123456789.") == std::string::npos);
@@ -200,6 +191,7 @@ Strings read_header_names(const Input& names) {
 NodeConfig read_node(const Input& entry, std::string_view default_kind,
                      const NodeContext& context) {
   NodeConfig node;
+  node.dictionary = context.dictionary;
   if (!entry.json().is_object()) entry.expected("an object");
   if (entry.failed()) return node;
   node.kind_name = entry["kind"].text_or(default_kind);

@@ -129,7 +129,7 @@ CohortPtr cohort_of_entities(Source& source, const Entity& entity, const Filter&
   const bool may_share_records = id.field->has_children() && !is_single_valued;
   // A code that stands for no id is nobody's.
   const Filter identified =
-      id.value_map ? both(filter, negate(leaf(Op::missing, entity.id))) : filter;
+      id.has_missing_codes() ? both(filter, negate(leaf(Op::missing, entity.id))) : filter;
   return std::make_shared<const EntityCohort>(
       source, std::make_shared<Identification>(id, is_single_valued, may_share_records),
       identified);

@@ -17,8 +17,6 @@ NodeDistribution::NodeDistribution(CohortPtr cohort, const AggregationSpec& spec
   if (cohort_->is_by_id()) refine();
 }
 
-double NodeDistribution::to_network(double value) const { return value; }
-
 // With one value in each record, and one entity, there is nothing to count only once.
 bool NodeDistribution::counts_as_records() const {
   return !spec_->counts_entities ||
@@ -40,7 +38,7 @@ void NodeDistribution::refine() {
   for (const double value : *values) {
     if (counts_.contains(value)) continue;
     Filter equal = leaf(Op::range, spec_->field);
-    equal.lower = equal.upper = number_bound(to_network(value), true);
+    equal.lower = equal.upper = number_bound(field_.to_network(value), true);
     counts_.emplace(value, cohort_->count(equal));
   }
 }
@@ -51,8 +49,8 @@ std::optional<std::vector<Slice>> NodeDistribution::entities_by_value() const {
     const Answer* answer = list_->answer();
     if (!answer || answer->is_cut() || answer->undercount > 0) return {};
     for (const Bucket bucket : answer->buckets) {
-      if (const auto value = parse_number(bucket.key))
-        points.push_back({*value, *value, bucket.count});
+      const auto value = parse_number(bucket.key);
+      if (value && field_.to_network(bucket.key)) points.push_back({*value, *value, bucket.count});
     }
   } else if (const auto values = slicer_->distinct_values()) {
     for (const double value : *values) {
@@ -77,13 +75,15 @@ std::vector<Slice> NodeDistribution::slices() const {
   std::vector<Slice> slices =
       counts_as_records() ? slicer_->slices() : entities_by_value().value_or(std::vector<Slice>());
   for (Slice& slice : slices) {
-    std::tie(slice.low, slice.high) = std::minmax({to_network(slice.low), to_network(slice.high)});
+    std::tie(slice.low, slice.high) =
+        std::minmax({field_.to_network(slice.low), field_.to_network(slice.high)});
   }
   return slices;
 }
 
 Stats NodeDistribution::stats() const {
-  if (slicer_ && counts_as_records()) return slicer_->stats() ? *slicer_->stats() : Stats();
+  if (slicer_ && counts_as_records())
+    return slicer_->stats() ? converted_stats(*slicer_->stats(), field_) : Stats();
   Stats stats;
   for (const Slice& point : slices()) {
     stats += {point.count, point.low, point.low, point.low * static_cast<double>(point.count)};
@@ -94,7 +94,7 @@ Stats NodeDistribution::stats() const {
 void NodeDistribution::narrow(std::span<const Span> spans) {
   if (!slicer_ || !counts_as_records()) return;
   const auto is_wanted = [&](const Slice& own) {
-    const auto [low, high] = std::minmax({to_network(own.low), to_network(own.high)});
+    const auto [low, high] = std::minmax({field_.to_network(own.low), field_.to_network(own.high)});
     return std::ranges::any_of(spans,
                                [&](const Span& span) { return span.overlaps({low, high, 0}); });
   };

@@ -25,8 +25,9 @@ NodeNumbers::NodeNumbers(CohortPtr cohort, const AggregationSpec& spec)
   }
   missing_ = cohort_->count(leaf(Op::missing, spec.field));
   if (spec.shows_stats() || spec.histogram || !spec.percentiles.empty()) {
+    measured_.emplace(*cohort_, spec.field, field_);
     stats_ = cohort_->source().ask_optional(
-        {.measure = Measure::stats, .scope = cohort_->scope(), .field = field_.field->name});
+        {.measure = Measure::stats, .scope = measured_->scope(), .field = field_.field->name});
   }
   if (!spec.ranges) return;
   // A range is counted by the very filter that selects it, so any bound will do.
@@ -41,13 +42,20 @@ Bounds NodeNumbers::in_range(std::size_t range) const {
   return is_available() ? within_total(ranges_[range].bounds()) : Bounds();
 }
 
+Stats NodeNumbers::stats() const {
+  return stats_ && stats_->answer() ? converted_stats(stats_->answer()->stats, field_) : Stats{};
+}
+
 bool NodeNumbers::has_exact_stats() const {
-  return stats_ && stats_->answer() && stats_->answer()->undercount == 0;
+  return stats_ && stats_->answer() && stats_->answer()->undercount == 0 &&
+         measured_->lost_at_most() == 0;
 }
 
 NodeNumbers::Method NodeNumbers::method_for(const Interval& interval) const {
   // A node's own histogram counts records, or the children of a nested field.
   if (cohort_->is_by_id() || field_.field->has_children()) return Method::by_counting;
+  // Its edges would be in the node's unit, and it would lack the records that also hold a code.
+  if (field_.converts() || measured_->lost_at_most() > 0) return Method::by_counting;
   // It would also put 0.3 in the bucket from 0.2, as 0.3 / 0.1 falls short of 3.
   if (!has_exact_edges(interval)) return Method::by_counting;
   if (interval.calendar == Calendar::none || node().can.calendar) return Method::native;
@@ -78,7 +86,7 @@ void NodeNumbers::ask_histogram(const Interval& interval) {
     if (list_) return;
     const Interval sent = method == Method::native ? interval : Interval{.width = day_ms};
     list_ = source.ask_optional({.measure = Measure::histogram,
-                                 .scope = cohort_->scope(),
+                                 .scope = measured_->scope(),
                                  .field = field_.field->name,
                                  .interval = sent.width,
                                  .calendar = sent.calendar});
@@ -116,6 +124,8 @@ KnownHistogram NodeNumbers::histogram(const Interval& interval, Causes& causes) 
     return {.unlisted_at_most = total};
   }
   KnownHistogram known{answered_buckets(), stats_->answer() ? stats_->answer()->undercount : total};
+  known.unlisted_at_most =
+      std::min(total, sum_of(known.unlisted_at_most, measured_->lost_at_most()));
   for (auto& [index, count] : known.buckets) count = within_total(count);
   for (const auto& [index, count] : counted_) count.explain(causes);
   if (list_) causes.add_doubt(*list_, node());
@@ -127,6 +137,7 @@ void NodeNumbers::explain(Causes& causes) const {
   if (field_.is_withheld) causes.add(cause::withheld, node());
   if (missing_) missing_->explain(causes);
   if (stats_) causes.add_doubt(*stats_, node());
+  if (measured_) measured_->explain(causes);
   for (const AskedCount& range : ranges_) range.explain(causes);
 }
 

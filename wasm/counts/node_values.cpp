@@ -1,5 +1,7 @@
 #include "crosstally/counts/node_values.hpp"
 
+#include "crosstally/translate/localize.hpp"
+
 namespace crosstally {
 namespace {
 
@@ -27,29 +29,28 @@ NodeValues::NodeValues(CohortPtr cohort, const AggregationSpec& spec)
     source().note_lacking(spec.field);
     return;
   }
-  if (field_.field->is_numeric() && !cohort_->node().can.numeric_terms) {
+  if (field_.is_banded || (field_.field->is_numeric() && !cohort_->node().can.numeric_terms)) {
     count_mapped_values();
     return;
   }
   const bool can_search =
-      !field_.value_map && !field_.field->guessed && field_.type == FieldType::keyword;
+      !field_.changes_values() && !field_.field->guessed && field_.type == FieldType::keyword;
   if (!spec.contains.empty() && can_search) {
-    search_ = leaf(Op::glob, spec.field, {containing_glob(spec.contains)});
+    Filter glob = leaf(Op::glob, spec.field, {containing_glob(spec.contains)});
+    // A node may be unable to keep its codes for no value out of a glob.
+    if (localize_leaf(glob, field_)) search_ = std::move(glob);
   }
   if (!spec.values.empty() && can_search) {
     search_ = both(std::move(search_), leaf(Op::terms, spec.field, spec.values));
   }
-  // A node's own number counts the records in which some child lacks a value.
-  if ((field_.field->has_children() || cohort_->is_by_id()) && !spec.selects_values())
-    recount(missing_key);
+  // A node's own number counts the records in which some child lacks a value, and knows no codes.
+  const bool needs_count =
+      field_.field->has_children() || cohort_->is_by_id() || field_.has_missing_codes();
+  if (needs_count && !spec.selects_values()) recount(missing_key);
 
   const bool wants_head = spec.top > 0 && !spec.cardinality;
   const std::size_t head = 10 * spec.top + 100;
-  ask_list(!wants_head ? 0 : is_declared_single_valued() ? head : std::max(head, ordinary_head));
-}
-
-bool NodeValues::is_declared_single_valued() const {
-  return is_among(spec_->field, cohort_->node().single_valued);
+  ask_list(!wants_head ? 0 : field_.is_single_valued ? head : std::max(head, ordinary_head));
 }
 
 void NodeValues::ask_list(std::size_t limit) {
@@ -62,16 +63,28 @@ void NodeValues::recount(std::string_view value) {
   recounts_.emplace(value, cohort_->count(bucket_filter(spec_->field, value)));
 }
 
-// The node cannot list numbers, but it can count each value that the map names.
+// The node does not list its numbers, but it can count each value that codes or bands name.
 void NodeValues::count_mapped_values() {
-  Strings values;
-  for (const auto& [from, to] : *field_.value_map) values.push_back(to);
-  sort_unique(values);
-  values.resize(std::min(values.size(), most_recounts));
-  for (const std::string& value : values) recount(value);
+  Filter uncounted = leaf(Op::terms, spec_->field);
+  for (const std::string& value : field_.named_values()) {
+    if (!spec_->wants_value(value)) continue;
+    if (recounts_.size() < most_recounts) {
+      recount(value);
+    } else {
+      uncounted.values.push_back(value);
+    }
+  }
   recount(missing_key);
-  unmapped_ = cohort_->count(
-      negate(either(leaf(Op::terms, spec_->field, values), leaf(Op::missing, spec_->field))));
+  unmapped_ = cohort_->count(either(std::move(uncounted), leaf(Op::other_than, spec_->field)));
+}
+
+// Nothing for a code that means no value.
+std::optional<std::string_view> NodeValues::network_value(std::string_view stored) const {
+  if (!field_.mapping || stored == missing_key) return stored;
+  auto value = field_.to_network(stored);
+  if (!value) return {};
+  return *value == stored ? stored
+                          : std::string_view(*changed_values_.insert(std::move(*value)).first);
 }
 
 const Question* NodeValues::list() const {
@@ -86,7 +99,7 @@ NodeValues::Extent NodeValues::extent_of(const Answer& list) const {
   Extent extent{.sum = has_own_missing ? list.count : missing->second.bounds().most,
                 .highest = has_own_missing ? list.count : missing->second.bounds().least};
   for (const Bucket bucket : list.buckets) {
-    if (!has_own_missing && bucket.key == missing_key) continue;
+    if (!has_own_missing && (bucket.key == missing_key || !network_value(bucket.key))) continue;
     extent.sum = sum_of(extent.sum, bucket.count);
     extent.highest = std::max(extent.highest, bucket.count);
   }
@@ -99,7 +112,7 @@ NodeValues::Cut NodeValues::cut_of(const Answer& list) const {
   // A shard that listed s values hides no more of another than its number of values divided by s.
   // Only the operator can tell that this number is no more than the shard's records.
   const Count records = cohort_->size().bounds().most;
-  const bool is_single_valued = is_declared_single_valued() && extent_of(list).sum <= records;
+  const bool is_single_valued = field_.is_single_valued && extent_of(list).sum <= records;
   const Count hidden = is_single_valued ? records / list.listed_by_each_shard : records;
   Count lowest = records;
   for (const Bucket bucket : list.buckets) {
@@ -124,23 +137,20 @@ bool NodeValues::is_contradicted() const {
 ValueBounds NodeValues::listed_counts(const Answer& list, const Cut& cut) const {
   // Where a record may hold two values that map to one, their counts cannot just be added.
   const bool may_overlap =
-      field_.value_map && (field_.field->has_children() || list.is_cut() ||
-                           extent_of(list).sum > cohort_->size().bounds().least);
+      field_.changes_values() && (field_.field->has_children() || list.is_cut() ||
+                                  extent_of(list).sum > cohort_->size().bounds().least);
   ValueBounds counts;
   counts[missing_key] = {list.count, list.count};
   for (const Bucket bucket : list.buckets) {
-    std::string_view value = bucket.key;
-    if (field_.value_map) {
-      const auto mapped = field_.value_map->find(value);
-      if (mapped != field_.value_map->end()) value = mapped->second;
-    }
-    Bounds& count = counts[value];
+    const auto value = network_value(bucket.key);
+    if (!value) continue;
+    Bounds& count = counts[*value];
     count.least =
         may_overlap ? std::max(count.least, bucket.count) : sum_of(count.least, bucket.count);
     count.most = sum_of(count.most, bucket.count);
   }
   // Any number of the values that were left out may map to one that was listed.
-  const bool hides_sources = field_.value_map && cut.unlisted_at_most > 0;
+  const bool hides_sources = field_.changes_values() && cut.unlisted_at_most > 0;
   for (auto& [value, count] : counts) {
     const bool is_whole = value == missing_key && !list.has_unindexed_values;
     if (!is_whole)
@@ -175,7 +185,8 @@ KnownValues NodeValues::known() {
   // Such a list counts other records than the total does, so it proves nothing.
   if (answer && extent_of(*answer).highest > records.most) answer = nullptr;
   const bool is_final = answer && answer->count == 0 && answer->undercount == 0 &&
-                        !answer->is_cut() && !field_.value_map && recounts_.empty();
+                        !answer->is_cut() && !field_.changes_values() &&
+                        !field_.has_missing_codes() && recounts_.empty();
   if (is_final) return {.buckets = &answer->buckets};
 
   Count unlisted_at_most = 0;
@@ -188,7 +199,7 @@ KnownValues NodeValues::known() {
   } else if (answer) {
     const Cut cut = cut_of(*answer);
     counts = listed_counts(*answer, cut);
-    const bool hides_sources = field_.value_map && cut.unlisted_at_most > 0;
+    const bool hides_sources = field_.changes_values() && cut.unlisted_at_most > 0;
     unlisted_at_most = hides_sources ? records.most : cut.unlisted_at_most;
   } else {
     unlisted_at_most = unmapped_ ? unmapped_->bounds().most : records.most;
@@ -218,7 +229,7 @@ void NodeValues::explain(Causes& causes) const {
 }
 
 void NodeValues::refine() {
-  if (!field_.value_map || !list() || list()->answer()->is_cut()) return;
+  if (!field_.changes_values() || !list() || list()->answer()->is_cut()) return;
   Strings overlapping;
   for (const auto& [value, count] : listed_counts(*list()->answer(), {})) {
     if (!count.is_exact()) overlapping.emplace_back(value);
@@ -243,21 +254,21 @@ void NodeValues::widen(bool whole) {
   // A longer head helps only where counts fall off, and is tried once.
   constexpr Count steep = 4;
   const Answer& head = *list()->answer();
-  const bool falls_off = head.buckets.size() > 0 && !field_.value_map &&
+  const bool falls_off = head.buckets.size() > 0 && !field_.changes_values() &&
                          (*head.buckets.begin()).count >= steep * cut_of(head).unlisted_at_most;
   ask_list(!whole && lists_.size() == 1 && falls_off ? 10 * list()->probe.limit : 0);
 }
 
 std::size_t NodeValues::most_lookups() const {
   if (!list()) return 0;
-  if (field_.value_map) return most_recounts;
+  if (field_.changes_values()) return most_recounts;
   const Answer& answer = *list()->answer();
   const bool is_short = answer.buckets.size() < list()->probe.limit || list()->probe.limit == 0;
   return answer.has_unindexed_values && is_short ? 0 : most_values_in_lookup;
 }
 
 void NodeValues::look_up(Strings values) {
-  if (field_.value_map) {
+  if (field_.changes_values()) {
     for (const std::string& value : values) recount(value);
     return;
   }

@@ -73,10 +73,20 @@ std::vector<double> read_percentiles(const Input& list) {
   return percents;
 }
 
+BucketOrder read_order(const Input& order) {
+  const std::string name = order.text_or("count");
+  if (name == "dictionary") return BucketOrder::dictionary;
+  if (name == "key") return BucketOrder::key;
+  if (name != "count")
+    order.reject(concat({"is ", quote(name), ": use count, dictionary or key."}));
+  return BucketOrder::count;
+}
+
 void read_options(const Input& options, AggregationSpec& spec) {
-  options.allow_only({"field", "values", "top", "contains", "byNode", "cardinality", "stats",
-                      "percentiles", "histogram", "ranges", "aggregations"});
+  options.allow_only({"field", "values", "top", "order", "contains", "byNode", "cardinality",
+                      "stats", "percentiles", "histogram", "ranges", "aggregations"});
   spec.top = options["top"].whole_or(0, 1, limits::top);
+  spec.order = read_order(options["order"]);
   spec.contains = fold_case(options["contains"].text_or(""));
   check_pattern(options["contains"], spec.contains);
   if (const Input values = options["values"]) {
@@ -99,7 +109,8 @@ void read_options(const Input& options, AggregationSpec& spec) {
     auto& specs = spec.ranges.emplace();
     for (const Input& range : ranges.items()) specs.push_back(read_range_spec(range, spec.field));
   }
-  spec.wants_values = spec.top > 0 || spec.cardinality || options["contains"] || options["values"];
+  spec.wants_values = spec.top > 0 || spec.cardinality || options["contains"] ||
+                      options["values"] || options["order"];
 }
 
 class AggregationsReader {

@@ -8,7 +8,10 @@ Filter substitute_within(const Filter& filter, const Substitution& substitution,
   if (filter.is_leaf()) return filter;
   const bool joins = filter.op == Op::all_of || filter.op == Op::any_of;
   const bool negates = !joins && filter.op != Op::has;
-  Filter group{.op = filter.op, .field = filter.field, .ignores_pivot = filter.ignores_pivot};
+  Filter group{.op = filter.op,
+               .field = filter.field,
+               .values = filter.values,
+               .ignores_pivot = filter.ignores_pivot};
   for (const Filter& child : filter.children) {
     group.children.push_back(substitute_within(child, substitution, is_negated != negates));
   }

@@ -39,9 +39,9 @@ const Stats* exact_stats(const Question* question) {
 ValueSlicer::ValueSlicer(CohortPtr records, std::string_view name)
     : records_(std::move(records)),
       field_(records_->source().vocabulary().find(name)),
-      scope_(records_->scope()),
+      measured_(*records_, name, field_),
       stats_(records_->source().ask_optional(
-          {.measure = Measure::stats, .scope = scope_, .field = field_.field->name})),
+          {.measure = Measure::stats, .scope = measured_.scope(), .field = field_.field->name})),
       missing_(records_->count(leaf(Op::missing, name))) {}
 
 const Stats* ValueSlicer::stats() const {
@@ -49,7 +49,7 @@ const Stats* ValueSlicer::stats() const {
 }
 
 bool ValueSlicer::is_single_valued() const {
-  return stats() &&
+  return stats() && measured_.lost_at_most() == 0 &&
          sum_of(stats()->count, missing_.bounds().most) <= records_->size().bounds().least;
 }
 
@@ -170,7 +170,7 @@ double ValueSlicer::root_width(double unit_buckets) const {
 }
 
 ScopePtr ValueSlicer::scope_within(Edges edges) const {
-  if (edges == all_values) return scope_;
+  if (edges == all_values) return measured_.scope();
   Filter range = leaf(Op::range, field_.field->name);
   // The ends of all values are in range for the node's type, which an edge need not be.
   if (edges.first > stats()->min) range.lower = number_bound(edges.first, true);
@@ -179,7 +179,7 @@ ScopePtr ValueSlicer::scope_within(Edges edges) const {
                                      : number_bound(edges.second, false);
   }
   if (!range.lower && !range.upper) range.lower = number_bound(stats()->min, true);
-  return records_->source().narrow_locally(scope_, std::move(range));
+  return records_->source().narrow_locally(measured_.scope(), std::move(range));
 }
 
 void ValueSlicer::ask(const Leaf& leaf, bool wants_all) {
@@ -232,6 +232,11 @@ void ValueSlicer::split_all(std::size_t most) {
 }
 
 bool ValueSlicer::is_contradicted() const { return !splits_.empty() && leaves().is_contradicted; }
+
+void ValueSlicer::explain_stats(Causes& causes) const {
+  causes.add_doubt(*stats_, records_->node());
+  measured_.explain(causes);
+}
 
 void ValueSlicer::explain_splits(Causes& causes) const {
   for (const auto& [edges, split] : splits_) {

@@ -1,4 +1,5 @@
 // A field's values, and how many hold each.
+#include "crosstally/counts/bucket_order.hpp"
 #include "crosstally/counts/groups.hpp"
 #include "crosstally/counts/node_values.hpp"
 #include "crosstally/counts/top_values.hpp"
@@ -13,7 +14,9 @@ class ValuesAggregator final : public Aggregator {
 
   void start(const CohortPtr& cohort) override {
     const Source& source = cohort->source();
-    const bool needs_counts = !cohort->can_list() && source.vocabulary().find(spec_.field).can_list;
+    const NodeField field = source.vocabulary().find(spec_.field);
+    entry_ = field.entry;
+    const bool needs_counts = !cohort->can_list() && field.can_list;
     nodes_.set(source, needs_counts ? count_value_by_value(cohort, spec_)
                                     : std::make_unique<NodeValues>(cohort, spec_));
     groups_.start(cohort);
@@ -83,6 +86,7 @@ class ValuesAggregator final : public Aggregator {
   std::vector<BucketTable::Row> shown_rows(const MergedValues& merged) const {
     std::vector<BucketTable::Row> rows = merged.values;
     if (spec_.top > 0 && rows.size() > spec_.top) rows.resize(spec_.top);
+    order_rows(rows, merged.table, spec_.order, entry_);
     if (!shows_sentinels()) return rows;
     if (merged.missing && spec_.include_missing) rows.push_back(*merged.missing);
     if (merged.not_available) rows.push_back(*merged.not_available);
@@ -116,6 +120,7 @@ class ValuesAggregator final : public Aggregator {
   }
 
   const AggregationSpec& spec_;
+  const DictionaryEntry* entry_ = nullptr;
   ByNode<ValueCounter> nodes_;
   Groups groups_;
 };

@@ -1,4 +1,4 @@
-// `fields()`: the union of the nodes' fields.
+// `fields()`: the dictionary's fields or, without one, the union of the nodes'.
 #include "crosstally/job/job.hpp"
 
 namespace crosstally {
@@ -67,12 +67,36 @@ class FieldsJob final : public Job {
 
   MaybeProblem write(Sources sources, Report& report) override {
     Json& fields = report.body["fields"] = Json::array();
+    if (!sources.empty() && sources[0]->node().dictionary) {
+      for (const DictionaryEntry& entry : sources[0]->node().dictionary->entries()) {
+        fields.push_back(describe(entry, sources));
+      }
+      return {};
+    }
     for (const auto& [name, holders] : holders_by_name(sources))
       fields.push_back(describe(name, holders));
     return fields.empty() ? MaybeProblem(why_none(report.nodes)) : MaybeProblem();
   }
 
  private:
+  static void add_conflict(const Source& source, const NodeField& held, Json& field) {
+    Json& conflict = field["conflicts"].emplace_back(json_object("nodeId", source.node().id));
+    conflict["type"] = type_name(held.has_whole_values ? held.mapped_type() : held.type);
+    const Field& stored = held.field ? *held.field : *held.misfit;
+    if (stored.near_miss) conflict["cause"] = stored.near_miss->cause;
+  }
+
+  static Json describe(const DictionaryEntry& entry, Sources sources) {
+    Json field = entry.description;
+    field["nodes"] = Json::array();
+    for (const Source* source : sources) {
+      const NodeField held = source->vocabulary().find(entry.name);
+      if (held.field || held.misfit) field["nodes"].push_back(source->node().id);
+      if (held.misfit) add_conflict(*source, held, field);
+    }
+    return field;
+  }
+
   static Json describe(const std::string& name, const Holders& holders) {
     NetworkType type;
     for (const Holder& holder : holders) holder.field.add_to(type);
@@ -82,9 +106,7 @@ class FieldsJob final : public Job {
       field["nodes"].push_back(source->node().id);
       const bool is_at_odds = type.has_conflict() || held.field->near_miss;
       if (!is_at_odds || held.field->is_empty || held.mapped_type() == type.type()) continue;
-      Json& conflict = field["conflicts"].emplace_back(json_object("nodeId", source->node().id));
-      conflict["type"] = type_name(held.mapped_type());
-      if (held.field->near_miss) conflict["cause"] = held.field->near_miss->cause;
+      add_conflict(*source, held, field);
     }
     return field;
   }

@@ -3,6 +3,13 @@
 namespace crosstally {
 
 MaybeProblem check_fields(const RunContext& run, std::span<const NodeRun> nodes) {
+  const DataDictionary* dictionary = nodes.empty() ? nullptr : nodes[0].node().dictionary.get();
+  for (const auto& [name, mention] : run.job->mentions) {
+    if (!dictionary || dictionary->find(canonical_name(name))) continue;
+    return Problem{reason::unknown_field, concat({mention.path, " names ", quote(mention.spelling),
+                                                  ", which is not a field of the dictionary.",
+                                                  dictionary->suggest(name)})};
+  }
   if (!std::ranges::all_of(nodes, [](const NodeRun& node) { return node.schema() != nullptr; })) {
     return {};
   }

@@ -245,7 +245,8 @@ NodeStatus NodeRun::status() const {
   for (const std::string& field : source_.lacking()) {
     const auto named = job.mentions.find(field);
     status.missing_fields.push_back(named == job.mentions.end() ? field : named->second.spelling);
-    const Field* held = source_.vocabulary().find(field).field;
+    const NodeField found = source_.vocabulary().find(field);
+    const Field* held = found.field ? found.field : found.misfit;
     if (held && held->near_miss && code.empty() && status.problem.message.empty()) {
       status.problem.message = held->near_miss->cause;
     }

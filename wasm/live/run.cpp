@@ -127,9 +127,7 @@ void Run::update_types(double now) {
     const bool is_new = std::exchange(typed_schemas_[i], schema) != schema;
     if (!schema || !(is_new || has_lost_schema)) continue;
     const Vocabulary vocabulary(nodes_[i].node(), *schema, context_.types);
-    for (auto& [name, type] : types) {
-      if (const NodeField field = vocabulary.find(name); field.field) field.add_to(type);
-    }
+    for (auto& [name, type] : types) vocabulary.find(name).add_to(type);
   }
   if (is_first || is_new_job || types != context_.types) {
     context_.types = std::move(types);

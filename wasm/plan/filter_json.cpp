@@ -5,10 +5,25 @@
 namespace crosstally {
 namespace {
 
-// In the order of Op.
-constexpr auto op_names =
-    std::to_array<std::string_view>({"and", "or", "not", "sameChild", "terms", "pattern", "glob",
-                                     "missing", "range", "storedSet", "native", "text"});
+struct NamedOp {
+  Op op;
+  std::string_view name;
+};
+
+constexpr auto named_ops = std::to_array<NamedOp>({{Op::all_of, "and"},
+                                                   {Op::any_of, "or"},
+                                                   {Op::none_of, "not"},
+                                                   {Op::same_child, "sameChild"},
+                                                   {Op::terms, "terms"},
+                                                   {Op::pattern, "pattern"},
+                                                   {Op::glob, "glob"},
+                                                   {Op::missing, "missing"},
+                                                   {Op::range, "range"},
+                                                   {Op::stored_set, "storedSet"},
+                                                   {Op::native, "native"},
+                                                   {Op::text, "text"},
+                                                   {Op::loose_terms, "looseTerms"},
+                                                   {Op::other_than, "otherThan"}});
 
 std::optional<Bound> read_bound(Value included, Value excluded) {
   const Value given = included ? included : excluded;
@@ -32,7 +47,7 @@ bool is_well_formed(Value filter) {
 }  // namespace
 
 void write_filter(const Filter& filter, JsonText& out) {
-  out.open('{').name("op").string(op_names[static_cast<std::size_t>(filter.op)]);
+  out.open('{').name("op").string(std::ranges::find(named_ops, filter.op, &NamedOp::op)->name);
   if (!filter.field.empty()) out.name("field").string(filter.field);
   if (!filter.values.empty()) out.name("values").strings(filter.values);
   if (const auto& lower = filter.lower)
@@ -48,9 +63,9 @@ void write_filter(const Filter& filter, JsonText& out) {
 }
 
 std::optional<Filter> read_filter(Value given) {
-  const auto name = std::ranges::find(op_names, given["op"].text());
-  if (name == op_names.end() || !is_well_formed(given)) return {};
-  Filter filter = leaf(static_cast<Op>(name - op_names.begin()), given["field"].text());
+  const auto named = std::ranges::find(named_ops, given["op"].text(), &NamedOp::name);
+  if (named == named_ops.end() || !is_well_formed(given)) return {};
+  Filter filter = leaf(named->op, given["field"].text());
   for (const Value value : given["values"]) filter.values.emplace_back(value.text());
   filter.lower = read_bound(given["gte"], given["gt"]);
   filter.upper = read_bound(given["lte"], given["lt"]);

@@ -127,8 +127,8 @@ Result<Pivot> find_pivot(const Filter& group, const Vocabulary& vocabulary) {
   }
   // With one value of each field, a record is its own only child.
   const auto may_be_list = [&](const std::string& name) {
-    return is_among(vocabulary.find(name).field, pivot.fields) &&
-           !is_among(name, vocabulary.node().single_valued);
+    const NodeField found = vocabulary.find(name);
+    return is_among(found.field, pivot.fields) && !found.is_single_valued;
   };
   if (std::ranges::none_of(pivot.fields, &Field::has_children) &&
       std::ranges::none_of(names, may_be_list)) {

@@ -1,12 +1,9 @@
 // One clause, in the values and type that one node stores.
-#include <array>
-#include <cmath>
-#include <limits>
 #include <set>
 
-#include "crosstally/base/dates.hpp"
-#include "crosstally/base/limits.hpp"
+#include "crosstally/filter/loose.hpp"
 #include "crosstally/translate/localize.hpp"
+#include "crosstally/translate/stored_numbers.hpp"
 
 namespace crosstally {
 namespace {
@@ -16,121 +13,55 @@ using Localized = Result<std::optional<Filter>>;
 Localized lacking() { return std::optional<Filter>(); }
 Localized found(Filter filter) { return std::optional(std::move(filter)); }
 
-struct Extent {
-  double lowest;
-  double highest;
-};
-
-// A node answers a number past these with an error, not with no matches.
-Extent extent_of(Storage storage) {
-  constexpr double any = std::numeric_limits<double>::max();
-  constexpr double single = std::numeric_limits<float>::max();
-  constexpr auto extents = std::to_array<Extent>({{-any, any},
-                                                  {INT8_MIN, INT8_MAX},
-                                                  {INT16_MIN, INT16_MAX},
-                                                  {INT32_MIN, INT32_MAX},
-                                                  {-0x1p63, 0x1p63 - 1024},
-                                                  {-single, single},
-                                                  {-any, any}});
-  return extents[static_cast<std::size_t>(storage)];
+Filter stored_terms(Strings values, const NodeField& target) {
+  if (target.is_stored_as_number()) return stored_numbers(values, target);
+  return values.empty() ? nothing() : leaf(Op::terms, target.field->name, std::move(values));
 }
 
-// Digits past what a double holds are passed on as written.
-bool is_long_integer(std::string_view text, double number) {
-  return std::abs(number) > static_cast<double>(limits::count) && is_integer_text(text);
-}
-
-Filter terms_or_nothing(const Field& field, Strings values) {
-  return values.empty() ? nothing() : leaf(Op::terms, field.name, std::move(values));
-}
-
-Filter closed_range(const Field& field, std::optional<double> lower, std::optional<double> upper) {
-  if (lower && upper && *lower > *upper) return nothing();
-  Filter range = leaf(Op::range, field.name);
-  if (lower) range.lower = number_bound(*lower, true);
-  if (upper) range.upper = number_bound(*upper, true);
-  return range;
-}
-
-Filter typed_terms(const Strings& values, const NodeField& target) {
-  const Field& field = *target.field;
-  const Extent extent = extent_of(field.storage);
-  Strings kept;
-  std::vector<Filter> choices;
-  for (const std::string& value : values) {
-    const auto number = field.is_numeric() ? parse_number(value) : std::nullopt;
-    if (target.type == FieldType::date || (field.guessed && field.is_numeric() && !number)) {
-      if (const auto span = parse_date(value)) {
-        choices.push_back(closed_range(field, span->first, span->last));
-      }
-    } else if (target.type == FieldType::number) {
-      if (!number || (field.is_integral() && *number != std::floor(*number))) continue;
-      const bool is_long = is_long_integer(value, *number);
-      const double highest = field.storage == Storage::int64 && is_long ? 0x1p63 : extent.highest;
-      if (*number < extent.lowest || *number > highest) continue;
-      // Among keywords, "02" and "2" are different buckets.
-      const std::string text = is_long ? value : format_number(*number);
-      if (target.network.is_numeric() || text == value) kept.push_back(text);
-    } else if (target.type != FieldType::boolean || value == "true" || value == "false") {
-      kept.push_back(value);
-    }
+// The records with a stored value that matches one of these codes' spellings.
+Filter spelt_as(const Strings& spellings, const NodeField& target) {
+  if (spellings.empty() || !target.mapping->is_loose() || target.is_stored_as_number()) {
+    return stored_terms(spellings, target);
   }
-  choices.push_back(terms_or_nothing(field, std::move(kept)));
-  return combine(Op::any_of, std::move(choices));
+  if (target.can_match_loosely) return leaf(Op::loose_terms, target.field->name, spellings);
+  Strings all;
+  for (const std::string& spelling : spellings) {
+    std::ranges::move(usual_spellings(spelling), std::back_inserter(all));
+  }
+  return stored_terms(std::move(all), target);
 }
 
-std::optional<Bound> number_bound_for(const Field& field, const Bound& bound, double inward) {
-  const double number = parse_number(bound.text).value_or(0);
-  const Extent extent = extent_of(field.storage);
-  const double clamped = std::clamp(number, extent.lowest, extent.highest);
-  if (clamped != number) {
-    const bool excludes_all = (number - clamped) * inward > 0;
-    return excludes_all ? std::nullopt : std::optional(number_bound(clamped, true));
+template <class Test>
+Strings spellings_where(const NodeField& target, Test is_wanted) {
+  Strings spellings;
+  if (!target.mapping) return spellings;
+  for (const auto& [key, code] : target.mapping->codes()) {
+    if (is_wanted(code)) spellings.push_back(code.spelling);
   }
-  if (is_long_integer(bound.text, number)) return Bound{bound.text, number, bound.inclusive};
-  if (!field.is_integral() || std::abs(number) >= static_cast<double>(limits::count)) {
-    return number_bound(number, bound.inclusive);
-  }
-  double whole = std::ceil(number * inward) * inward;
-  if (whole == number && !bound.inclusive) whole += inward;
-  if (whole < extent.lowest || whole > extent.highest) return {};
-  return number_bound(whole, true);
+  return spellings;
 }
 
-Filter number_range(const Filter& clause, const Field& field) {
-  Filter range = leaf(Op::range, field.name);
-  if (clause.lower) range.lower = number_bound_for(field, *clause.lower, 1);
-  if (clause.upper) range.upper = number_bound_for(field, *clause.upper, -1);
-  const bool excludes_all = (clause.lower && !range.lower) || (clause.upper && !range.upper);
-  const bool is_crossed = range.lower && range.upper && range.lower->number > range.upper->number;
-  return excludes_all || is_crossed ? nothing() : range;
+// A clause that lists values lists them as the dictionary spells them.
+Filter respelt(Filter clause, const NodeField& target) {
+  if (clause.op != Op::terms) return clause;
+  for (std::string& value : clause.values) {
+    const Code* listed = target.entry ? target.entry->mapping.find(value) : nullptr;
+    if (listed && listed->value) value = *listed->value;
+  }
+  sort_unique(clause.values);
+  return clause;
 }
 
-std::optional<DateSpan> span_of(const Bound& bound) {
-  return bound.number ? DateSpan{*bound.number, *bound.number} : parse_date(bound.text);
-}
-
-Filter date_range(const Filter& clause, const Field& field) {
-  std::optional<double> lower;
-  std::optional<double> upper;
-  if (const auto span = clause.lower ? span_of(*clause.lower) : std::nullopt) {
-    lower = clause.lower->inclusive ? std::ceil(span->first) : std::floor(span->last) + 1;
-  }
-  if (const auto span = clause.upper ? span_of(*clause.upper) : std::nullopt) {
-    upper = clause.upper->inclusive ? std::floor(span->last) : std::ceil(span->first) - 1;
-  }
-  return closed_range(field, lower, upper);
-}
-
-// The bound that cannot be read as the type, if any.
-const Bound* unreadable_bound(const Filter& clause, FieldType type) {
-  for (const auto* bound : {&clause.lower, &clause.upper}) {
-    if (!*bound) continue;
-    const bool is_readable = type == FieldType::date ? span_of(**bound).has_value()
-                                                     : parse_number((*bound)->text).has_value();
-    if (!is_readable) return &**bound;
-  }
-  return nullptr;
+// The values of a terms clause are sorted.
+bool accepts(const Filter& clause, const std::optional<std::string>& value) {
+  if (!value) return false;
+  if (clause.op == Op::terms) return std::ranges::binary_search(clause.values, *value);
+  if (clause.op == Op::pattern) return matches_glob(clause.values[0], *value);
+  if (clause.op == Op::glob) return matches_glob(fold_case(clause.values[0]), fold_case(*value));
+  const auto& lower = clause.lower;
+  const auto& upper = clause.upper;
+  return (!lower || *value > lower->text || (lower->inclusive && *value == lower->text)) &&
+         (!upper || *value < upper->text || (upper->inclusive && *value == upper->text));
 }
 
 // Nothing when the clause is to be read as a comparison of text.
@@ -147,8 +78,7 @@ std::optional<Localized> numeric_range(const Filter& clause, const NodeField& ta
                                                    : ": write a number."})};
   }
   if (!is_stored_so) return lacking();
-  return found(type == FieldType::date ? date_range(clause, *target.field)
-                                       : number_range(clause, *target.field));
+  return found(in_range(clause, *type, target));
 }
 
 // As text, "4" would pass `gte 30` and "100" would not.
@@ -164,75 +94,132 @@ MaybeProblem check_text_bounds(const Filter& clause) {
   return {};
 }
 
-// A clause on values, in the node's own values.
-Localized on_stored_values(Filter clause, const NodeField& target) {
-  if (clause.op == Op::terms) return found(typed_terms(clause.values, target));
-  if (target.type == FieldType::boolean) {
-    Strings values = {"false", "true"};
-    std::erase_if(values, [&](const std::string& value) { return !accepts_text(clause, value); });
-    return found(terms_or_nothing(*target.field, std::move(values)));
-  }
-  if (target.field->is_numeric()) return lacking();
-  clause.field = target.field->name;
-  // `between` sorted its ends before it was known that these are text: "10" comes before "9".
-  if (clause.lower && clause.upper && !clause.lower->number &&
-      clause.lower->text > clause.upper->text) {
-    std::swap(clause.lower->text, clause.upper->text);
-  }
-  if (clause.lower) clause.lower->number.reset();
-  if (clause.upper) clause.upper->number.reset();
-  const bool is_crossed = clause.lower && clause.upper && clause.lower->text > clause.upper->text;
-  return found(is_crossed ? nothing() : clause);
+Filter on_booleans(const Filter& clause, const NodeField& target) {
+  Strings values = {"false", "true"};
+  std::erase_if(
+      values, [&](const std::string& value) { return !accepts(clause, target.to_network(value)); });
+  return stored_terms(std::move(values), target);
 }
 
-Localized on_mapped_values(const Filter& clause, const NodeField& target) {
-  const NameMap& map = *target.value_map;
-  Strings sources;
+template <class Test>
+Filter in_bands(const NodeField& target, Test is_wanted) {
+  std::vector<Filter> choices;
+  for (const Band& band : target.entry->bands) {
+    if (!is_wanted(band)) continue;
+    Filter range{.op = Op::range};
+    if (band.from) range.lower = number_bound(*band.from, true);
+    if (band.to) range.upper = number_bound(*band.to, false);
+    choices.push_back(in_range(range, FieldType::number, target));
+  }
+  return combine(Op::any_of, std::move(choices));
+}
+
+// Whether a pattern or a range of text, sent as it is, may take in a value that matches the code.
+bool may_take_in(const Filter& clause, const Code& code, const NodeField& target) {
+  if (!target.mapping->is_loose()) return accepts(clause, code.spelling);
+  if (clause.op == Op::range) return true;
+  const std::string glob = loose_form(clause.values[0]);
+  const std::string bare = loose_form(code.spelling);
+  return std::ranges::any_of(Strings{bare, ' ' + bare, bare + ' ', ' ' + bare + ' '},
+                             [&](const std::string& value) { return matches_glob(glob, value); });
+}
+
+// A pattern or a range of text, on the values that match no code.
+Localized on_uncoded_text(Filter clause, const NodeField& target) {
+  const Strings unwanted = spellings_where(target, [&](const Code& code) {
+    return !accepts(clause, code.value) && may_take_in(clause, code, target);
+  });
+  if (!unwanted.empty() && !target.is_single_valued) {
+    return Problem{reason::unsupported,
+                   concat({"The filter on ", quote(clause.field), " could match the node's own ",
+                           quote(unwanted[0]),
+                           ", which stands for something else. List the values instead, or name "
+                           "the field in the node's singleValued."})};
+  }
+  clause.field = target.field->name;
+  if (clause.lower) clause.lower->number.reset();
+  if (clause.upper) clause.upper->number.reset();
+  return found(both(std::move(clause), negate(spelt_as(unwanted, target))));
+}
+
+Localized on_values(Filter clause, const NodeField& target) {
+  // `between` sorted its ends before it was known that these are text: "10" comes before "9".
+  if (clause.lower && clause.upper && clause.lower->text > clause.upper->text) {
+    std::swap(clause.lower->text, clause.upper->text);
+  }
+  if (target.type == FieldType::boolean) return found(on_booleans(clause, target));
+  if (target.is_banded) {
+    return found(in_bands(target, [&](const Band& band) { return accepts(clause, band.key); }));
+  }
+  if (target.is_stored_as_number() && !target.renames) {
+    return clause.op == Op::terms ? found(equal_to(clause.values, target)) : lacking();
+  }
+
+  Filter coded = spelt_as(
+      spellings_where(target, [&](const Code& code) { return accepts(clause, code.value); }),
+      target);
   if (clause.op == Op::terms) {
-    const std::set<std::string_view> wanted(clause.values.begin(), clause.values.end());
-    for (const auto& [from, to] : map) {
-      if (wanted.contains(to)) sources.push_back(from);
+    std::erase_if(clause.values, [&](const std::string& value) { return target.code_of(value); });
+    Filter uncoded = stored_terms(std::move(clause.values), target);
+    if (coded.op != Op::terms || uncoded.op != Op::terms) {
+      return found(either(std::move(coded), std::move(uncoded)));
     }
-    for (const std::string& value : clause.values) {
-      if (!map.contains(value)) sources.push_back(value);
-    }
-    return found(typed_terms(sources, target));
+    std::ranges::move(uncoded.values, std::back_inserter(coded.values));
+    return found(std::move(coded));
   }
-  const bool is_text = !target.field->is_numeric() && target.type != FieldType::boolean;
-  for (const auto& [from, to] : map) {
-    if (accepts_text(clause, to)) {
-      sources.push_back(from);
-    } else if (is_text && accepts_text(clause, from)) {
-      return Problem{reason::unsupported,
-                     concat({"The filter on ", quote(clause.field), " would match the node's own ",
-                             quote(from), ", which valueMap renames: list the values instead."})};
-    }
+  if (target.is_stored_as_number()) return found(std::move(coded));
+  auto uncoded = on_uncoded_text(std::move(clause), target);
+  if (!uncoded) return uncoded;
+  return found(either(std::move(coded), uncoded->value_or(nothing())));
+}
+
+// The records with a value besides the codes for no value.
+Filter holds_real_value(const NodeField& target) {
+  if (target.is_stored_as_number()) return outside_spans(target.missing_spans(), target);
+  if (target.type == FieldType::boolean) return on_booleans(leaf(Op::glob, "", {"*"}), target);
+  const Strings codes = target.mapping->missing();
+  if (target.can_find_others && fit_one_regexp(codes)) {
+    return leaf(Op::other_than, target.field->name, codes);
   }
-  Filter mapped = typed_terms(sources, target);
-  if (!is_text) return found(std::move(mapped));
-  auto unmapped = on_stored_values(clause, target);
-  if (!unmapped) return unmapped;
-  return found(either(std::move(mapped), unmapped->value_or(nothing())));
+  // This overlooks only a value that no code names, in a list that also holds one of those codes.
+  return spelt_as(spellings_where(target, [](const Code& code) { return code.value; }), target);
 }
 
 Filter missing_values(const NodeField& target) {
+  if (target.is_banded) return negate(in_bands(target, [](const Band&) { return true; }));
   Filter missing = leaf(Op::missing, target.field->name);
-  if (target.type != FieldType::keyword || target.field->guessed) return missing;
   // Some pipelines store the sentinel itself, and those records land in the same bucket.
-  return either(std::move(missing),
-                leaf(Op::terms, target.field->name, {std::string(missing_key)}));
+  if (target.type == FieldType::keyword && !target.field->guessed) {
+    missing = either(std::move(missing), stored_terms({std::string(missing_key)}, target));
+  }
+  if (!target.has_missing_codes()) return missing;
+  Filter coded = holds_missing_code(target);
+  if (!target.is_single_valued) coded = both(std::move(coded), negate(holds_real_value(target)));
+  return either(std::move(missing), std::move(coded));
+}
+
+// The records with a stored number that no code names.
+Filter holds_uncoded_number(const NodeField& target) {
+  if (target.is_banded) return nothing();
+  std::vector<DateSpan> spans = target.missing_spans();
+  for (const auto& [key, code] : target.mapping->codes()) {
+    const auto number = parse_number(code.spelling);
+    if (number && format_number(*number) == code.spelling) spans.push_back({*number, *number});
+  }
+  if (spans.empty()) return negate(leaf(Op::missing, target.field->name));
+  std::ranges::sort(spans, {}, &DateSpan::first);
+  return outside_spans(spans, target);
 }
 
 }  // namespace
 
-bool accepts_text(const Filter& clause, std::string_view value) {
-  if (clause.op == Op::pattern) return matches_glob(clause.values[0], value);
-  if (clause.op == Op::glob) return matches_glob(fold_case(clause.values[0]), fold_case(value));
-  if (clause.op != Op::range) return is_among(value, clause.values);
-  const auto& lower = clause.lower;
-  const auto& upper = clause.upper;
-  return (!lower || value > lower->text || (lower->inclusive && value == lower->text)) &&
-         (!upper || value < upper->text || (upper->inclusive && value == upper->text));
+Filter holds_missing_code(const NodeField& target) {
+  if (!target.has_missing_codes()) return nothing();
+  if (target.is_stored_as_number()) return within_spans(target.missing_spans(), target);
+  if (target.type != FieldType::boolean) return spelt_as(target.mapping->missing(), target);
+  Strings values = {"false", "true"};
+  std::erase_if(values, [&](const std::string& value) { return target.to_network(value); });
+  return stored_terms(std::move(values), target);
 }
 
 Localized localize_leaf(const Filter& clause, const NodeField& target) {
@@ -242,6 +229,7 @@ Localized localize_leaf(const Filter& clause, const NodeField& target) {
   }
   if (!target.field || !target.has_whole_values) return lacking();
   if (clause.op == Op::stored_set) return found(leaf(clause.op, target.field->name, clause.values));
+  if (clause.op == Op::other_than) return found(holds_uncoded_number(target));
   if (clause.op == Op::range) {
     if (auto range = numeric_range(clause, target)) return std::move(*range);
     if (auto problem = check_text_bounds(clause)) return *problem;
@@ -251,7 +239,7 @@ Localized localize_leaf(const Filter& clause, const NodeField& target) {
     return lacking();
   }
   if (clause.op == Op::missing) return found(missing_values(target));
-  return target.value_map ? on_mapped_values(clause, target) : on_stored_values(clause, target);
+  return on_values(respelt(clause, target), target);
 }
 
 }  // namespace crosstally

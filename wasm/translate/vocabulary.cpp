@@ -1,42 +1,45 @@
 #include "crosstally/translate/vocabulary.hpp"
 
-#include <bit>
-
 #include "crosstally/config/node_reader.hpp"
 
 namespace crosstally {
 namespace {
 
-constexpr unsigned bit(FieldType type) { return 1U << static_cast<unsigned>(type); }
+bool is_key_of_type(std::string_view key, const Field& field) {
+  if (field.type == FieldType::boolean) return key == "true" || key == "false";
+  const auto number = parse_number(key);
+  return !field.is_numeric() || (number && (is_integer_text(key) || format_number(*number) == key));
+}
+
+// The dictionary's own values say nothing about a node that cannot store them.
+bool gives_values(const NodeField& found) {
+  if (!found.mapping) return false;
+  return std::ranges::any_of(found.mapping->codes(), [&](const auto& entry) {
+    const Code& code = entry.second;
+    if (!code.value || !found.entry) return code.value.has_value();
+    const bool is_band = !found.entry->bands.empty() && code.value == code.spelling;
+    return is_key_of_type(code.spelling, *found.field) && !(is_band && found.field->is_numeric());
+  });
+}
+
+// Whether a node whose type is not the dictionary's can still serve the field. A keyword without
+// listed values may be stored as anything that reads as one, as an id is often a number.
+bool serves_as_it_is(const NodeField& found) {
+  if (found.type == FieldType::text) return !found.network.is_numeric();
+  return found.entry->type == FieldType::keyword && found.entry->positions.empty() &&
+         found.type != FieldType::date;
+}
+
+bool fits_dictionary(const NodeField& found) {
+  const auto is_textual = [](FieldType type) {
+    return type == FieldType::keyword || type == FieldType::text;
+  };
+  const FieldType wanted = found.entry->type;
+  if (!found.has_whole_values) return wanted == FieldType::text;
+  return found.mapped_type() == wanted || (is_textual(wanted) && is_textual(found.mapped_type()));
+}
 
 }  // namespace
-
-void NetworkType::add(FieldType type, bool guessed) { (guessed ? guessed_ : sure_) |= bit(type); }
-
-void NetworkType::add_unsettled(FieldType likely) { likely_ |= bit(likely); }
-
-unsigned NetworkType::types() const {
-  unsigned guesses = guessed_;
-  if ((sure_ & bit(FieldType::date)) != 0) guesses &= ~bit(FieldType::number);
-  if ((sure_ & (bit(FieldType::boolean) | bit(FieldType::text))) != 0) {
-    guesses &= ~bit(FieldType::keyword);
-  }
-  return sure_ | guesses;
-}
-
-bool NetworkType::has_conflict() const { return std::popcount(types()) > 1; }
-
-FieldType NetworkType::type() const {
-  if (std::popcount(types()) != 1) return FieldType::keyword;
-  return static_cast<FieldType>(std::countr_zero(types()));
-}
-
-std::optional<FieldType> NetworkType::numeric() const {
-  for (const FieldType type : {FieldType::number, FieldType::date}) {
-    if (((types() != 0 ? types() : likely_) & bit(type)) != 0) return type;
-  }
-  return {};
-}
 
 Vocabulary Vocabulary::unmapped() const {
   Vocabulary plain = *this;
@@ -46,9 +49,24 @@ Vocabulary Vocabulary::unmapped() const {
 
 const Field* Vocabulary::stored(std::string_view name) const {
   if (!types_) return schema_->find(name);
-  const auto mapped = node_->node_names.find(name);
-  if (mapped != node_->node_names.end()) return schema_->find(mapped->second);
-  return node_->network_names.contains(name) ? nullptr : schema_->find(name);
+  const auto mapped = node_->mappings.find(name);
+  if (mapped != node_->mappings.end() && !mapped->second.field.empty()) {
+    return find_as_written(*schema_, mapped->second.field);
+  }
+  const Field* field = schema_->find(name);
+  return field && network_names_of(*field).empty() ? field : nullptr;
+}
+
+// What `fieldMap` calls a field. It then no longer answers to its own name.
+Strings Vocabulary::network_names_of(const Field& field) const {
+  Strings names;
+  if (node_->network_names.empty()) return names;
+  const auto [first, last] = node_->network_names.equal_range(canonical_name(field.name));
+  for (auto at = first; at != last; ++at) {
+    const std::string& written = node_->mappings.find(at->second)->second.field;
+    if (find_as_written(*schema_, written) == &field) names.push_back(at->second);
+  }
+  return names;
 }
 
 // The name under which this node has a field. People type the headers of files, so there a name
@@ -65,11 +83,11 @@ std::string Vocabulary::own_name(std::string_view name) const {
   return alike.size() == 1 ? alike[0] : canonical;
 }
 
-const NameMap* Vocabulary::value_map_of(const std::string& own) const {
-  const auto exact = node_->value_maps.find(own);
-  if (exact != node_->value_maps.end()) return &exact->second;
-  for (const auto& [name, map] : node_->value_maps) {
-    if (name.size() == own.size() && own_name(name) == own) return &map;
+const Mapping* Vocabulary::mapping_of(const std::string& own) const {
+  const auto exact = node_->mappings.find(canonical_name(own));
+  if (exact != node_->mappings.end() && stored(exact->first) == stored(own)) return &exact->second;
+  for (const auto& [name, mapping] : node_->mappings) {
+    if (name.size() == own.size() && own_name(name) == own) return &mapping;
   }
   return nullptr;
 }
@@ -82,31 +100,75 @@ bool Vocabulary::is_withheld(const Field& field) const {
   });
 }
 
-NodeField Vocabulary::find(std::string_view name) const {
+NodeField Vocabulary::locate(std::string_view name) const {
   const std::string own = own_name(name);
   NodeField found{.field = stored(own)};
-  if (types_) {
-    auto type = types_->find(name);
-    if (type == types_->end()) type = types_->find(own);
-    if (type != types_->end()) found.network = type->second;
-    found.value_map = value_map_of(own);
+  if (!types_) return found;
+  auto type = types_->find(name);
+  if (type == types_->end()) type = types_->find(own);
+  if (type != types_->end()) found.network = type->second;
+  found.mapping = mapping_of(own);
+  found.is_single_valued = is_among(canonical_name(name), node_->single_valued);
+  found.renames = found.field && gives_values(found);
+  return found;
+}
+
+NodeField Vocabulary::locate(const DictionaryEntry& entry) const {
+  const Mapping& mapping = *node_->mapping_of(entry.name);
+  NodeField found{.field = stored(mapping.field.empty() ? own_name(entry.spelling) : entry.name),
+                  .entry = &entry,
+                  .mapping = &mapping};
+  found.network.declare(entry.type);
+  found.is_single_valued = is_among(entry.name, node_->single_valued);
+  found.renames = found.field && gives_values(found);
+  if (entry.bands.empty()) return found;
+
+  if (node_->mappings.contains(entry.name)) {
+    found.is_banded = found.field && found.field->type == FieldType::number && !found.renames;
+  } else if (const NodeField number = find(entry.source); number.field) {
+    found.field = number.field;
+    found.mapping = number.mapping;
+    found.is_single_valued |= number.is_single_valued;
+    found.is_banded = true;
   }
+  found.renames |= found.is_banded;
+  return found;
+}
+
+NodeField Vocabulary::find(std::string_view name) const {
+  const DataDictionary* dictionary = types_ ? node_->dictionary.get() : nullptr;
+  const DictionaryEntry* entry = dictionary ? dictionary->find(canonical_name(name)) : nullptr;
+  if (dictionary && !entry) return {};
+  NodeField found = entry ? locate(*entry) : locate(name);
   if (!found.field) return found;
 
   const Field& field = *found.field;
-  found.type = field.type;
+  found.type = found.is_banded ? FieldType::number : field.type;
   if (!found.network.is_known()) found.add_to(found.network);
-  if (field.guessed && found.network.is_numeric() == field.is_numeric() && !found.value_map) {
+  if (field.guessed && found.network.is_numeric() == field.is_numeric() && !found.renames) {
     found.type = found.network.type();
   }
-  if (field.is_empty && !found.value_map) found.type = found.network.numeric().value_or(field.type);
+  if (field.is_empty && !found.renames) {
+    found.type = entry ? entry->type : found.network.numeric().value_or(field.type);
+  }
   const Capabilities& can = node_->can;
   found.has_whole_values = found.type != FieldType::text || can.whole_text;
-  // Mapped numbers can be listed by counting each value that the map names.
-  found.can_list = field.is_numeric() ? can.numeric_terms || (can.terms && found.value_map)
+  const bool can_convert = !found.converts() || found.type == FieldType::number;
+  if (!can_convert || (entry && !fits_dictionary(found))) {
+    found.misfit = &field;
+    if (!can_convert || !serves_as_it_is(found)) {
+      found.field = nullptr;
+      return found;
+    }
+  }
+
+  // Numbers with names can be listed by counting the records of each name.
+  found.can_list = field.is_numeric() ? can.numeric_terms || (can.terms && found.renames)
                                       : can.terms && found.has_whole_values;
-  found.can_list &= field.is_listable;
+  found.can_list = (found.can_list && field.is_listable) || found.is_banded;
   found.can_measure = can.numbers && found.network.numeric() == found.mapped_type();
+  found.can_match_loosely = can.loose_terms;
+  found.can_find_others = can.other_than;
   found.is_withheld = is_withheld(field);
   if (found.is_withheld) found.can_list = found.can_measure = false;
   return found;
@@ -114,15 +176,27 @@ NodeField Vocabulary::find(std::string_view name) const {
 
 Strings Vocabulary::names() const {
   Strings names;
-  for (const auto& [name, field] : schema_->fields()) {
-    const auto mapped = node_->network_names.find(name);
-    if (mapped != node_->network_names.end()) {
-      names.push_back(mapped->second);
-    } else if (!node_->node_names.contains(name)) {
-      names.push_back(canonical_name(field.name) == name ? field.name : name);
+  if (node_->dictionary) {
+    for (const DictionaryEntry& entry : node_->dictionary->entries())
+      names.push_back(entry.spelling);
+  } else {
+    for (const auto& [name, field] : schema_->fields()) {
+      const Strings mapped = network_names_of(field);
+      std::ranges::copy(mapped, std::back_inserter(names));
+      if (mapped.empty() && stored(name) == &field) {
+        names.push_back(canonical_name(field.name) == name ? field.name : name);
+      }
     }
   }
+  if (node_->dictionary || !node_->mappings.empty()) {
+    std::erase_if(names, [&](const std::string& name) { return !find(name).field; });
+  }
   return names;
+}
+
+const Field* find_as_written(const Schema& schema, std::string_view name) {
+  const Field* field = schema.find(name);
+  return field ? field : schema.find(canonical_name(name));
 }
 
 }  // namespace crosstally

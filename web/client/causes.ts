@@ -9,6 +9,7 @@ const predicates: Partial<Record<CauseCode, string>> = {
   cut_list: 'has too many different values to list them all',
   unindexed: 'holds values that it cannot count, such as very long ones',
   overlap: 'has several values that count as one here, and a record may hold more than one of them',
+  codes_in_lists: 'has records that hold a code for no value beside real numbers',
   unlisted_numbers: 'can measure these numbers, but not list them',
   withheld: 'does not share identifiers',
   uncertain_entities: 'could give only bounds for this count',

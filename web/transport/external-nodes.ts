@@ -8,8 +8,9 @@ import type {
   NodeKind,
   NodeSettings,
 } from '../types/network.js';
+import { withOwnSpellings } from './loose-terms.js';
 import { readPlan } from './plan-text.js';
-import type { Answers } from '../types/plan.js';
+import type { Answers, Plan } from '../types/plan.js';
 import { Undelivered, type Fetch, type Incoming, type Outgoing } from './transport.js';
 
 const localCapabilities: NodeKind['capabilities'] = {
@@ -85,9 +86,10 @@ export class ExternalNodes {
       };
       // The caller's own code may change a probe, so none shares its filter with another.
       const copies = !('leavesPlanUnchanged' in Reflect.get(kind, 'answer'));
-      const reply = body
-        ? await kind.answer(readPlan(body, { copies }), context)
-        : await kind.discover(context);
+      if (!body) return { status: 200, chunks: encode(await kind.discover(context)) };
+      const ask = (plan: Plan) => kind.answer(plan, context);
+      const plan = readPlan(body, { copies });
+      const reply = await ask(kindName in this.#kinds ? await withOwnSpellings(plan, ask) : plan);
       return { status: 200, chunks: encode(reply) };
     } catch (cause) {
       return incomingFor(cause);

@@ -1,4 +1,5 @@
 // Requests and results of `query` and `fields`.
+import type { FieldDescription } from './dictionary.js';
 import type { Sqon } from './sqon.js';
 
 /** The key of records that have no value. */
@@ -8,12 +9,14 @@ export const NOT_AVAILABLE = '___aggregation_not_available___';
 
 export type FieldType = 'keyword' | 'text' | 'boolean' | 'number' | 'date';
 
-export interface FieldInfo {
+export interface FieldInfo extends FieldDescription {
   name: string;
   type: FieldType;
+  /** The dictionary's, in their order. */
+  values?: string[];
   /** The ids of the nodes that have it. */
   nodes: string[];
-  /** The nodes on which it has another type. `cause` names the value that keeps a file from it. */
+  /** The nodes on which it has another type than the dictionary's, or the network's. `cause` names the value that keeps a file from it. */
   conflicts?: { nodeId: string; type: FieldType; cause?: string }[];
 }
 
@@ -32,6 +35,8 @@ export interface AggregationOptions {
   values?: (string | number | boolean)[];
   /** Only the commonest values. The sentinel buckets come in addition. */
   top?: number;
+  /** Of the values' buckets: commonest first (the default), as the dictionary lists them, or by key. */
+  order?: 'count' | 'dictionary' | 'key';
   /** Only values that hold this text, case aside. */
   contains?: string;
   byNode?: boolean;
@@ -86,7 +91,9 @@ export type CauseCode =
   /** The node would have to count the entities of too many values, one by one. */
   | 'too_many_values'
   /** A record holds several numbers, and the node cannot rank them exactly. */
-  | 'repeated_values';
+  | 'repeated_values'
+  /** Some records hold a code for no value beside real numbers, which the node cannot measure apart. */
+  | 'codes_in_lists';
 
 export interface Certainty {
   exact: boolean;

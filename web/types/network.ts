@@ -1,4 +1,5 @@
 // The configuration: network.json and the options around it.
+import type { DictionaryEntry, FieldSource, StoredValue } from './dictionary.js';
 import type { Imported } from './imported.js';
 import type { FileOptions } from './load.js';
 import type { Answers, Plan } from './plan.js';
@@ -25,10 +26,10 @@ export interface NodeSettings extends Annotations {
   requests?: { headers?: string[] };
   /** `{ name: type }`, in place of discovery. */
   fields?: Record<string, string>;
-  /** `{ networkName: nodeName }` */
-  fieldMap?: Record<string, string>;
-  /** `{ networkName: { nodeValue: networkValue } }` */
-  valueMap?: Record<string, Record<string, string | number | boolean>>;
+  /** `{ networkName: nodeName }`, or a number's name with its conversion. */
+  fieldMap?: Record<string, string | (FieldSource & Annotations)>;
+  /** `{ networkName: { nodeValue: networkValue } }`. Null means no value. */
+  valueMap?: Record<string, Record<string, StoredValue | null>>;
   /** Joins every request to this node. In the node's own names and values. */
   filter?: Sqon;
   /** Lets `search` ask this node for documents. */
@@ -75,6 +76,8 @@ export interface NodeSettings extends Annotations {
 export type NodeEntry<Own extends string = never> = NodeSettings & Partial<Record<Own, unknown>>;
 
 export interface Network<Own extends string = never> extends Annotations {
+  /** The fields that the network offers, by name. Without it, those of all its nodes. */
+  dictionary?: Record<string, DictionaryEntry & Annotations>;
   remoteNodes?: NodeEntry<Own>[];
   localNode?: NodeEntry<Own> & { catalogId?: string };
   remoteRequests?: { headers?: string[] };

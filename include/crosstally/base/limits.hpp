@@ -11,6 +11,10 @@ inline constexpr std::size_t document_bytes = std::size_t{16} << 20;  // configu
 inline constexpr std::size_t json_depth = 200;
 inline constexpr std::size_t aggregations = 1'000;
 inline constexpr std::size_t ranges = 200;
+inline constexpr std::size_t dictionary_fields = 5'000;
+inline constexpr std::size_t bands = 150;
+// The combinations of mapped values by which one node's records are sorted.
+inline constexpr std::size_t order_parts = 1'000;
 inline constexpr std::size_t histogram_buckets = 10'000;
 inline constexpr std::size_t top = 100'000;
 inline constexpr std::size_t percentiles = 101;

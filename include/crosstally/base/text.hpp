@@ -44,6 +44,7 @@ std::size_t character_length(std::string_view text);
 
 // Lower case, for all of Unicode. Expects UTF-8.
 std::string fold_case(std::string_view text);
+std::string upper_case(std::string_view text);
 
 // Whether all of `text` fits a glob: `*` is any run, `?` one character, and `\` escapes.
 bool matches_glob(std::string_view glob, std::string_view text);

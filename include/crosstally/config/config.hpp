@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "crosstally/base/json.hpp"
+#include "crosstally/config/dictionary.hpp"
 #include "crosstally/filter/filter.hpp"
 #include "crosstally/kinds/kind.hpp"
 
@@ -60,10 +61,14 @@ struct NodeConfig {
   std::size_t retries = 0;
 
   std::shared_ptr<const Schema> declared;
-  NameMap node_names;                                      // by network name; both canonical
-  NameMap network_names;                                   // the reverse
-  std::map<std::string, NameMap, std::less<>> value_maps;  // network values, by node value
-  Filter fixed_filter;                                     // in the node's own names
+  DictionaryPtr dictionary;  // the network's, or null
+  Mappings mappings;
+  // The names that `fieldMap` gives each field; both canonical.
+  std::multimap<std::string, std::string, std::less<>> network_names;
+  Filter fixed_filter;  // in the node's own names
+
+  // Its own for a field of the network, or else the dictionary's. Null if there is neither.
+  const Mapping* mapping_of(std::string_view canonical) const;
 };
 
 struct Config {

@@ -9,6 +9,7 @@ namespace crosstally {
 struct NodeContext {
   const Input& host;
   const UrlParser& parse_url;
+  DictionaryPtr dictionary;
   Strings header_names;
   double timeout_ms = 0;
   std::size_t retries = 0;

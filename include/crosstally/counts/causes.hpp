@@ -15,6 +15,7 @@ inline constexpr std::string_view unindexed = "unindexed";
 inline constexpr std::string_view overlap = "overlap";
 inline constexpr std::string_view unlisted_numbers = "unlisted_numbers";
 inline constexpr std::string_view too_many_values = "too_many_values";
+inline constexpr std::string_view codes_in_lists = "codes_in_lists";
 inline constexpr std::string_view repeated_values = "repeated_values";
 inline constexpr std::string_view withheld = "withheld";
 inline constexpr std::string_view uncertain_entities = "uncertain_entities";

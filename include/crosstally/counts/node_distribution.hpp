@@ -32,7 +32,6 @@ class NodeDistribution {
  private:
   bool counts_as_records() const;
   std::optional<std::vector<Slice>> entities_by_value() const;
-  double to_network(double value) const;
 
   CohortPtr cohort_;
   const AggregationSpec* spec_;

@@ -5,6 +5,7 @@
 
 #include "crosstally/counts/cohort.hpp"
 #include "crosstally/counts/grid.hpp"
+#include "crosstally/counts/measured_records.hpp"
 
 namespace crosstally {
 
@@ -26,11 +27,13 @@ class NodeNumbers {
 
   const NodeConfig& node() const { return cohort_->node(); }
   bool is_available() const { return field_.can_measure; }
-  bool is_integral() const { return !is_available() || field_.field->is_integral(); }
+  bool is_integral() const {
+    return !is_available() || (field_.field->is_integral() && !field_.converts());
+  }
 
   Bounds not_available() const { return is_available() ? Bounds() : cohort_->size().bounds(); }
   Bounds missing() const { return missing_ ? missing_->bounds() : Bounds(); }
-  Stats stats() const { return stats_ && stats_->answer() ? stats_->answer()->stats : Stats{}; }
+  Stats stats() const;
   Bounds in_range(std::size_t range) const;
 
   // The most buckets that the node can be asked for at this interval.
@@ -56,6 +59,7 @@ class NodeNumbers {
   NodeField field_;
 
   std::optional<AskedCount> missing_;
+  std::optional<MeasuredRecords> measured_;  // with `stats_`
   const Question* stats_ = nullptr;
   std::vector<AskedCount> ranges_;
 

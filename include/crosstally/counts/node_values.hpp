@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -35,10 +36,10 @@ class NodeValues final : public ValueCounter {
   };
 
   Source& source() const { return cohort_->source(); }
-  bool is_declared_single_valued() const;
   void ask_list(std::size_t limit);
   void recount(std::string_view value);
   void count_mapped_values();
+  std::optional<std::string_view> network_value(std::string_view stored) const;
 
   // The longest list that has come, or null.
   const Question* list() const;
@@ -56,6 +57,7 @@ class NodeValues final : public ValueCounter {
   std::vector<const Question*> lookups_;
   std::map<std::string, AskedCount, std::less<>> recounts_;
   std::optional<AskedCount> unmapped_;
+  mutable std::set<std::string> changed_values_;  // holds the text of `network_value`
   BucketList derived_;
 };
 

@@ -23,6 +23,8 @@ struct RangeSpec {
   Filter filter;
 };
 
+enum class BucketOrder : std::uint8_t { count, dictionary, key };
+
 struct AggregationSpec {
   std::string field;     // canonical
   std::string spelling;  // its name in the request and the result
@@ -31,6 +33,7 @@ struct AggregationSpec {
   std::size_t top = 0;   // 0 for all values
   std::string contains;  // case folded
   Strings values;        // sorted; empty for all
+  BucketOrder order = BucketOrder::count;
   bool by_node = false;
   bool cardinality = false;
   bool include_missing = true;

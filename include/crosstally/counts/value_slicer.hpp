@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "crosstally/counts/cohort.hpp"
+#include "crosstally/counts/measured_records.hpp"
 #include "crosstally/counts/slices.hpp"
 
 namespace crosstally {
@@ -30,7 +30,7 @@ class ValueSlicer {
   void split_all(std::size_t most);
 
   bool is_contradicted() const;
-  void explain_stats(Causes& causes) const { causes.add_doubt(*stats_, records_->node()); }
+  void explain_stats(Causes& causes) const;
   void explain_splits(Causes& causes) const;
 
  private:
@@ -65,7 +65,7 @@ class ValueSlicer {
 
   CohortPtr records_;
   NodeField field_;
-  ScopePtr scope_;
+  MeasuredRecords measured_;
   const Question* stats_;
   AskedCount missing_;
   std::map<Edges, Split> splits_;

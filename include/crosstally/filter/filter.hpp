@@ -48,6 +48,10 @@ enum class Op : std::uint8_t {
   not_available,  // the node cannot list the field's values
   not_in,         // none_of its children, which are clauses on `field`
   has,            // some record of the counted entity matches the one child
+
+  // Leaves on a keyword, for the kinds that declare them. Values match loosely: see loose.hpp.
+  loose_terms,  // one of `values`
+  other_than,   // has a value that is none of `values`. In a request: a number that no code names
 };
 
 // On a node, a date is an included instant in `number`, and so is a small enough integer.
@@ -67,7 +71,9 @@ struct Filter {
   std::optional<Bound> upper;
   bool ignores_pivot = false;  // on a request's none_of: it speaks of all children at once
 
-  bool is_leaf() const { return op >= Op::terms && op <= Op::not_available; }
+  bool is_leaf() const {
+    return (op >= Op::terms && op <= Op::not_available) || op >= Op::loose_terms;
+  }
   bool is_everything() const { return op == Op::all_of && children.empty(); }
   bool is_nothing() const { return op == Op::any_of && children.empty(); }
 };

@@ -21,6 +21,8 @@ struct Capabilities {
   bool pivots = false;           // takes `same_child` on fields that are not known to be nested
   bool entities = false;         // counts entities: a count probe with `entity_id`,
   bool entity_terms = false;     // and a terms probe with it
+  bool loose_terms = false;      // takes `Op::loose_terms`,
+  bool other_than = false;       // and `Op::other_than`
   bool external = false;         // lives outside the module: calls go to the host, not to a URL
   bool checks_declared = false;  // discovers its fields even if the configuration declares them
 

@@ -19,7 +19,7 @@ struct SortedLists {
   std::vector<std::size_t> sizes;  // equal keys go in the order of their lists
   std::vector<bool> descending;    // for each part of a key
   bool is_reversed = false;
-  // One string, number or null for each part. Null goes last, whatever the direction.
+  // One string, number, list or null for each part. Null goes last, whatever the direction.
   std::function<Json(std::size_t list, std::size_t row)> key_of;
 };
 

@@ -24,6 +24,7 @@ class NodeHits {
 
   // Whether the node answered from only part of its records.
   bool is_partial() const { return is_partial_; }
+  bool is_ready() const { return is_ready_; }
   // Zero until every batch has come. Also zero if a shard fails on a later page: the node's hits
   // then wait until it recovers, so that none is lost.
   std::size_t size() const { return is_ready_ ? rows_.size() : 0; }

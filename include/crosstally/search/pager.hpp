@@ -3,6 +3,7 @@
 #include "crosstally/job/report.hpp"
 #include "crosstally/search/hit_merge.hpp"
 #include "crosstally/search/node_hits.hpp"
+#include "crosstally/search/order_parts.hpp"
 #include "crosstally/search/request.hpp"
 
 namespace crosstally {
@@ -28,26 +29,35 @@ class Pager {
   void write(Sources sources, Json& body);
 
  private:
-  struct PagedNode {
+  // The hits of a node, or of one part of it when the order is by mapped values.
+  struct PagedPart {
     std::size_t node = 0;
+    OrderPart part;
+    ScopePtr scope;                  // of the whole node
+    const Question* size = nullptr;  // of the part, where it is fetched only when needed
     Position from;
     std::unique_ptr<NodeHits> hits;
-    std::vector<bool> is_sorted_by;  // for each key of the order
+    std::vector<bool> is_sorted_by;  // for each key of the order, as is the next
+    std::vector<NodeField> order_fields;
     std::vector<ShownField> fields;
     Source* source = nullptr;  // null while the node's answers do not count
   };
 
+  std::size_t wanted() const;
+  std::span<PagedPart> parts_of(const Source& source);
+  void fetch(Source& source, PagedPart& paged) const;
+  void fetch_needed_parts(Source& source);
   void attach(Sources sources);
-  HitsSpec plan(Source& source, PagedNode& paged) const;
-  Json key_of(const PagedNode& paged, std::size_t row) const;
-  Json describe(const PagedNode& paged, std::size_t row) const;
-  Json sort_values(const PagedNode& paged, Json key, const Json& score) const;
-  Position position_after(const PagedNode& paged, std::size_t rows) const;
+  HitsSpec plan(Source& source, PagedPart& paged) const;
+  Json key_of(const PagedPart& paged, std::size_t row) const;
+  Json describe(const PagedPart& paged, std::size_t row) const;
+  Json sort_values(const PagedPart& paged, Json key, const Json& score) const;
+  Position position_after(const PagedPart& paged, std::size_t rows) const;
   Strings cursors_of(std::span<const MergedRow> merged, std::size_t begin) const;
 
   const SearchRequest& request_;
   std::string query_;
-  std::vector<PagedNode> nodes_;
+  std::vector<PagedPart> parts_;
 };
 
 }  // namespace crosstally

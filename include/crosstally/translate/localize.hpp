@@ -18,7 +18,7 @@ Result<Filter> localize_fixed(const Filter& filter, const Vocabulary& vocabulary
 // the field.
 Result<std::optional<Filter>> localize_leaf(const Filter& clause, const NodeField& target);
 
-// Whether a value meets a terms, pattern, glob or range leaf, compared as text.
-bool accepts_text(const Filter& clause, std::string_view value);
+// In the node's own terms: the records that store one of the field's codes for no value.
+Filter holds_missing_code(const NodeField& target);
 
 }  // namespace crosstally

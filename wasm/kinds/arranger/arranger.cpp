@@ -20,6 +20,8 @@ class Arranger final : public NodeKind {
   Capabilities capabilities() const override {
     return {.terms = true,
             .numbers = true,
+            .loose_terms = true,
+            .other_than = true,
             .text = true,
             .hits = true,
             .seek = true,

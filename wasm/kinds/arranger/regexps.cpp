@@ -1,5 +1,6 @@
 #include "crosstally/kinds/arranger/regexps.hpp"
 
+#include "crosstally/filter/loose.hpp"
 #include "crosstally/reply/bucket_list.hpp"
 
 namespace crosstally::arranger {
@@ -90,6 +91,14 @@ std::string pattern_regexp(std::string_view glob) {
 
 std::string caseless_regexp(std::string_view glob) {
   return concat({regexp_of_glob(glob, true), regexp_mark});
+}
+
+Strings loose_value_regexps(const Strings& values, bool wants_others) {
+  Strings regexps = loose_regexps(values, regexp_star);
+  for (std::string& regexp : regexps) {
+    regexp = concat({wants_others ? "(~(" : "((", regexp, "))", regexp_mark});
+  }
+  return regexps;
 }
 
 Strings value_regexps(const Strings& values, bool defeats_normalizer) {

@@ -20,6 +20,13 @@ std::vector<Strings> value_lists(const Filter& filter, const Field& field, bool 
   if (filter.op == Op::missing) return {{std::string(missing_key)}};
   if (filter.op == Op::stored_set) return {filter.values};
   if (filter.op == Op::pattern) return {{pattern_regexp(filter.values[0])}};
+  if (filter.op == Op::loose_terms || filter.op == Op::other_than) {
+    std::vector<Strings> lists;
+    for (std::string& regexp : loose_value_regexps(filter.values, filter.op == Op::other_than)) {
+      lists.push_back({std::move(regexp)});
+    }
+    return lists;
+  }
   if (filter.op == Op::glob) return {{caseless_regexp(filter.values[0])}};
 
   const bool is_normalized = notes_of(field).spelling == Spelling::normalized;

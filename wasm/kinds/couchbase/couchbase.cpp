@@ -56,6 +56,7 @@ class Couchbase final : public NodeKind {
 
   Capabilities capabilities() const override {
     return {.terms = true,
+            .loose_terms = true,
             .checks_declared = true,
             .text = true,
             .hits = true,

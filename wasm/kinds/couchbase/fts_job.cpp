@@ -108,7 +108,7 @@ class FtsJob final : public Job {
   // The request goes to the node as written, where a mapped name or value would match nothing.
   void refuse_mapped_fields(Source& source) const {
     const NodeConfig& node = source.node();
-    if (node.node_names.empty() && node.value_maps.empty()) return;
+    if (node.mappings.empty()) return;
     const std::string text = canonical_name(request_.query.values[0] + dump(request_.sent));
     const auto refuse = [&](const std::string& name) {
       if (!has(text, name + '"') && !has(text, name + ':')) return;
@@ -116,8 +116,7 @@ class FtsJob final : public Job {
           {reason::unsupported, concat({"The node maps ", quote(name),
                                         ", which Couchbase's own request cannot follow."})});
     };
-    for (const auto& [name, target] : node.node_names) refuse(name);
-    for (const auto& [name, values] : node.value_maps) refuse(name);
+    for (const auto& [name, mapping] : node.mappings) refuse(name);
   }
 
   // Nodes list their hits forward, also before a cursor.

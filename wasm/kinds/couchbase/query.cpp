@@ -1,6 +1,7 @@
 #include <cmath>
 #include <limits>
 
+#include "crosstally/filter/loose.hpp"
 #include "crosstally/kinds/couchbase/protocol.hpp"
 
 namespace crosstally::couchbase {
@@ -108,6 +109,13 @@ Json leaf_query(const Filter& clause, const Field& field) {
   if (clause.op == Op::range) return range_query(field, clause);
   if (clause.op == Op::missing) return negation(any_value(field));
   if (clause.op == Op::text) return words_query({.name = field.name}, text_term(clause));
+  if (clause.op == Op::loose_terms) {
+    Json choices = Json::array();
+    for (std::string& regexp : loose_regexps(clause.values)) {
+      choices.push_back(on_field(field, "regexp", std::move(regexp)));
+    }
+    return any_of(std::move(choices));
+  }
   if (clause.op != Op::terms) return glob_query(field, clause.values[0], clause.op == Op::glob);
   Json choices = Json::array();
   for (const std::string& value : clause.values) choices.push_back(equals(field, value));

@@ -1,6 +1,7 @@
 // One clause on one field, as query DSL.
 #include <array>
 
+#include "crosstally/filter/loose.hpp"
 #include "crosstally/kinds/opensearch/query.hpp"
 #include "crosstally/kinds/opensearch/rounding.hpp"
 
@@ -138,7 +139,21 @@ Json range_query(const Filter& range, const Field& field, Reading reading) {
   return on_field("range", values_name(field), std::move(settings));
 }
 
+Json loose_query(const Filter& clause, const Field& field) {
+  const bool wants_others = clause.op == Op::other_than;
+  Json choices;
+  for (const std::string& regexp : loose_regexps(clause.values)) {
+    Json settings = json_object("value", wants_others ? concat({"~(", regexp, ")"}) : regexp);
+    settings["flags"] = wants_others ? "COMPLEMENT" : "NONE";
+    choices.push_back(on_field("regexp", values_name(field), std::move(settings)));
+  }
+  return choices.size() == 1 ? std::move(choices[0]) : boolean("should", std::move(choices));
+}
+
 Json pattern_query(const Filter& pattern, const Field& field) {
+  if (pattern.op == Op::loose_terms || pattern.op == Op::other_than) {
+    return loose_query(pattern, field);
+  }
   const bool ignores_case = pattern.op == Op::glob;
   // On doc values, OpenSearch's wildcard finds nothing once it is told to ignore case.
   if (ignores_case && !notes_of(field).is_indexed) {

@@ -63,6 +63,8 @@ class OpenSearch final : public NodeKind {
             .calendar = true,
             .entities = true,
             .entity_terms = true,
+            .loose_terms = true,
+            .other_than = true,
             .checks_declared = true,
             .text = true,
             .hits = true,

@@ -1,5 +1,6 @@
 #include "crosstally/local/selector.hpp"
 
+#include "crosstally/filter/loose.hpp"
 #include "crosstally/local/answer.hpp"
 
 namespace crosstally::local {
@@ -18,8 +19,16 @@ double bound_number(const std::optional<Bound>& bound) {
   return bound->number ? *bound->number : parse_number(bound->text).value_or(NAN);
 }
 
-// A pattern, a glob or a range, as a test of text.
+// Any leaf but terms and missing, as a test of text.
 std::function<bool(std::string_view)> text_test(const Filter& leaf) {
+  if (leaf.op == Op::loose_terms || leaf.op == Op::other_than) {
+    Strings forms;
+    for (const std::string& value : leaf.values) forms.push_back(loose_form(value));
+    sort_unique(forms);
+    return [forms, wants_listed = leaf.op == Op::loose_terms](std::string_view text) {
+      return std::ranges::binary_search(forms, loose_form(text)) == wants_listed;
+    };
+  }
   if (leaf.op == Op::range) {
     return [&leaf](std::string_view text) {
       return is_within<std::string_view>(leaf, text, leaf.lower ? leaf.lower->text : text,

@@ -15,6 +15,7 @@ const causeWords: Partial<Record<CauseCode, string>> = {
   cut_list: 'did not give its whole list of values',
   unindexed: 'holds values that it did not index',
   overlap: 'may hold several values in one record that map to the same',
+  codes_in_lists: 'has records that hold a code for no value beside real numbers',
   unlisted_numbers: 'holds numbers that it cannot list',
   partial: 'answered only in part',
 };

@@ -25,4 +25,7 @@ Strings value_regexps(const Strings& values, bool defeats_normalizer);
 // Matches any ordinary value, but only if the node reads all the syntax that is used here.
 std::string any_value_regexp();
 
+// Expressions that together fit the values that loosely match `values`, or else all others.
+Strings loose_value_regexps(const Strings& values, bool wants_others);
+
 }  // namespace crosstally::arranger
