@@ -1,4 +1,5 @@
 // Builds, lints and runs every test. Name parts (lint, engine, fuzz, js) to run only those.
+// `quick` runs the native tests and checks the types. It links no WebAssembly and starts no server.
 // The parts `firefox` and `webkit` repeat the browser's core tests there, and run only when named.
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
@@ -50,6 +51,7 @@ function runCoreTestsIn(browser) {
 }
 
 const otherBrowsers = ['firefox', 'webkit'];
+const onlyWhenNamed = ['quick', ...otherBrowsers];
 const parts = {
   lint: () => node('scripts/lint.mjs'),
 
@@ -57,6 +59,12 @@ const parts = {
     const folder = await compile('native');
     const programs = readdirSync(folder).filter((file) => file.endsWith('_tests'));
     await inParallel(programs, (name) => run(join(folder, name), [], { stdio: ['ignore', 1, 2] }));
+  },
+
+  async quick() {
+    await npmPackages();
+    const checkOnly = ['--noEmit', '--emitDeclarationOnly', 'false'];
+    await Promise.all([parts.engine(), node('node_modules/typescript/bin/tsc', ...checkOnly)]);
   },
 
   fuzz: () => node('scripts/fuzz.mjs', '--short'),
@@ -74,9 +82,11 @@ for (const name of named) {
   if (!known.includes(name)) stop(`there is no part "${name}": use ${known.join(', ')}.`);
 }
 const isChosen = (name) =>
-  named.length > 0 ? named.includes(name) : !otherBrowsers.includes(name);
+  named.length > 0 ? named.includes(name) : !onlyWhenNamed.includes(name);
 
-await node('scripts/build.mjs');
+if (known.some((name) => isChosen(name) && !['quick', 'engine', 'fuzz'].includes(name))) {
+  await node('scripts/build.mjs');
+}
 const hasTestFiles = ['js', ...otherBrowsers].some(isChosen);
 // Before the lint, which would install them at the same time.
 if (hasTestFiles) await installPortalPackages();

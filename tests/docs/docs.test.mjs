@@ -84,7 +84,14 @@ function assertAnswered(results) {
   }
 }
 
-for (const page of ['README.md', 'docs/api.md', 'docs/filters.md', 'docs/tokens-and-cors.md']) {
+for (const page of [
+  'README.md',
+  'docs/api.md',
+  'docs/certainty.md',
+  'docs/analysis.md',
+  'docs/filters.md',
+  'docs/tokens-and-cors.md',
+]) {
   test(`the examples in ${page} run`, async () => {
     const results = [];
     for (const code of blocks(page, 'js')) results.push(...(await run(code)));
