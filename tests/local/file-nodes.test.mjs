@@ -171,7 +171,7 @@ test('an odd value is named, and the clean node keeps its numbers', async (t) =>
   assert.deepEqual([type, conflicts.map(({ nodeId }) => nodeId)], ['number', ['B']]);
   assert.match(conflicts[0].cause, cause);
   const { aggregations, nodes } = await federation.query({ aggregations: ['age'] });
-  assert.deepEqual([aggregations.age.stats.avg, aggregations.age.exact], [50, false]);
+  assert.deepEqual([aggregations.age.stats.avg, nodes[1].missingFields], [50, ['age']]);
   assert.equal(nodes[0].errors, '');
   assert.match(nodes[1].errors, cause);
 

@@ -80,8 +80,13 @@ test('a byte order mark outranks encoding, and any other encoding needs it', asy
   await assert.rejects(recordsIn(latin, { encoding: 'ansi' }), /"ansi" is not known/);
 });
 
-test('of several sheets, one must be named', async () => {
-  const workbook = await workbookOf({ Notes: [['Read me']], Patients: table });
+test('the one sheet with a table is taken, and of several one must be named', async () => {
+  const withNotes = await workbookOf({ Notes: [['Read me']], Patients: table });
+  assert.deepEqual(await (await createLocalIndex()).load(withNotes), {
+    rows: 2,
+    warnings: ['"Notes" was taken for notes and left out.'],
+  });
+  const workbook = await workbookOf({ Notes: [['Version', 2]], Patients: table });
   await assert.rejects(recordsIn(workbook), /"Notes", "Patients".*option sheet/);
   await assert.rejects(recordsIn(workbook, { sheet: 'Visits' }), /"Notes", "Patients"/);
   for (const sheet of ['Patients', 2])
@@ -118,11 +123,16 @@ test('a file is refused by its unpacked size, before it is unpacked', async () =
 });
 
 test('a file that is cut off or of another kind is refused as such', async () => {
+  const uncomputed = edited(files['a workbook'], 'xl/worksheets/sheet1.xml', (xml) =>
+    xml.replace('<v>70.1</v>', '<f>70+0.1</f><v/>'),
+  );
   const cut = (file) => new Uint8Array(file).slice(0, -12);
   for (const [file, message] of [
     [cut(files.gzip), /gzip file .* cut off/],
     [cut(files['a workbook']), /workbook .* cut off/],
     [cut(files.Parquet), /Parquet file .* cut off/],
+    [uncomputed, /formula in C2 has no stored result/],
+    [Buffer.from('version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 9'), /Git LFS/],
     [zipSync({ 'a.csv': strToU8(csv) }), /zip archive/],
     [Buffer.from('d0cf11e0a1b11ae1', 'hex'), /old \.xls/],
   ]) {

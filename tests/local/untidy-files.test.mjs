@@ -80,6 +80,7 @@ test('rows of labels or units are named, and skipRows decides', async () => {
 test('what may not be the header, or not a record, is never taken in silence', async () => {
   await assertRefused('P1,F,61 / P2,M,55', /^Row 1: .*headerRow/);
   await assertRefused('Made by,Ann, / a,b,c / d,e,f / g,h,i / j,k,l', /^Row 1: .*headerRow/);
+  assert.match((await read('Access denied')).doubts[0], /may be a message/);
   const footnote = 'ID,AGE / P1,61 / P2,55 / Source: our registry,';
   assert.match((await read(footnote)).doubts[0], /^Row 4: .*footnote/);
   await assertRecords(footnote, patients, { skipRows: [4] });
@@ -87,7 +88,7 @@ test('what may not be the header, or not a record, is never taken in silence', a
 });
 
 test('placeholders among numbers are no value, whether the type is declared or not', async () => {
-  for (const mark of ["'--", '--', '[Not Available]', '[Not Applicable]', '[Unknown]', '.', 'NA']) {
+  for (const mark of ["'--", '--', '[Not Available]', '[Not Applicable]', '#DIV/0!', '.', 'NA']) {
     for (const fields of [{}, { age: 'number' }]) {
       const { records } = await read(`age / 40 / ${mark} / 60`, {}, { fields });
       assert.deepEqual(records, [{ age: 40 }, {}, { age: 60 }], mark);

@@ -25,7 +25,7 @@ export async function load(
   try {
     engine.call('beginLoad', JSON.stringify(options));
     const pauseAfter = createPacer();
-    const { format, delimiter, pieces, total } = await open(source, options);
+    const { format, delimiter, pieces, total, warnings = [] } = await open(source, options);
     engine.call('chooseReader', JSON.stringify({ format, delimiter }));
 
     let reported = 0;
@@ -45,7 +45,8 @@ export async function load(
       report = engine.call('finishLoad');
       return true;
     });
-    return report as LoadReport;
+    const told = report as LoadReport;
+    return { ...told, warnings: [...warnings, ...told.warnings] };
   } finally {
     if (!engine.isClosed) engine.call('abandonLoad');
   }

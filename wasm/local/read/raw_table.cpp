@@ -15,13 +15,13 @@ bool may_change_in_nfc(std::string_view text) {
   return std::ranges::any_of(text, [](char c) { return static_cast<unsigned char>(c) >= 0xCC; });
 }
 
-// Programs that write -99 as -99.0 still mean the same code.
+// -99.0 and -99,0 are still the code -99, but 1,000 is not 1.
 bool is_missing_code(std::string_view text, const Strings& codes) {
   if (codes.empty()) return false;
   const std::string folded = fold_case(trim(text));
   const auto number = parse_number(replace_all(folded, ",", "."));
   return std::ranges::any_of(codes, [&](const std::string& code) {
-    return code == folded || (number && folded.starts_with(code) && number == parse_number(code) &&
+    return code == folded || (number && number == parse_number(code) &&
                               !folded.ends_with(",000"));
   });
 }

@@ -3,7 +3,7 @@
 #include <array>
 #include <cmath>
 
-#include "crosstally/local/domain.hpp"
+#include "crosstally/local/batch.hpp"
 #include "crosstally/local/limits.hpp"
 #include "crosstally/local/spelling.hpp"
 
@@ -83,6 +83,10 @@ MaybeProblem SheetReader::finish() {
   }
   if (!total_.empty())
     raw_.warn_at(total_row_, "It was taken for a total and left out.", !total_adds_up());
+  if (header_.size() == 1 && raw_.rows() == 0) {
+    raw_.warn_at(layout_.value_or(SheetLayout()).header_row,
+                 "It is all that the file holds, so it may be a message, not a header.", true);
+  }
   if (note_row_ > 0) {
     raw_.warn_at(note_row_, "It was counted, but may be a footnote: if so, list it in skipRows.",
                  true);
@@ -93,6 +97,8 @@ MaybeProblem SheetReader::finish() {
 MaybeProblem SheetReader::read_rows(std::string_view rows) {
   while (!rows.empty()) {
     take_row(rows);
+    // Empty rows take no memory, but they take time.
+    if (row_ > 2 * most::rows) return check_size(row_, 0);
     if (cells_.empty()) continue;
     const std::size_t header_row = layout_.value_or(SheetLayout()).header_row;
     if (row_ < header_row) {

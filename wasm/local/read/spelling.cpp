@@ -152,6 +152,8 @@ std::string_view trim(std::string_view text) {
 
 bool is_placeholder(std::string_view text) {
   if (!text.empty() && is_digit(text[0])) return false;
+  // A spreadsheet's errors, such as #DIV/0! and #NAME?.
+  if (text.starts_with('#') && (text.ends_with('!') || text.ends_with('?'))) return true;
   // The Cancer Genome Atlas has [Not Available], [Not Evaluated] and more, which portals keep.
   if (text.starts_with('[') && text.ends_with(']')) {
     const std::string words = fold_case(text.substr(1, text.size() - 2));

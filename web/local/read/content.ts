@@ -20,6 +20,8 @@ export interface Content {
   pieces: Pieces;
   /** What `loaded` counts up to. */
   total: number;
+  /** About what was left out before the engine saw it. */
+  warnings?: string[];
 }
 
 export const badData = (message: string, cause?: unknown): CrosstallyError =>

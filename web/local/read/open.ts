@@ -15,6 +15,9 @@ function textFormatOf(opening: string): 'json' | 'csv' {
   if (/^\s*<(!doctype|html|\?xml)/i.test(opening)) {
     throw badData('The file is HTML or XML, not JSON, CSV or TSV.');
   }
+  if (opening.startsWith('version https://git-lfs.')) {
+    throw badData('The file is a Git LFS pointer, not the data that it stands for.');
+  }
   // JSON under a comment or a code fence is to be refused as JSON, not read as a sheet.
   return /^(.*\r?\n)?\s*(\{|\[\s*([[\]{"\d]|$))/.test(opening) ? 'json' : 'csv';
 }

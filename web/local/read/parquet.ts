@@ -121,7 +121,11 @@ function checkSize({ row_groups: groups, num_rows: stated }: FileMetaData): void
 async function compressorsFor({ row_groups: groups }: FileMetaData) {
   const codecs = groups.flatMap(({ columns }) => columns.map(({ meta_data }) => meta_data?.codec));
   if (codecs.every((codec) => codec === 'SNAPPY' || codec === 'UNCOMPRESSED')) return undefined;
-  return (await import('hyparquet-compressors')).compressors;
+  const { compressors, decompressLz4Raw } = await import('hyparquet-compressors');
+  // The library fails on the empty page of a column without values.
+  const LZ4_RAW = (input: Uint8Array, length: number) =>
+    length === 0 ? new Uint8Array() : decompressLz4Raw(input, length);
+  return { ...compressors, LZ4_RAW };
 }
 
 export async function openParquet(blob: Blob): Promise<Content> {

@@ -102,8 +102,8 @@ export async function* splitRows(
     const { text } = piece;
     if (text.includes(cellEnd) || text.includes(rowEnd)) {
       throw badData(
-        'The file is not text, a workbook or Parquet. If it is UTF-16 without a byte order mark, ' +
-          'set the load option encoding to "utf-16le".',
+        'The file holds a NUL or U+0001 character, so it is not plain text. If it is UTF-16, set ' +
+          'the load option encoding to "utf-16le". Otherwise remove them, or save it as CSV.',
       );
     }
     unfinished += unixLines(endedInReturn ? text.replace(/^\n/, '') : text);

@@ -1,4 +1,5 @@
-// What read-excel-file leaves to its caller: the limits on a workbook's size, and merged cells.
+// What read-excel-file leaves to its caller: the limits on a workbook's size, merged cells, and
+// formulas that were never computed.
 import { strFromU8, strToU8, unzipSync, zipSync } from 'fflate';
 import { CrosstallyError } from '../../client/errors.js';
 import { badData, checkUnpackedSize } from './content.js';
@@ -54,6 +55,16 @@ function mergedRangesOf(xml: string): MergedRange[] {
   });
 }
 
+/** The address of a cell whose formula has no result, as scripts that write workbooks leave it. */
+function uncomputedCellOf(xml: string): string | undefined {
+  const cell = /(<c\s[^<>]*>)<f(?:\s[^<>]*)?(?:\/>|>[^<]*<\/f>)(?:<v\s*\/>|<v><\/v>)?<\/c>/g;
+  for (const [, tag = ''] of xml.matchAll(cell)) {
+    // Empty text is a result.
+    if (attributeOf(tag, 't') !== 'str') return attributeOf(tag, 'r');
+  }
+  return undefined;
+}
+
 /** The path of each sheet in the archive, in the workbook's order. */
 function sheetPathsOf(workbook: string, relations: string): string[] {
   const paths = new Map<string, string>();
@@ -88,11 +99,11 @@ export function unpackWorkbook(bytes: Uint8Array) {
   parts[workbookPath] = strToU8(workbook.replace('date1904="true"', 'date1904="1"'));
 
   let cells = 0;
-  const merged = new Map<string, MergedRange[]>();
+  const details = new Map<string, { merged: MergedRange[]; uncomputed?: string }>();
   for (const path of Object.keys(parts)) {
     const xml = xmlOf(path);
     if (!xml.includes('sheetData')) continue;
-    merged.set(path, mergedRangesOf(xml));
+    details.set(path, { merged: mergedRangesOf(xml), uncomputed: uncomputedCellOf(xml) });
     cells += cellsOf(xml);
   }
   if (cells > mostCells) {
@@ -103,6 +114,6 @@ export function unpackWorkbook(bytes: Uint8Array) {
   }
   return {
     archive: zipSync(parts, { level: 0 }),
-    mergedBySheet: sheetPathsOf(workbook, xmlOf(relationsPath)).map((path) => merged.get(path)),
+    details: sheetPathsOf(workbook, xmlOf(relationsPath)).map((path) => details.get(path)),
   };
 }

@@ -13,8 +13,15 @@ interface Sheet {
 
 const cellsInPiece = 1 << 13;
 
+const namesOf = (sheets: Sheet[]) => sheets.map(({ sheet }) => JSON.stringify(sheet)).join(', ');
+const isFilled = ({ data }: Sheet) => data.length > 0;
+
+/** Notes have one cell of text in a row, at most. */
+const isNotes = ({ data }: Sheet) =>
+  data.every((row) => row.filter((cell) => cell !== null).length < 2) &&
+  data.flat().every((cell) => cell === null || typeof cell === 'string');
+
 function chooseSheet(sheets: Sheet[], wanted: LoadOptions['sheet']): Sheet {
-  const namesOf = (some: Sheet[]) => some.map(({ sheet }) => JSON.stringify(sheet)).join(', ');
   if (wanted !== undefined) {
     const named = sheets.find(({ sheet }, i) => sheet === wanted || i + 1 === wanted);
     if (named) return named;
@@ -23,13 +30,13 @@ function chooseSheet(sheets: Sheet[], wanted: LoadOptions['sheet']): Sheet {
       `The load option sheet is ${JSON.stringify(wanted)}, but the sheets are ${namesOf(sheets)}.`,
     );
   }
-  const filled = sheets.filter(({ data }) => data.length > 0);
-  if (filled.length > 1) {
-    throw badData(
-      `The workbook has the sheets ${namesOf(filled)}. Name one in the load option sheet.`,
-    );
-  }
-  return filled[0] ?? { sheet: '', data: [] };
+  const tables = sheets.filter((sheet) => !isNotes(sheet));
+  const [chosen = { sheet: '', data: [] }, ...others] =
+    tables.length > 0 ? tables : sheets.filter(isFilled);
+  if (others.length === 0) return chosen;
+  throw badData(
+    `The workbook has the sheets ${namesOf([chosen, ...others])}. Name one in the load option sheet.`,
+  );
 }
 
 /** A cell that is merged over several rows is shown in them all, but stored in the first. */
@@ -75,12 +82,25 @@ function* piecesOf(data: unknown[][], decimal: string): Generator<Piece> {
 
 export async function openWorkbook(blob: Blob, options: LoadOptions): Promise<Content> {
   try {
-    const { archive, mergedBySheet } = unpackWorkbook(new Uint8Array(await blob.arrayBuffer()));
+    const { archive, details } = unpackWorkbook(new Uint8Array(await blob.arrayBuffer()));
     const sheets: Sheet[] = await readWorkbook(new Blob([archive]));
     const chosen = chooseSheet(sheets, options.sheet);
     const { data } = chosen;
-    fillMerged(data, mergedBySheet[sheets.indexOf(chosen)] ?? []);
-    return { format: 'xlsx', pieces: piecesOf(data, options.decimal ?? '.'), total: data.length };
+    const { merged = [], uncomputed } = details[sheets.indexOf(chosen)] ?? {};
+    if (uncomputed) {
+      throw badData(
+        `The formula in ${uncomputed} has no stored result. Open the workbook in a spreadsheet program and save it.`,
+      );
+    }
+    fillMerged(data, merged);
+    const unread = sheets.filter((sheet) => sheet !== chosen && isFilled(sheet));
+    const isGuessed = options.sheet === undefined && unread.length > 0;
+    return {
+      format: 'xlsx',
+      pieces: piecesOf(data, options.decimal ?? '.'),
+      total: data.length,
+      warnings: isGuessed ? [`${namesOf(unread)} was taken for notes and left out.`] : [],
+    };
   } catch (cause) {
     throw unreadable('The workbook', cause);
   }

@@ -1,0 +1,97 @@
+// A million rows as CSV, gzip and Parquet, loaded in Chromium: `node tests/bench/files.mjs [DIST]`.
+// DIST is the dist/ folder of another build, whose time for the CSV file is then shown too.
+import assert from 'node:assert/strict';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import { parquetWriteBuffer } from 'hyparquet-writer';
+import { root } from '../../scripts/lib/shell.mjs';
+import { createRandom } from '../support/random.mjs';
+import { inBrowser, printTable, size } from './harness.mjs';
+
+const rows = 1_000_000;
+const runs = 3;
+const [otherBuild] = process.argv.slice(2);
+
+const { int, pick, skewed, chance } = createRandom(1);
+const columnData = Object.entries({
+  id: ['STRING', (row) => `P${row + 1}`],
+  sex: ['STRING', () => pick(['Female', 'Male'])],
+  site: ['STRING', () => `Site ${skewed(40)}`],
+  diagnosis: ['STRING', () => `Diagnosis ${skewed(600)}`],
+  stage: ['STRING', () => (chance(0.2) ? null : pick(['I', 'II', 'III', 'IV']))],
+  age: ['INT32', () => int(0, 99)],
+  days: ['INT32', () => int(0, 36_000)],
+  weight: ['DOUBLE', () => int(3000, 15_000) / 100],
+  seen: ['STRING', () => new Date(int(10_000, 20_000) * 86_400_000).toISOString().slice(0, 10)],
+  alive: ['BOOLEAN', () => chance(0.7)],
+}).map(([name, [type, draw]]) => ({
+  name,
+  type,
+  data: Array.from({ length: rows }, (_, row) => draw(row)),
+}));
+
+const lines = [columnData.map(({ name }) => name).join()];
+for (let row = 0; row < rows; row++) lines.push(columnData.map(({ data }) => data[row]).join());
+const csv = Buffer.from(lines.join('\n'));
+const files = {
+  'rows.csv': csv,
+  'rows.csv.gz': gzipSync(csv),
+  // One row group, as pyarrow writes this many rows.
+  'rows.parquet': Buffer.from(parquetWriteBuffer({ columnData, rowGroupSize: rows })),
+};
+const folder = join(root, 'build/bench-files');
+mkdirSync(folder, { recursive: true });
+for (const [name, bytes] of Object.entries(files)) writeFileSync(join(folder, name), bytes);
+
+const cases = Object.keys(files).map((file) => ({ file, build: '/dist' }));
+if (otherBuild) cases.push({ file: 'rows.csv', build: '/other' });
+
+/** On a fresh page. The main thread's CPU time is the steadier figure on a busy machine. */
+async function measure(browser, { file, build }) {
+  const { page, errors, close } = await browser.openPage();
+  const call = (...step) =>
+    page.evaluate(
+      async ([name, ...args]) => (await import('/tests/bench/page/files.mjs'))[name](...args),
+      step,
+    );
+  const inspector = await page.context().newCDPSession(page);
+  await inspector.send('Performance.enable');
+  const cpuMs = async () =>
+    (await inspector.send('Performance.getMetrics')).metrics.find(
+      ({ name }) => name === 'ThreadTime',
+    ).value * 1000;
+  await call('prepare', build, `/files/${file}`);
+  const before = await cpuMs();
+  const measured = await call('timeLoad');
+  const cpu = (await cpuMs()) - before;
+  assert.deepEqual([measured.rows, errors], [rows, []]);
+  await close();
+  return { ...measured, cpu };
+}
+
+const results = cases.map(() => []);
+await inBrowser(
+  async ({ browser }) => {
+    for (let run = 0; run < runs; run++) {
+      for (const [i, each] of cases.entries()) results[i].push(await measure(browser, each));
+    }
+  },
+  { folders: { '/files': folder, ...(otherBuild && { '/other': otherBuild }) } },
+);
+for (const [{ fields }] of results) assert.deepEqual(fields, results[0][0].fields);
+
+printTable(
+  `A million rows of ten columns, best of ${runs}`,
+  cases.map(({ file, build }, i) => {
+    const best = (name) => Math.min(...results[i].map((result) => result[name]));
+    return {
+      File: build === '/dist' ? file : `${file}, other build`,
+      Size: size(files[file].length),
+      'Load, ms': best('ms'),
+      'CPU, ms': best('cpu'),
+      'Longest task, ms': best('longestTask'),
+      'Progress reports': best('reports'),
+    };
+  }),
+);
