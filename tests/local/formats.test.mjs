@@ -116,7 +116,7 @@ test('a file is refused by its unpacked size, before it is unpacked', async () =
   );
   await assert.rejects(recordsIn(stray), { code: 'too_large', message: /stray cell/ });
 
-  const swollen = Buffer.from(zipSync({ 'xl/workbook.xml': strToU8('<workbook/>') }));
+  const swollen = Buffer.from(zipSync({ 'xl/workbook.xml': strToU8('<workbook/>') }, { level: 0 }));
   const entry = swollen.indexOf('PK\x01\x02');
   swollen.writeUInt32LE(300 << 20, entry + 24);
   await assert.rejects(recordsIn(swollen), { code: 'too_large', message: /256 MiB/ });

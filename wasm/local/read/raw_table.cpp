@@ -21,8 +21,7 @@ bool is_missing_code(std::string_view text, const Strings& codes) {
   const std::string folded = fold_case(trim(text));
   const auto number = parse_number(replace_all(folded, ",", "."));
   return std::ranges::any_of(codes, [&](const std::string& code) {
-    return code == folded || (number && number == parse_number(code) &&
-                              !folded.ends_with(",000"));
+    return code == folded || (number && number == parse_number(code) && !folded.ends_with(",000"));
   });
 }
 
