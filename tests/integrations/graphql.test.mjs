@@ -284,9 +284,11 @@ test('a status that a directive skips does not excuse partial counts', async () 
 
 test('counts past 2^31 stay exact', async () => {
   federation.clearCache();
+  let inflated;
   const inflate = ({ data: { file } }) => {
     file.hits.total += 2 ** 40;
-    file.aggregations.alpha_only.buckets = [{ key: 'x', doc_count: 2 ** 40 + 1 }];
+    file.aggregations.alpha_only.buckets[0].doc_count += 2 ** 40;
+    inflated = file.aggregations.alpha_only.buckets[0].doc_count;
   };
   proxy.inject(faults.rewrite(inflate), { on: 'count' });
   const { data, errors } = await ask(
@@ -295,7 +297,7 @@ test('counts past 2^31 stay exact', async () => {
   federation.clearCache();
   assert.equal(errors, undefined);
   assert.equal(data.network.nodes[0].hits, 2 ** 40 + 400);
-  assert.equal(data.network.aggregations.alpha_only.buckets[0].doc_count, 2 ** 40 + 1);
+  assert.equal(data.network.aggregations.alpha_only.buckets[0].doc_count, inflated);
 });
 
 test('configs follow the layout options, under any document type', async () => {
@@ -340,7 +342,7 @@ test('mistakes are named in errors, and an abort rejects', async () => {
   assert.match(unknown.message, /"status"/);
   assert.equal(unknown.extensions.code, 'unknown_field');
   assert.match((await errorOf({ op: 'nope', content: [] })).message, /no SQON operator/);
-  for (const value of ['a|b(*){0}', '[a-z]+(*){0}', '\\d(*){0}', '.{0,}([)-+]&[^)+])(*){0}']) {
+  for (const value of ['a|b(*){0}', '[a-z]+(*){0}', '\\d(*){0}', 'a.{0,}([)-+]&[^)+])(*){0}']) {
     assert.match((await errorOf(all(leaf('in', 'odd', [value])))).message, /regular expression/);
   }
   assert.match((await fetcher({})).errors[0].message, /body with a query/);

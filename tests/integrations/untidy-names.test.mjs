@@ -137,3 +137,38 @@ test("a search's totalCount has a bound beside it only if a node that gives reco
     assert.deepEqual([page.totalCount, page.totalCountAtMost, page.atMost], [1, atMost, null]);
   }
 });
+
+test('a served index reads every expression that the arranger kind writes', async (t) => {
+  const keys = [
+    'HLA-A*02:01',
+    'École*',
+    'a|b (c)*',
+    '*',
+    'set_id:1',
+    'a?\\*',
+    'Plain',
+    'plain',
+    'x&.y',
+  ];
+  const direct = await federateRecords(
+    t,
+    keys.map((odd) => ({ odd })),
+  );
+  const server = await listen(handlerFor(await createSchema(direct)));
+  t.after(server.stop);
+  const network = [{ displayName: 'A', graphqlUrl: server.origin, documentType: 'file' }];
+  const served = await federate(t, { network });
+  const chosen = [...keys.map((key) => [key]), keys].map((value) =>
+    leaf('in', 'odd', value, { literal: true }),
+  );
+  for (const request of [
+    ...[...chosen, leaf('in', 'odd', ['HLA*'])].map((filters) => ({ filters })),
+    ...['PLAIN', '*', 'a?', 'A*0', '&.'].map((contains) => ({
+      aggregations: { odd: { contains } },
+    })),
+  ]) {
+    const [actual, expected] = await Promise.all([served.query(request), direct.query(request)]);
+    const counts = ({ exact, total, aggregations }) => [exact, total, aggregations.odd?.buckets];
+    assert.deepEqual(counts(actual), counts(expected), JSON.stringify(request));
+  }
+});

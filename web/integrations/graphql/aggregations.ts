@@ -53,8 +53,7 @@ const bounded = (bucket: Bucket): Bucket => ({
   atMost: atMostOf(bucket.doc_count, bucket),
 });
 
-const listOf = (list?: { buckets: Bucket[] }) =>
-  list && { bucket_count: list.buckets.length, buckets: list.buckets.map(bounded) };
+const listOf = (list?: { buckets: Bucket[] }) => list && { buckets: list.buckets.map(bounded) };
 
 function booleanBucket(bucket: Bucket) {
   const key = booleanKeys.get(bucket.key);
