@@ -31,7 +31,9 @@ function listFrom(measured: Aggregation, top: number | undefined): Aggregation |
 /** Searches, and if a facet of a few whole numbers came without values, searches again for them. */
 export async function searchListingNumbers(
   federation: Federation,
-  request: SearchRequest & { aggregations: Record<string, AggregationOptions> },
+  request: Omit<SearchRequest, 'aggregations'> & {
+    aggregations: Record<string, AggregationOptions>;
+  },
 ): Promise<SearchResult> {
   const result = await federation.search(request);
   const scales = Object.entries(result.aggregations).filter(([, each]) => mayBeScale(each));
