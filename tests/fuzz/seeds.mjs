@@ -125,6 +125,7 @@ const optionsWith = (node) => ({
     local: [{ name: 'index', permissions: ['read'] }],
   },
 });
+const withNetworkAsText = (options) => ({ ...options, network: JSON.stringify(options.network) });
 const mapped = { filters: clause('in', 'sex', ['Female']), aggregations: ['sex', 'age'] };
 
 const kinds = Object.keys(scripts);
@@ -141,7 +142,7 @@ export const seeds = {
     [{ fts: { ...fts, search_after: ['1.5', 'x', 'a', 'couchbase'] } }],
   ],
   config: nodes.map((node, i) => [
-    optionsWith(node),
+    i === 0 ? withNetworkAsText(optionsWith(node)) : optionsWith(node),
     i % 2 ? { search: { ...mapped, text: 'lung' } } : { query: mapped },
   ]),
   ...localSeeds,

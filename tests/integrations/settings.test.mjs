@@ -68,7 +68,7 @@ test('a key that the text of network.json has twice is refused', async () => {
     { network: `[${entry},{"valueMap":{"sex":{"F":[1],"M":2,"F":3}}}]` },
     /has \[1\]\.valueMap\.sex\.F twice/,
   );
-  await assertRefused({ network: '{"remoteNodes":[],}' }, /network.json is not valid JSON/);
+  await assertRefused({ network: '{\n"remoteNodes":[],\n}' }, /not valid JSON at line 3/);
 });
 
 test('a kind of your own declares its settings', async () => {

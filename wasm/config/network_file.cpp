@@ -3,6 +3,8 @@
 #include <array>
 #include <set>
 
+#include "crosstally/base/limits.hpp"
+
 namespace crosstally {
 namespace {
 
@@ -42,10 +44,11 @@ constexpr auto arranger_keys = std::to_array<std::string_view>({"allowedCorsOrig
                                                                 "sets",
                                                                 "table"});
 
-// Stops at the first key that its object already has.
-class RepeatedKeyFinder final : public nlohmann::json_sax<Json> {
+// Stops at the first key that its object already has, or where the text is not JSON.
+class MistakeFinder final : public nlohmann::json_sax<Json> {
  public:
-  std::string repeated;  // its path
+  std::string repeated;  // the key's path
+  std::optional<std::size_t> broken_at;
 
   bool null() override { return pass_value(); }
   bool boolean(bool /*value*/) override { return pass_value(); }
@@ -60,8 +63,9 @@ class RepeatedKeyFinder final : public nlohmann::json_sax<Json> {
   bool end_object() override { return leave(); }
   bool start_array(std::size_t /*size*/) override { return enter(); }
   bool end_array() override { return leave(); }
-  bool parse_error(std::size_t /*position*/, const std::string& /*token*/,
+  bool parse_error(std::size_t position, const std::string& /*token*/,
                    const Json::exception& /*error*/) override {
+    broken_at = position;
     return false;
   }
 
@@ -90,7 +94,7 @@ class RepeatedKeyFinder final : public nlohmann::json_sax<Json> {
   }
   bool enter() {
     levels_.emplace_back();
-    return true;
+    return levels_.size() <= limits::json_depth;
   }
   bool leave() {
     levels_.pop_back();
@@ -108,9 +112,17 @@ Result<Json> parse_network_file(std::string_view text) {
                    "network must be the content of network.json, as an object or as JSON text."};
   }
   auto content = parse_json(text, reason::invalid_config, "network.json");
-  if (!content) return content;
-  RepeatedKeyFinder finder;
-  if (Json::sax_parse(text.begin(), text.end(), &finder)) return content;
+  if (text.size() > limits::document_bytes) return content;
+  MistakeFinder finder;
+  Json::sax_parse(text.begin(), text.end(), &finder);
+  if (finder.broken_at) {
+    const auto line = std::ranges::count(text.substr(0, *finder.broken_at - 1), '\n') + 1;
+    return Problem{reason::invalid_config,
+                   concat({"network.json is not valid JSON at line ", format_count(line),
+                           ". JSON takes straight double quotes, and no comments or trailing "
+                           "commas."})};
+  }
+  if (finder.repeated.empty()) return content;
   return Problem{
       reason::invalid_config,
       concat({"network.json has ", finder.repeated, " twice, so the first would be lost. Keep one.",
