@@ -113,6 +113,7 @@ class NodeKind {
   // Every probe must be in a call. A list of values may be in several, each for a part of the
   // values: the first call's answer then gets the buckets of the others. What the kind cannot
   // express is `unsupported`.
+  // A probe of entities may be split by their ids, and its counts then add up.
   virtual Result<std::vector<Call>> encode(std::span<const Probe> probes,
                                            const Schema& schema) const = 0;
 

@@ -36,8 +36,11 @@ for (const [name, [fault, reason, message]] of Object.entries(failures)) {
 }
 
 test('a fault in one facet costs the node neither its total nor its other facets', async () => {
-  const spoil = ({ data }) => void (data.record.aggregations.sex.buckets[1].doc_count = null);
-  b.inject(rewrite(spoil), { on: ({ query }) => query?.includes('sex{') });
+  const spoil = ({ data }) => {
+    const bucket = data.record.aggregations?.sex?.buckets?.[1];
+    if (bucket) bucket.doc_count = null;
+  };
+  b.inject(rewrite(spoil), { on: 'count' });
   const result = await (await federate()).query({ aggregations: ['sex', 'site'] });
   const { sex, site } = result.aggregations;
   assert.deepEqual([result.total, result.exact, result.complete], [12, true, false]);
