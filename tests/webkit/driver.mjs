@@ -71,7 +71,8 @@ async function openPage(driverPath, display, httpProxy) {
 
 export async function launchWebKit({ loopbackNames }) {
   const [driverPath, displayPath] = await installWebKit();
-  const xvfb = start(displayPath, ['-displayfd', '1', '-nolisten', 'tcp'], {
+  // A display resets when its last client leaves, and a browser that is starting then dies.
+  const xvfb = start(displayPath, ['-displayfd', '1', '-noreset', '-nolisten', 'tcp'], {
     stdio: ['ignore', 'pipe', 'ignore'],
   });
   const [number] = await once(xvfb.child.stdout, 'data');
