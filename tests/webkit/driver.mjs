@@ -61,7 +61,7 @@ async function openPage(driverPath, display, httpProxy) {
     await sleep(50);
   }
   const proxy = { proxyType: 'manual', httpProxy, noProxy: ['127.0.0.1', 'localhost'] };
-  const alwaysMatch = { timeouts: { script: 600_000 }, proxy };
+  const alwaysMatch = { timeouts: { script: null }, proxy };
   const { sessionId } = await command('POST', `${origin}/session`, {
     capabilities: { alwaysMatch },
   });

@@ -4,6 +4,8 @@ import { EventEmitter } from 'node:events';
 
 /** Runs in the page. It keeps the objects behind handles, and the messages for the test. */
 function installAgent() {
+  // A test may replace the page's timers.
+  const { setTimeout, clearTimeout } = self;
   const outbox = [];
   let wake = () => {};
   function post(message) {
