@@ -145,6 +145,20 @@ test('a value too long to index is not missing, and passes no fixed filter', asy
   }
 });
 
+test('nor does a long value that lies in a list beside a short one', async (t) => {
+  const records = recordsOf('status', [['Active'], ['Active', long], ['Not withdrawn']]);
+  for (const value of [long, 'Withdrawn*', '*ithdrawn x*']) {
+    const filter = clause('not-in', 'status', [value]);
+    const found = await (await federate(t, [{ index: await load({}, records), filter }])).search();
+    assert.deepEqual([found.exact, found.hits.map(({ id }) => id)], [false, ['0', '2']], value);
+  }
+  // Without words, nothing shows that value.
+  const index = await load({ status: { ...keyword, ignore_above: 256 } }, records);
+  const filter = clause('not-in', 'status', ['Withdrawn*']);
+  const { nodes } = await (await federate(t, [{ index, filter }])).query();
+  assert.match(nodes[0].errors, /not indexed past 256 characters/);
+});
+
 test('records indexed before their twin was mapped are in doubt', async (t) => {
   const mappings = { properties: { status: { type: 'text' } } };
   const index = await loadScratchIndex(server.url, { mappings, records: statuses });

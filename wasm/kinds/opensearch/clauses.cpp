@@ -166,6 +166,21 @@ Json pattern_query(const Filter& pattern, const Field& field) {
   return on_field("wildcard", values_name(field), std::move(settings));
 }
 
+// The documents that may fit a pattern by a value that is not indexed. In a list, a long value may
+// lie beside short ones. It then shows only as a word that none of those accounts for.
+Json skipped_pattern_query(const Filter& pattern, const Field& field) {
+  const std::string& words = notes_of(field).words;
+  const std::string& glob = pattern.values[0];
+  const auto is_plain = [](char c) { return is_letter(c) || is_digit(c); };
+  const auto start = std::ranges::find_if(glob, is_plain);
+  const std::string letters(start, std::find_if_not(start, glob.end(), is_plain));
+  if (words.empty() || letters.empty()) return skipped_query(field);
+  const std::string anywhere = concat({"*", fold_case(letters), "*"});
+  Json in_words = on_field("wildcard", words, anywhere.substr(glob.starts_with(letters) ? 1 : 0));
+  Json in_values = pattern_query(leaf(Op::glob, field.name, {anywhere}), field);
+  return one_or_other(skipped_query(field), but_not(std::move(in_words), std::move(in_values)));
+}
+
 Json text_query(const Filter& text, StopWord stop_word) {
   const TextTerm term = text_term(text);
   Json settings = json_object("query", term.text);
@@ -229,9 +244,10 @@ Json clause_query(const Filter& clause, const Field& field, Reading reading, Sto
                  : clause.op == Op::range ? range_query(clause, field, reading)
                                           : pattern_query(clause, field);
   if (reading == Reading::surely) return indexed;
-  return one_or_other(std::move(indexed), clause.op == Op::terms
-                                              ? skipped_terms_query(clause.values, field)
-                                              : skipped_query(field));
+  Json skipped = clause.op == Op::terms     ? skipped_terms_query(clause.values, field)
+                 : clause.op == Op::pattern ? skipped_pattern_query(clause, field)
+                                            : skipped_query(field);
+  return one_or_other(std::move(indexed), std::move(skipped));
 }
 
 }  // namespace crosstally::opensearch

@@ -31,16 +31,6 @@ std::string with_query(std::string_view url, std::string_view query) {
   return concat({url, has(url, "?") ? "&" : "?", query});
 }
 
-// An operator who excludes "Withdrawn" from a field that is lowercased means "withdrawn" too.
-void note_fixed_values(const Filter& filter, Schema& schema) {
-  for (const Filter& child : filter.children) note_fixed_values(child, schema);
-  Field* field = filter.op == Op::terms ? schema.find_to_amend(filter.field) : nullptr;
-  if (!field || !notes_of(*field).has_normalizer) return;
-  Strings& values = edit_notes(*field).fixed_values;
-  values.insert(values.end(), filter.values.begin(), filter.values.end());
-  sort_unique(values);
-}
-
 class OpenSearch final : public NodeKind {
  public:
   OpenSearch(const Input& node, const std::string& url)
@@ -118,7 +108,7 @@ class OpenSearch final : public NodeKind {
       read_field_mappings(document->root(), schema);
     }
     join_twins(schema);
-    note_fixed_values(fixed_filter_, schema);
+    if (auto problem = heed_fixed_filter(fixed_filter_, schema)) return Failure(*problem);
     std::erase_if(schema.fields(), [&](const auto& entry) {
       return !declared_.empty() && !std::ranges::binary_search(declared_, entry.first);
     });

@@ -20,6 +20,9 @@ void read_field_mappings(Value body, Schema& schema);
 
 void join_twins(Schema& schema);
 
+// Notes the values of a node's fixed filter, and refuses one that a skipped value could slip past.
+MaybeProblem heed_fixed_filter(const Filter& filter, Schema& schema, bool is_negated = false);
+
 // Whether an index setting, such as "files-*,archive", names an index or alias.
 bool is_named_by(std::string_view expression, std::string_view name);
 
