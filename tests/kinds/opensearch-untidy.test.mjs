@@ -191,7 +191,7 @@ test('a tick selects what its bucket counts, whichever node has a normalizer', a
   const federation = await federate(t, [index, await load({ sex: keyword }, records)]);
   assert.equal(pairs(await facetOf(federation, 'sex')).join(' '), 'female,4 Female,2');
   assert.equal(await totalOf(federation, clause('in', 'sex', ['female'])), 4);
-  assert.deepEqual(await totalOf(federation, clause('in', 'sex', ['Female'])), [2, 5]);
+  assert.equal(await totalOf(federation, clause('in', 'sex', ['Female'])), 2);
 
   for (const [op, total] of Object.entries({ in: 3, 'not-in': 0 })) {
     const confined = await federate(t, [{ index, filter: clause(op, 'sex', ['Female']) }]);

@@ -97,7 +97,7 @@ bool is_held_exactly(double number, const Field& field) {
 
 Json terms_query(const Strings& values, const Field& field, Reading reading) {
   const bool is_sure = reading == Reading::surely;
-  if (notes_of(field).has_normalizer && is_sure) return normalized_terms_query(values, field);
+  if (notes_of(field).has_normalizer) return normalized_terms_query(values, field);
   if (!is_coarse(field)) return on_field("terms", values_name(field), values);
   Json stored = Json::array();
   for (const std::string& value : values) {
@@ -234,7 +234,7 @@ bool has_two_readings(const Filter& clause, const Field& field) {
   if (!notes.words.empty() || is_coarse(field)) return true;
   if (clause.op != Op::terms) return notes.ignore_above > 0;
   const auto is_skipped = [&](const std::string& value) { return is_too_long(value, notes); };
-  return notes.has_normalizer || std::ranges::any_of(clause.values, is_skipped);
+  return std::ranges::any_of(clause.values, is_skipped);
 }
 
 Json clause_query(const Filter& clause, const Field& field, Reading reading, StopWord stop_word) {
