@@ -45,23 +45,32 @@ export async function serve(index, options) {
   return { displayName: 'Node', graphqlUrl, documentType };
 }
 
-/** `federation.requests` lists the bodies that it has sent. `user` is an Authorization header. */
-export async function federate(nodes, { user } = {}) {
+/**
+ * The federation lists the bodies of its `requests` and `replies`. `user` is an Authorization header,
+ * and other options go into network.json.
+ */
+export async function federate(nodes, { user, ...network } = {}) {
   const requests = [];
+  const replies = [];
   const federation = await createFederation({
     network: {
+      ...network,
       remoteNodes: [nodes].flat(),
       ...(user && { remoteRequests: { headers: ['Authorization'] } }),
     },
     ...(user && { headers: () => ({ Authorization: user }) }),
-    fetch: (url, init) => {
+    timeoutMs: 120_000,
+    fetch: async (url, init) => {
       requests.push(init.body);
-      return fetch(url, init);
+      const response = await fetch(url, init);
+      replies.push(await response.clone().text());
+      return response;
     },
   });
   cleanups.push(() => federation.close());
   return {
     requests,
+    replies,
     query: (request) => federation.query(request),
     search: (request) => federation.search(request),
   };

@@ -2,6 +2,7 @@
 #include "crosstally/kinds/arranger/checks.hpp"
 #include "crosstally/kinds/arranger/count_query.hpp"
 #include "crosstally/kinds/arranger/discovery.hpp"
+#include "crosstally/kinds/arranger/entity_query.hpp"
 #include "crosstally/kinds/arranger/examination.hpp"
 #include "crosstally/kinds/arranger/guesses.hpp"
 #include "crosstally/kinds/arranger/hits_query.hpp"
@@ -20,6 +21,7 @@ class Arranger final : public NodeKind {
   Capabilities capabilities() const override {
     return {.terms = true,
             .numbers = true,
+            .entities = true,
             .loose_terms = true,
             .other_than = true,
             .text = true,
@@ -69,11 +71,12 @@ class Arranger final : public NodeKind {
                                    const Schema& schema) const override {
     const auto presumed = presume_nesting(probes, schema);
     std::vector<Call> calls = group_counts(probes, schema);
+    group_entity_counts(probes, presumed ? *presumed : schema, calls);
     separate_hits(probes, calls);
     for (Call& call : calls) {
       std::vector<Probe> own;
       for (const std::size_t i : call.probes) own.push_back(probes[i]);
-      if (auto problem = write_call(own, schema, presumed ? *presumed : schema, call)) {
+      if (auto problem = write_call(own, schema, call)) {
         return *problem;
       }
     }
@@ -103,13 +106,18 @@ class Arranger final : public NodeKind {
   }
 
  private:
-  MaybeProblem write_call(std::span<const Probe> probes, const Schema& schema,
-                          const Schema& with_nesting, Call& call) const {
+  static MaybeProblem write_probes(std::span<const Probe> probes, const Schema& schema,
+                                   Query& query) {
+    if (probes[0].hits) return write_hits(probes[0], schema, query);
+    if (!probes[0].entity_id.empty()) return write_entity_counts(probes, schema, query);
+    return write_counts(probes, schema, query);
+  }
+
+  MaybeProblem write_call(std::span<const Probe> probes, const Schema& schema, Call& call) const {
+    const auto presumed = presume_nesting(probes, schema);
     const FieldUses uses = field_uses(probes, schema);
     Query query(schema, document_type_);
-    auto problem = probes[0].hits ? write_hits(probes[0], with_nesting, query)
-                                  : write_counts(probes, with_nesting, query);
-    if (problem) return problem;
+    if (auto problem = write_probes(probes, presumed ? *presumed : schema, query)) return problem;
     add_checks(uses, schema, query);
     query.write_to(call);
     write_examination(examination_due(uses, schema), uses, schema, document_type_, call);
@@ -138,8 +146,12 @@ class Arranger final : public NodeKind {
       if (!is_expected) return std::move(*failure);
       return read_examination(examination, uses, schema, Results(body, document_type_));
     }
-    if (auto failure = judge(body, {})) return std::move(*failure);
-    return read_counts(probes, schema, *document, body["data"][document_type_]);
+    if (auto failure = judge(body, may_be_too_many_ids)) return std::move(*failure);
+    if (probes[0].entity_id.empty()) {
+      return read_counts(probes, schema, *document, body["data"][document_type_]);
+    }
+    const auto presumed = presume_nesting(probes, schema);
+    return read_entity_counts(probes, presumed ? *presumed : schema, Results(body, document_type_));
   }
 
   // Like `failure_of`, but it passes over the errors of checks and those that are harmless.

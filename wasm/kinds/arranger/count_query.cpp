@@ -11,9 +11,6 @@
 namespace crosstally::arranger {
 namespace {
 
-// Arranger cuts a list here without saying so.
-constexpr std::size_t bucket_cap = 300'000;
-
 // One `hits` or `aggregations` field of a query.
 struct Selection {
   struct Member {
@@ -41,7 +38,7 @@ std::vector<Selection> select(std::span<const Probe> probes) {
   selections.reserve(2);
   for (std::size_t i = 0; i < probes.size(); ++i) {
     const Probe& probe = probes[i];
-    if (probe.hits) continue;
+    if (probe.hits || !probe.entity_id.empty()) continue;
     const std::size_t mark =
         std::hash<std::string>()(probe.field) + static_cast<std::size_t>(probe.measure);
     const auto found =

@@ -102,7 +102,11 @@ Amendment learn_date_format(std::string_view message, std::span<const Probe> pro
   const std::string_view bound = between(message, "failed to parse date field [", "] with format");
   const std::string pattern = choose_pattern(between(message, "] with format [", "]: ["));
   Strings fields;
-  for (const Probe& probe : probes) find_senders(probe.scope->filter, schema, bound, fields);
+  for (const Probe& probe : probes) {
+    for (const ScopePtr& scope : {probe.scope, probe.entity_scope}) {
+      if (scope) find_senders(scope->filter, schema, bound, fields);
+    }
+  }
   if (pattern.empty() || fields.empty()) return {};
   sort_unique(fields);
   // A field must never be given another's format: it might accept it and count wrongly. So when

@@ -11,8 +11,10 @@ class UseFinder {
 
   void add(const Probe& probe) {
     add_clauses(probe.scope->filter, probe.only);
-    FieldUse* use = use_of(probe.field);
+    if (probe.entity_scope) add_clauses(probe.entity_scope->filter, probe.only);
+    FieldUse* use = use_of(aggregated_field(probe));
     if (!use) return;
+    use->is_entity_id |= !probe.entity_id.empty();
     use->is_aggregated = true;
     use->is_listed |= probe.measure == Measure::terms;
   }

@@ -1,6 +1,7 @@
 #include "crosstally/kinds/arranger/guesses.hpp"
 
 #include "crosstally/kinds/arranger/date_bounds.hpp"
+#include "crosstally/kinds/arranger/field_uses.hpp"
 #include "crosstally/kinds/arranger/notes.hpp"
 #include "crosstally/reply/document.hpp"
 
@@ -101,9 +102,10 @@ std::string_view between(std::string_view text, std::string_view before, std::st
 std::optional<Schema> presume_nesting(std::span<const Probe> probes, const Schema& schema) {
   Strings parents;
   for (const Probe& probe : probes) {
-    if (probe.scope->filter.is_everything()) continue;
-    const std::string_view counted_parent = doubtful_parent(schema.find(probe.field));
-    find_pivots(probe.scope->filter, counted_parent, false, schema, parents);
+    const std::string_view counted_parent = doubtful_parent(schema.find(aggregated_field(probe)));
+    for (const ScopePtr& scope : {probe.scope, probe.entity_scope}) {
+      if (scope) find_pivots(scope->filter, counted_parent, false, schema, parents);
+    }
   }
   if (parents.empty()) return {};
   sort_unique(parents);

@@ -118,6 +118,11 @@ Strings value_regexps(const Strings& values, bool defeats_normalizer) {
   return regexps;
 }
 
+std::string last_digit_regexp(std::string_view digits) {
+  return concat({"(", regexp_any_run, "[", digits, "])", has(digits, "0") ? "?" : "", "[^0-9]{0,}",
+                 regexp_mark});
+}
+
 std::string any_value_regexp() { return concat({"(.{1,}&~(\\ ))", regexp_mark}); }
 
 }  // namespace crosstally::arranger

@@ -135,6 +135,12 @@ class SqonWriter {
                       std::move(content));
   }
 
+  Json write_child_clauses(const Filter& filter, bool is_negated) {
+    Held held;
+    hold_leaf(filter, is_negated, held);
+    return problem ? Json() : std::move(held.clauses);
+  }
+
  private:
   const Field& field_of(const Filter& filter) const {
     return *schema_.find(canonical_name(filter.field));
@@ -339,6 +345,10 @@ Json list_of(Json item) {
 }
 
 Json sqon_skipped(const Strings& fields) { return sqon_clause("in", "_ignored", fields); }
+
+Json write_child_clauses(const Filter& clause, bool is_negated, const Schema& schema) {
+  return SqonWriter(schema).write_child_clauses(clause, is_negated);
+}
 
 Result<Json> write_sqon(const Filter& filter, const Schema& schema) {
   if (filter.is_everything()) return Json();

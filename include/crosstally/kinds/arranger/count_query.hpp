@@ -8,6 +8,9 @@ namespace crosstally::arranger {
 inline constexpr BucketShape bucket_shape{
     .list = "buckets", .key = "key", .count = "doc_count", .label = "key_as_string"};
 
+// Arranger cuts a list here without saying so.
+inline constexpr std::size_t bucket_cap = 300'000;
+
 // Calls without a body yet: one, unless the probes need more aliases than the node allows.
 std::vector<Call> group_counts(std::span<const Probe> probes, const Schema& schema);
 

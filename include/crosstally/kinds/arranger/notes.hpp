@@ -14,6 +14,9 @@ enum class Spelling : std::uint8_t { as_written, doubted, normalized };
 // Whether the index leaves out values past a length, as `ignore_above` makes it.
 enum class LongValues : std::uint8_t { indexed, may_be_skipped, skipped };
 
+// How to show that no record holds two entities, from the cheapest way to giving up.
+enum class OneChildProof : std::uint8_t { by_siblings, by_ids, none };
+
 struct FieldNotes {
   std::string date_pattern;       // when the node is known to refuse ISO dates
   bool has_plain_parent = false;  // if nested at all, then further up
@@ -24,6 +27,10 @@ struct FieldNotes {
   Spelling spelling = Spelling::as_written;
   bool is_doubted = false;        // a check failed, and this field may be the cause
   std::uint8_t examinations = 0;  // how often it was examined for that, and found sound
+
+  // For an entity's id:
+  std::uint8_t id_parts = 1;  // more when its values are known not to fit one list
+  OneChildProof one_child_proof = OneChildProof::by_siblings;
 
   bool operator==(const FieldNotes&) const = default;
 };

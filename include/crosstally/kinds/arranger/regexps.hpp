@@ -22,6 +22,9 @@ std::string caseless_regexp(std::string_view glob);
 // `defeats_normalizer`, "Female" does not match the "female" of an index that lowercases.
 Strings value_regexps(const Strings& values, bool defeats_normalizer);
 
+// Matches the values whose last digit is one of these. A value without a digit goes with 0.
+std::string last_digit_regexp(std::string_view digits);
+
 // Matches any ordinary value, but only if the node reads all the syntax that is used here.
 std::string any_value_regexp();
 
