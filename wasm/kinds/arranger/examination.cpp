@@ -83,7 +83,7 @@ bool is_lower(const Results& results, std::string_view alias, std::string_view t
   return count && count < results.count(than);
 }
 
-Failure read_field_tests(const Examined& fields, const Results& results) {
+Failure read_field_tests(const Examined& fields, const Schema& schema, const Results& results) {
   const bool has_skipped = results.count(skipped_records).value_or(0) > 0;
   std::vector<Field> found;
   for (std::size_t i = 0; i < fields.size(); ++i) {
@@ -100,7 +100,12 @@ Failure read_field_tests(const Examined& fields, const Results& results) {
       field.is_listable = listed["cardinality"].count() != 0 || results.count(held) == 0;
     }
     const std::string sorted = test_alias("Sorted", i);
-    if (denies_type(results.error(sorted).value_or("")) || is_lower(results, sorted, held) ||
+    const std::string_view refusal = results.error(sorted).value_or("");
+    // The node itself named the type, so it has changed since. A rejection has it asked again.
+    if (denies_type(refusal) && notes_of(schema).is_discovered && !field.guessed) {
+      return rejection(refusal);
+    }
+    if (denies_type(refusal) || is_lower(results, sorted, held) ||
         is_lower(results, test_alias("Read", i), all_records)) {
       set_aside(field);
     }
@@ -186,7 +191,7 @@ Failure read_examination(Examination examination, const FieldUses& uses, const S
   if (const auto error = results.error(all_records)) return rejection(*error);
   if (examination == Examination::witness) return read_witness_search(uses, schema, results);
   return examination == Examination::fields
-             ? read_field_tests(doubted_fields(uses, schema), results)
+             ? read_field_tests(doubted_fields(uses, schema), schema, results)
              : read_spelling_tests(doubted_spellings(uses, schema), results);
 }
 
