@@ -30,7 +30,7 @@ const valuesOf = {
 };
 const names = Object.keys(valuesOf);
 const fields = {
-  ...{ donors: 'nested', 'donors.kits': 'nested', 'donors.id': 'keyword' },
+  ...{ donors: 'nested', 'donors.kits': 'nested', 'donors.code': 'keyword' },
   ...Object.fromEntries(names.map((name) => [name, 'keyword'])),
 };
 
@@ -39,7 +39,7 @@ const recordsWith = (mostDonors) =>
   times(50, () => ({
     type: value(),
     donors: list(0, mostDonors, () => ({
-      id: `secret${int(0, 40)}`,
+      code: `secret${int(0, 40)}`,
       sex: value(),
       stage: value(),
       kits: list(0, 2, () => ({ tag: value() })),
@@ -60,7 +60,7 @@ const idsOf = (records, filter) =>
     records
       .flatMap((record) => record.donors.map((donor) => ({ record, donor })))
       .filter((row) => holds(row, filter))
-      .map(({ donor }) => donor.id),
+      .map(({ donor }) => donor.code),
   );
 
 const randomFilter = (depth) =>
@@ -72,7 +72,7 @@ test('where each record holds one donor, every filter gives the exact count', as
   const records = recordsWith(1);
   const index = await indexOf(fields, records);
   for (const version of ['rc.1', '3.0.4', '2.19.4']) {
-    const query = await donorCounter(await serve(index, { version }), 'donors.id');
+    const query = await donorCounter(await serve(index, { version }), 'donors.code');
     for (let i = 0; i < 10; i++) {
       const filters = randomFilter(2);
       const { total, exact, nodes } = await query({ filters });
@@ -89,7 +89,7 @@ test('where each record holds one donor, every filter gives the exact count', as
 
 test('of several donors in a record, only those who match count, or bounds hold them', async () => {
   const records = recordsWith(3);
-  const query = await donorCounter(await serve(await indexOf(fields, records)), 'donors.id');
+  const query = await donorCounter(await serve(await indexOf(fields, records)), 'donors.code');
   for (const filters of [
     and(),
     and(is('type', 'x'), is('donors.sex', 'y'), not(is('donors.stage', 'z'))),
@@ -119,7 +119,9 @@ test('70,000 ids, more than the index lists at once, are counted exactly or with
   const types = { half: 'keyword', tidy: 'keyword', mixed: 'keyword', number: 'integer' };
   const node = await serve(await indexOf(types, records));
 
-  const { total, exact, aggregations } = await (await donorCounter(node, 'tidy'))({ aggregations: ['half'] });
+  const { total, exact, aggregations } = await (
+    await donorCounter(node, 'tidy')
+  )({ aggregations: ['half'] });
   assert.deepEqual([total, exact], [70_000, true]);
   assert.deepEqual(countsByKey(aggregations.half), { first: 35_000, second: 35_000 });
 

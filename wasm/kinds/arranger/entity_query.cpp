@@ -33,8 +33,9 @@ Json id_parts_clause(const Field& id, std::size_t first, std::size_t end) {
 
 bool has_parts(const Field& id) { return notes_of(id).id_parts > 1; }
 
-// In a list of ids, the others come along with one that a part selects, and so may count twice. This
-// looks for such a list: within one child where Arranger narrows to it, or else in a whole record.
+// In a list of ids, the others come along with one that a part selects, and so may count twice.
+// This looks for such a list: within one child where Arranger narrows to it, or else in a whole
+// record.
 void add_overlap_check(const Field& id, const Schema& schema, Query& query) {
   const bool is_narrowed = !id.maybe_nested && id.name.rfind('.') == id.nested_path.size();
   const std::string_view pivot = is_narrowed ? schema.outermost_nested(id.nested_path) : "";
@@ -67,9 +68,10 @@ void add_id_count(std::string_view bound, std::size_t probe, const Json& sqon, c
 Failure split_further(const Field& id, std::string_view message) {
   const std::uint8_t parts = notes_of(id).id_parts;
   if (parts == most_id_parts) {
-    return Problem{reason::too_large,
-                   concat({"The node has more values of ", quote(id.name), " than it can count: its "
-                           "operator may raise search.max_buckets. ", message})};
+    return Problem{reason::too_large, concat({"The node has more values of ", quote(id.name),
+                                              " than it can count: its "
+                                              "operator may raise search.max_buckets. ",
+                                              message})};
   }
   const std::uint8_t more = parts == 1 ? 2 : most_id_parts;
   return ask_again_with([name = canonical_name(id.name), more](Schema& amended) {

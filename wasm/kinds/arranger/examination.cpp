@@ -33,8 +33,8 @@ Failure adopt(std::vector<Field> fields, bool has_plain_filters) {
 // Arranger aggregates `ca19-9` under the name `ca19_9`, which no record has, and says nothing.
 bool has_doubtful_name(const FieldUse& use) {
   const Field& field = *use.field;
-  return (use.is_listed || use.is_entity_id) && field.is_listable && !is_aggregated_by_name(field.name) &&
-         !notes_of(field).is_name_tested;
+  return (use.is_listed || use.is_entity_id) && field.is_listable &&
+         !is_aggregated_by_name(field.name) && !notes_of(field).is_name_tested;
 }
 
 // As many as one request can examine.

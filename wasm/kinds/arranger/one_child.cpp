@@ -55,8 +55,9 @@ void add_one_child_proof(const Field& id, const Schema& schema, Query& query) {
     selection += aggregation_name(field->name) + "{...children}";
   }
   query.search(children_alias, selection + '}');
-  query.define(concat({"fragment children on Aggregations{children:buckets(max:",
-                       format_count(lists.most_buckets), "){filter_by_term(filter:{content:[]})}}"}));
+  query.define(concat(
+      {"fragment children on Aggregations{children:buckets(max:", format_count(lists.most_buckets),
+       "){filter_by_term(filter:{content:[]})}}"}));
   // Every child meets `not-in []`.
   query.count(parents_alias,
               sqon_group("and", list_of(sqon_clause("not-in", id.name, Json::array()))));

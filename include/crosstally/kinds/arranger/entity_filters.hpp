@@ -1,6 +1,7 @@
-// Arranger counts the ids in the records that match a filter. Where a record holds several entities,
-// only those that match must count. It can narrow to them by clauses on the id's own siblings, if
-// all must hold or any one. Other filters need each record to hold one entity, or give only bounds.
+// Arranger counts the ids in the records that match a filter. Where a record holds several
+// entities, only those that match must count. It can narrow to them by clauses on the id's own
+// siblings, if all must hold or any one. Other filters need each record to hold one entity, or give
+// only bounds.
 #pragma once
 
 #include "crosstally/kinds/kind.hpp"
