@@ -108,6 +108,22 @@ test('of several donors in a record, only those who match count, or bounds hold 
   }
 });
 
+test('a few records with two donors leave close bounds, with declared fields too', async () => {
+  const donor = (i) => ({ code: `secret${i}`, sex: 'x', kits: [{ tag: i % 2 ? 'x' : 'y' }] });
+  const records = times(100, (i) => ({ donors: i === 0 ? [donor(0), donor(101)] : [donor(i)] }));
+  const node = await serve(await indexOf(fields, records));
+  const withoutParents = { 'donors.code': 'keyword', 'donors.kits.tag': 'keyword' };
+  for (const settings of [{}, { fields }, { fields: withoutParents }]) {
+    const query = await donorCounter({ ...node, ...settings }, 'donors.code');
+    for (const filters of [is('donors.kits.tag', 'x'), not(is('donors.kits.tag', 'x'))]) {
+      const { total, atMost } = await query({ filters });
+      const { size } = idsOf(records, filters);
+      assert.ok(total <= size && size <= atMost, `${total}, ${size}, ${atMost}`);
+      if (settings.fields !== withoutParents) assert.ok(atMost - total <= 4);
+    }
+  }
+});
+
 test('70,000 ids, more than the index lists at once, are counted exactly or within bounds', async () => {
   // The ids of one `tidy` list end in the same digit, so they stay in one part as single ids would.
   const records = times(70, (i) => ({

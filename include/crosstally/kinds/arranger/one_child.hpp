@@ -1,4 +1,5 @@
-// The proof that few records or none have two children on the path of an entity's id. It asks for no values.
+// The proof that few records or none have two children on the path of an entity's id. It asks for
+// no values.
 #pragma once
 
 #include "crosstally/kinds/arranger/query.hpp"
