@@ -23,7 +23,7 @@ const columnData = Object.entries({
   age: ['INT32', () => int(0, 99)],
   days: ['INT32', () => int(0, 36_000)],
   weight: ['DOUBLE', () => int(3000, 15_000) / 100],
-  seen: ['STRING', () => new Date(int(10_000, 20_000) * 86_400_000).toISOString().slice(0, 10)],
+  seen: ['DATE', () => new Date(int(10_000, 20_000) * 86_400_000)],
   alive: ['BOOLEAN', () => chance(0.7)],
 }).map(([name, [type, draw]]) => ({
   name,
@@ -31,14 +31,32 @@ const columnData = Object.entries({
   data: Array.from({ length: rows }, (_, row) => draw(row)),
 }));
 
+const cellOf = (value) => (value instanceof Date ? value.toISOString().slice(0, 10) : value);
 const lines = [columnData.map(({ name }) => name).join()];
-for (let row = 0; row < rows; row++) lines.push(columnData.map(({ data }) => data[row]).join());
+for (let row = 0; row < rows; row++)
+  lines.push(columnData.map(({ data }) => cellOf(data[row])).join());
 const csv = Buffer.from(lines.join('\n'));
+const untyped = columnData.map(({ name, data }) => ({ name, data }));
+const storedAs = {
+  STRING: { type: 'BYTE_ARRAY', converted_type: 'UTF8' },
+  DATE: { type: 'INT32', converted_type: 'DATE' },
+};
+const schema = [
+  { name: 'root', num_children: columnData.length },
+  ...columnData.map(({ name, type }) => ({
+    name,
+    type,
+    repetition_type: 'OPTIONAL',
+    ...storedAs[type],
+  })),
+];
 const files = {
   'rows.csv': csv,
   'rows.csv.gz': gzipSync(csv),
   // One row group, as pyarrow writes this many rows.
-  'rows.parquet': Buffer.from(parquetWriteBuffer({ columnData, rowGroupSize: rows })),
+  'rows.parquet': Buffer.from(
+    parquetWriteBuffer({ columnData: untyped, schema, rowGroupSize: rows }),
+  ),
 };
 const folder = join(root, 'build/bench-files');
 mkdirSync(folder, { recursive: true });

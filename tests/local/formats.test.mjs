@@ -109,6 +109,21 @@ test("a workbook's rows follow the rules of CSV, and a merged cell is in all its
   await assert.rejects(recordsIn(await workbookOf({ Sheet: rows })), /Row 4: .*skipRows/);
 });
 
+test('the columns of a Parquet file line up, wherever their pages end', async () => {
+  const rows = Array.from({ length: 700 }, (_, n) => ({
+    id: `r${n}`,
+    n: n % 9 === 0 ? 0 : n / 4,
+    ...(n % 3 > 0 && { site: `site ${n % 5}` }),
+  }));
+  const columnData = Object.entries({ id: 'STRING', n: 'DOUBLE', site: 'STRING' }).map(
+    ([name, type]) => ({ name, type, data: rows.map((row) => row[name] ?? null) }),
+  );
+  assert.deepEqual(
+    await recordsIn(parquetWriteBuffer({ columnData, pageSize: 256, rowGroupSize: 300 })),
+    Object.fromEntries(rows.map((row) => [row.id, row])),
+  );
+});
+
 test('a file is refused by its unpacked size, before it is unpacked', async () => {
   const workbook = files['a workbook'];
   const stray = edited(workbook, 'xl/worksheets/sheet1.xml', (xml) =>

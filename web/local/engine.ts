@@ -75,12 +75,14 @@ export class Engine {
   }
 
   /** Gives the result as JSON, valid until the next call, or throws the problem. */
-  callForBytes(name: Call, input = '', ...rest: unknown[]): Uint8Array {
+  callForBytes(name: Call, input: string | Uint8Array = '', ...rest: unknown[]): Uint8Array {
     const binding = this.#open();
     if (input.length > longestInput) {
       throw new CrosstallyError('too_large', 'A row, event or query is far beyond the size limit.');
     }
-    const { written } = encoder.encodeInto(input, binding.reserve(input.length * 3));
+    let written = input.length;
+    if (typeof input !== 'string') binding.reserve(written).set(input);
+    else ({ written } = encoder.encodeInto(input, binding.reserve(written * 3)));
     const succeeded = binding[name](written, ...rest);
     const output = binding.output();
     if (succeeded) return output;
@@ -91,7 +93,7 @@ export class Engine {
     throw new CrosstallyError(code, message);
   }
 
-  call(name: Call, input?: string, ...rest: unknown[]): unknown {
+  call(name: Call, input?: string | Uint8Array, ...rest: unknown[]): unknown {
     return JSON.parse(decode(this.callForBytes(name, input, ...rest)));
   }
 }

@@ -3,21 +3,22 @@ import type { LoadOptions } from '../types.js';
 
 /** A part of a source, in the form that the engine reads. No step holds all of a large file. */
 export interface Piece {
-  text: string;
+  /** As a string, or in UTF-8. */
+  text: string | Uint8Array;
   /** Of objects. Valid until the next piece is asked for. */
   words?: Int32Array;
   /** How much of the source has been read, this piece included. */
   loaded: number;
 }
 
-export type Pieces = Iterable<Piece> | AsyncIterable<Piece>;
+export type TextPiece = Piece & { text: string };
 
 /** A source that has been opened. */
 export interface Content {
   /** Absent for a list of objects. */
   format?: LoadOptions['format'];
   delimiter?: string;
-  pieces: Pieces;
+  pieces: Iterable<Piece> | AsyncIterable<Piece>;
   /** What `loaded` counts up to. */
   total: number;
   /** About what was left out before the engine saw it. */

@@ -2,7 +2,7 @@
 import { CrosstallyError } from '../../client/errors.js';
 import { readLocalFile } from '../../transport/local-file.js';
 import type { LoadOptions } from '../types.js';
-import { badData, type Content, type Piece } from './content.js';
+import { badData, type Content, type TextPiece } from './content.js';
 import { ObjectEncoder } from './objects.js';
 import { findDelimiter, splitRows } from './sheet.js';
 import { piecesOfBlob, piecesOfText } from './text.js';
@@ -23,11 +23,11 @@ function textFormatOf(opening: string): 'json' | 'csv' {
 }
 
 async function openText(
-  source: Generator<Piece> | AsyncGenerator<Piece>,
+  source: Generator<TextPiece> | AsyncGenerator<TextPiece>,
   total: number,
   options: LoadOptions,
 ): Promise<Content> {
-  const opening: Piece = { text: '', loaded: 0 };
+  const opening: TextPiece = { text: '', loaded: 0 };
   while (opening.text.length < openingLength) {
     const next = await source.next();
     if (next.done) break;

@@ -1,32 +1,33 @@
 // Reads a Parquet file with hyparquet, as objects.
 import {
   parquetMetadataAsync,
-  parquetScan,
+  parquetRead,
   parquetSchema,
   type FileMetaData,
-  type ParquetScan,
+  type ColumnData,
+  type ParquetReadOptions,
   type SchemaElement,
   type SchemaTree,
 } from 'hyparquet';
 import { CrosstallyError } from '../../client/errors.js';
 import { badData, checkUnpackedSize, unreadable, type Content, type Piece } from './content.js';
-import { ObjectEncoder } from './objects.js';
+import { ObjectEncoder, SharedText, type ColumnPart } from './objects.js';
 
 // As in include/crosstally/local/limits.hpp. A file says its size, so it is refused unread.
 const mostRows = 10_000_000;
 // Few enough that decoding one column of them does not hold up the page.
-const rowsAtOnce = 1 << 17;
+const rowsAtOnce = 1 << 16;
 
 const utf8 = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
 const hexOf = (bytes: Uint8Array) =>
   Array.from(bytes, (byte) => byte.toString(16).padStart(2, '0')).join('');
 
 /** Older writers do not mark text, so any bytes may be some. Those that are not stay distinct. */
-function stringFromBytes(bytes?: Uint8Array): string | undefined {
+function stringFromBytes(bytes?: Uint8Array): SharedText | undefined {
   try {
-    return bytes && utf8.decode(bytes);
+    return bytes && new SharedText(utf8.decode(bytes));
   } catch {
-    return bytes && hexOf(bytes);
+    return bytes && new SharedText(hexOf(bytes));
   }
 }
 
@@ -72,27 +73,74 @@ const isPlain = ({ element, children }: SchemaTree): boolean =>
   element.converted_type !== 'DECIMAL' &&
   children.every(isPlain);
 
-async function readColumn(scan: ParquetScan, column: SchemaTree, rowStart: number, rowEnd: number) {
-  const values = await scan.readColumn({ column: column.element.name, rowStart, rowEnd });
-  if (values.length !== rowEnd - rowStart) throw new Error(`"${column.element.name}" lacks rows`);
-  return isPlain(column)
-    ? values
-    : Array.from<unknown, unknown>(values, (value) => plainValue(value, column));
+type Reading = Pick<ParquetReadOptions, 'file' | 'compressors' | 'parsers'> & {
+  metadata: FileMetaData;
+};
+
+/** One column of a row group, decoded a few pages at a time. */
+class ColumnReader {
+  #pages: ColumnData[] = [];
+
+  constructor(
+    private readonly reading: Reading,
+    private readonly column: SchemaTree,
+    private readonly groupEnd: number,
+  ) {}
+
+  /** The page that holds the row. Rows are asked for in order. */
+  async pageAt(row: number): Promise<ColumnData> {
+    this.#pages = this.#pages.filter(({ rowEnd }) => rowEnd > row);
+    if (this.#pages.length === 0) await this.#decodeFrom(row);
+    const [page] = this.#pages;
+    if (!page || page.rowStart > row) throw new Error(`"${this.column.element.name}" lacks rows`);
+    return page;
+  }
+
+  async #decodeFrom(row: number): Promise<void> {
+    const { column, groupEnd } = this;
+    // hyparquet skips no page of a nested column, so that is read to its end at once.
+    const isFlat = column.children.length === 0 && column.element.repetition_type !== 'REPEATED';
+    const pages: ColumnData[] = [];
+    await parquetRead({
+      ...this.reading,
+      columns: [column.element.name],
+      // Asked for the first row of a page, it would decode the page before it too.
+      rowStart: isFlat ? Math.min(row + 1, groupEnd - 1) : row,
+      rowEnd: isFlat ? Math.min(row + rowsAtOnce, groupEnd) : groupEnd,
+      onChunk: (page) => pages.push(page),
+    });
+    this.#pages = pages.filter(({ rowEnd }) => rowEnd > row);
+    for (const page of isPlain(column) ? [] : this.#pages) {
+      page.columnData = Array.from<unknown, unknown>(page.columnData, (value) =>
+        plainValue(value, column),
+      );
+    }
+  }
 }
 
-async function* piecesOf(scan: ParquetScan): AsyncGenerator<Piece> {
-  const columns = parquetSchema(scan.metadata).children;
+async function* piecesOf(reading: Reading): AsyncGenerator<Piece> {
+  const columns = parquetSchema(reading.metadata).children;
   const encoder = new ObjectEncoder();
+  let row = 0;
   try {
-    for (const group of scan.ranges) {
-      for (let start = group.rowStart; start < group.rowEnd; start += rowsAtOnce) {
-        const end = Math.min(start + rowsAtOnce, group.rowEnd);
-        const values = new Map<string, ArrayLike<unknown>>();
-        for (const column of columns) {
-          values.set(column.element.name, await readColumn(scan, column, start, end));
-          yield { text: '[]', loaded: start };
+    for (const group of reading.metadata.row_groups) {
+      const groupEnd = row + Number(group.num_rows);
+      const readers = columns.map((column) => ({
+        name: column.element.name,
+        reader: new ColumnReader(reading, column, groupEnd),
+      }));
+      while (row < groupEnd) {
+        let end = groupEnd;
+        const parts: ColumnPart[] = [];
+        for (const { name, reader } of readers) {
+          const { columnData, rowStart, rowEnd } = await reader.pageAt(row);
+          parts.push({ name, values: columnData, offset: row - rowStart });
+          end = Math.min(end, rowEnd);
+          // An empty piece lets the load pause between columns.
+          yield { text: '[]', loaded: row };
         }
-        yield* encoder.encodeColumns(end - start, values);
+        yield* encoder.encodeColumns(end - row, parts);
+        row = end;
       }
     }
   } catch (cause) {
@@ -129,26 +177,23 @@ async function compressorsFor({ row_groups: groups }: FileMetaData) {
 }
 
 export async function openParquet(blob: Blob): Promise<Content> {
-  const file = {
-    byteLength: blob.size,
-    slice: (start: number, end?: number) => blob.slice(start, end).arrayBuffer(),
-  };
-  const days = new Map<number, string>();
-  function dateFromDays(day: number): string {
+  const days = new Map<number, SharedText>();
+  function dateFromDays(day: number): SharedText {
     let text = days.get(day);
-    if (!text) days.set(day, (text = new Date(day * 86_400_000).toISOString()));
+    if (!text) days.set(day, (text = new SharedText(new Date(day * 86_400_000).toISOString())));
     return text;
   }
   try {
+    const file = await blob.arrayBuffer();
     const metadata = await parquetMetadataAsync(file);
     checkSize(metadata);
-    const scan = await parquetScan({
+    const reading = {
       file,
       metadata,
       compressors: await compressorsFor(metadata),
       parsers: { stringFromBytes, dateFromDays },
-    });
-    return { format: 'parquet', pieces: piecesOf(scan), total: Number(metadata.num_rows) };
+    };
+    return { format: 'parquet', pieces: piecesOf(reading), total: Number(metadata.num_rows) };
   } catch (cause) {
     throw unreadable('The Parquet file', cause);
   }

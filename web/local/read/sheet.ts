@@ -1,14 +1,17 @@
 // Splits CSV and TSV with Papa Parse, into the form that the engine's SheetReader takes.
 import Papa from 'papaparse';
 import type { LoadOptions } from '../types.js';
-import { badData, type Piece, type Pieces } from './content.js';
-import { cellEnd, joinRows, rowEnd } from './rows.js';
+import { badData, type Piece, type TextPiece } from './content.js';
+import { cellEnd, joinRows, markRows, rowEnd } from './rows.js';
 
 const longestRow = 16 << 20;
+const encoder = new TextEncoder();
 
-function parse(text: string, delimiter: string, { quote = '"' }: LoadOptions, hasMore: boolean) {
-  // No file that is taken holds `cellEnd`, so as a quote it matches nothing.
-  const parser = new Papa.Parser({ delimiter, newline: '\n', quoteChar: quote || cellEnd });
+// No file that is taken holds `cellEnd`, so as a quote it matches nothing.
+const quoteOf = ({ quote = '"' }: LoadOptions) => (quote === false ? cellEnd : quote);
+
+function parse(text: string, delimiter: string, options: LoadOptions, hasMore: boolean) {
+  const parser = new Papa.Parser({ delimiter, newline: '\n', quoteChar: quoteOf(options) });
   return parser.parse(text, 0, hasMore) as Papa.ParseResult<string[]>;
 }
 
@@ -56,7 +59,7 @@ function mayHoldRows(row: string[], delimiter: string): boolean {
 
 /** Turns pieces that are cut anywhere into pieces of whole rows. */
 export async function* splitRows(
-  pieces: Pieces,
+  pieces: AsyncIterable<TextPiece>,
   delimiter: string,
   options: LoadOptions,
 ): AsyncGenerator<Piece> {
@@ -68,7 +71,20 @@ export async function* splitRows(
     if (row >= 0) throw badData(`Row ${String(rowsBefore + row + 1)}: ${cause}`);
   }
 
-  function takeRows(isLast: boolean): string {
+  /** Without a quote, every line is a row, and nothing needs parsing. */
+  function takePlainRows(): Uint8Array {
+    const lines = unfinished.slice(0, unfinished.lastIndexOf('\n') + 1);
+    unfinished = unfinished.slice(lines.length);
+    parsedLength = unfinished.length;
+    const bytes = encoder.encode(lines.normalize());
+    rowsBefore += markRows(bytes, delimiter);
+    return bytes;
+  }
+
+  function takeRows(isLast: boolean): string | Uint8Array {
+    const mayBeLong = unfinished.length > longestRow;
+    const isPlain = /^[\t -~]$/.test(delimiter) && !unfinished.includes(quoteOf(options));
+    if (isPlain && !isLast && !mayBeLong) return takePlainRows();
     const { data, errors, meta } = parse(unfinished, delimiter, options, !isLast);
     // The unfinished row is parsed again with the next piece.
     refuse(
@@ -83,7 +99,6 @@ export async function* splitRows(
           'to false if quotes are plain text in this file, or to "\\"" if they enclose cells.',
       );
     }
-    const mayBeLong = unfinished.length > longestRow;
     unfinished = unfinished.slice(meta.cursor);
     parsedLength = unfinished.length;
     if (mayBeLong) {

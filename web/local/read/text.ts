@@ -1,10 +1,10 @@
 // Cuts a text, or a file of text, into pieces.
 import { CrosstallyError } from '../../client/errors.js';
-import { badData, checkUnpackedSize, unreadable, type Piece } from './content.js';
+import { badData, checkUnpackedSize, unreadable, type TextPiece } from './content.js';
 
 const pieceLength = 1 << 16;
 
-export function* piecesOfText(text: string): Generator<Piece> {
+export function* piecesOfText(text: string): Generator<TextPiece> {
   for (let start = text.startsWith('\ufeff') ? 1 : 0; start < text.length;) {
     let loaded = Math.min(start + pieceLength, text.length);
     const splitsPair = (text.codePointAt(loaded - 1) ?? 0) > 0xffff;
@@ -94,7 +94,7 @@ export async function* piecesOfBlob(
   blob: Blob,
   isGzip: boolean,
   encoding?: string,
-): AsyncGenerator<Piece> {
+): AsyncGenerator<TextPiece> {
   let decoder: TextDecoder | undefined;
   for await (const { bytes, loaded } of isGzip ? gunzip(bytesOf(blob)) : bytesOf(blob)) {
     decoder ??= decoderFor(bytes, encoding);
