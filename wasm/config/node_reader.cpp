@@ -2,6 +2,7 @@
 
 #include "crosstally/config/entities.hpp"
 #include "crosstally/config/field_settings.hpp"
+#include "crosstally/config/masking_reader.hpp"
 #include "crosstally/filter/sqon.hpp"
 #include "crosstally/kinds/registry.hpp"
 #include "crosstally/local/domain.hpp"
@@ -216,6 +217,7 @@ NodeConfig read_node(const Input& entry, std::string_view default_kind,
     node.permissions.push_back(std::move(name));
   if (entry["portalUrl"]) node.portal_url = read_url(entry["portalUrl"], context.parse_url).href;
   read_field_settings(entry, node);
+  node.masking = read_masking(entry["masking"]);
   read_node_entities(entry, context.entities, node);
   return node;
 }

@@ -7,12 +7,10 @@ namespace {
 Bounds bounds_of(const Question& question) {
   const Answer* answer = question.answer();
   if (!answer) return Bounds::at_least(0);
-  if (question.probe.measure != Measure::terms) {
-    return {answer->count, sum_of(answer->count, answer->undercount)};
-  }
+  if (question.probe.measure != Measure::terms) return answer->bounds_of(answer->count);
   Count values = 0;
   for (const Bucket bucket : answer->buckets) values += bucket.key != missing_key ? 1 : 0;
-  return answer->is_cut() ? Bounds::at_least(values) : Bounds::exactly(values);
+  return answer->is_cut() || answer->masking ? Bounds::at_least(values) : Bounds::exactly(values);
 }
 
 }  // namespace
@@ -29,8 +27,17 @@ Bounds AskedCount::bounds() const {
   const Bounds added = sum(1);
   const Bounds taken = sum(-1);
   const auto less = [](Count from, Count by) { return from - std::min(from, by); };
-  return {less(added.least, taken.most),
-          added.most == Bounds::unbounded ? added.most : less(added.most, taken.least)};
+  const Bounds count{less(added.least, taken.most),
+                     added.most == Bounds::unbounded ? added.most : less(added.most, taken.least)};
+  return terms_.size() > 1 ? conceal(count) : count;
+}
+
+Bounds AskedCount::conceal(Bounds count) const {
+  Masking masking;
+  for (const Term& term : terms_) {
+    if (const Answer* answer = term.question->answer()) masking.add(answer->masking);
+  }
+  return masking.conceal(count);
 }
 
 bool AskedCount::is_waiting() const {

@@ -1,5 +1,7 @@
 #include "crosstally/counts/merged_values.hpp"
 
+#include <set>
+
 namespace crosstally {
 namespace {
 
@@ -10,14 +12,25 @@ std::vector<const BucketList*> buckets_of(std::span<const KnownValues> nodes) {
   return buckets;
 }
 
+// The values that some node named, and that may have records although none is proven.
+std::set<std::string_view> unproven_values(const MergedValues& merged,
+                                           const AggregationSpec& spec) {
+  std::set<std::string_view> values;
+  for (const std::size_t i : merged.uncertain) {
+    const KnownValues& node = merged.nodes[i];
+    for (const auto [value, count] : *node.buckets) {
+      const bool is_open = count == 0 && node.shortfall(value) > 0 && !merged.table.find(value);
+      if (is_open && spec.wants_value(value)) values.insert(value);
+    }
+  }
+  return values;
+}
+
 }  // namespace
 
 MergedValues::MergedValues(std::vector<KnownValues> known, const AggregationSpec& spec,
                            bool keep_shares)
-    : nodes(std::move(known)),
-      table(buckets_of(nodes), keep_shares),
-      missing(table.find(missing_key)),
-      not_available(table.find(not_available_key)) {
+    : nodes(std::move(known)), table(buckets_of(nodes), keep_shares) {
   for (std::size_t i = 0; i < nodes.size(); ++i) {
     if (!nodes[i].is_certain()) uncertain.push_back(i);
   }
@@ -25,6 +38,10 @@ MergedValues::MergedValues(std::vector<KnownValues> known, const AggregationSpec
     if (!spec.wants_value(table[row].key)) table.drop(row);
   }
   values = table.ranked();
+  for (const std::string_view value : unproven_values(*this, spec))
+    values.push_back(table.add_empty(value));
+  missing = table.find(missing_key);
+  not_available = table.find(not_available_key);
   if (missing) std::erase(values, *missing);
   if (not_available) std::erase(values, *not_available);
 }
@@ -35,17 +52,9 @@ Count MergedValues::shortfall(BucketTable::Row row) const {
   return sum;
 }
 
-// A value whose known count is 0 has no row, though a node may have named it.
 Count MergedValues::unlisted_at_most() const {
   Count sum = 0;
-  for (const std::size_t i : uncertain) {
-    Count most = nodes[i].unlisted_at_most;
-    for (const auto& [value, shortfall] : nodes[i].shortfalls) {
-      const bool is_sentinel = value == missing_key || value == not_available_key;
-      if (shortfall > most && !is_sentinel && !table.find(value)) most = shortfall;
-    }
-    sum = sum_of(sum, most);
-  }
+  for (const std::size_t i : uncertain) sum = sum_of(sum, nodes[i].unlisted_at_most);
   return sum;
 }
 

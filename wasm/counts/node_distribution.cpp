@@ -17,10 +17,12 @@ NodeDistribution::NodeDistribution(CohortPtr cohort, const AggregationSpec& spec
   if (cohort_->is_by_id()) refine();
 }
 
-// With one value in each record, and one entity, there is nothing to count only once.
+// With one value in each record, and one entity, there is nothing to count only once. Under a mask,
+// the bounds allow for repeats anyway.
 bool NodeDistribution::counts_as_records() const {
   return !spec_->counts_entities ||
-         (!cohort_->is_by_id() && (!slicer_->stats() || slicer_->is_single_valued()));
+         (!cohort_->is_by_id() &&
+          (!slicer_->stats() || slicer_->is_single_valued() || slicer_->is_masked()));
 }
 
 void NodeDistribution::refine() {
@@ -47,7 +49,7 @@ std::optional<std::vector<Slice>> NodeDistribution::entities_by_value() const {
   std::vector<Slice> points;
   if (list_) {
     const Answer* answer = list_->answer();
-    if (!answer || answer->is_cut() || answer->undercount > 0) return {};
+    if (!answer || answer->is_cut() || !answer->has_exact_counts()) return {};
     for (const Bucket bucket : answer->buckets) {
       const auto value = parse_number(bucket.key);
       if (value && field_.to_network(bucket.key)) points.push_back({*value, *value, bucket.count});
@@ -82,8 +84,7 @@ std::vector<Slice> NodeDistribution::slices() const {
 }
 
 Stats NodeDistribution::stats() const {
-  if (slicer_ && counts_as_records())
-    return slicer_->stats() ? converted_stats(*slicer_->stats(), field_) : Stats();
+  if (slicer_ && counts_as_records()) return converted_stats(slicer_->proven_stats(), field_);
   Stats stats;
   for (const Slice& point : slices()) {
     stats += {point.count, point.low, point.low, point.low * static_cast<double>(point.count)};
@@ -115,6 +116,7 @@ void NodeDistribution::explain_stats(Causes& causes) const {
 
 void NodeDistribution::explain_slices(Causes& causes) const {
   Causes own;
+  slicer_->explain_stats(own);
   slicer_->explain_splits(own);
   if (own.empty())
     own.add(slicer_->is_single_valued() ? cause::pending : cause::repeated_values, node());

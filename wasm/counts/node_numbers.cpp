@@ -43,11 +43,12 @@ Bounds NodeNumbers::in_range(std::size_t range) const {
 }
 
 Stats NodeNumbers::stats() const {
-  return stats_ && stats_->answer() ? converted_stats(stats_->answer()->stats, field_) : Stats{};
+  return stats_ && stats_->answer() ? converted_stats(stats_->answer()->proven_stats(), field_)
+                                    : Stats{};
 }
 
 bool NodeNumbers::has_exact_stats() const {
-  return stats_ && stats_->answer() && stats_->answer()->undercount == 0 &&
+  return stats_ && stats_->answer() && stats_->answer()->has_exact_counts() &&
          measured_->lost_at_most() == 0;
 }
 
@@ -61,7 +62,8 @@ NodeNumbers::Method NodeNumbers::method_for(const Interval& interval) const {
   if (interval.calendar == Calendar::none || node().can.calendar) return Method::native;
   if (interval.calendar == Calendar::day) return Method::from_days;
   // Adding up days would count twice a record with two dates in one month.
-  const bool is_single_valued = stats().count + missing().most == cohort_->size().bounds().least;
+  const bool is_single_valued =
+      has_exact_stats() && stats().count + missing().most == cohort_->size().bounds().least;
   const bool has_few_days = bucket_span({.calendar = Calendar::day}, stats()) <= most_days;
   return is_single_valued && has_few_days && bucket_span(interval, stats()) > few_buckets
              ? Method::from_days
@@ -108,9 +110,9 @@ std::map<double, Bounds> NodeNumbers::answered_buckets() const {
   for (const auto& [index, count] : counted_) buckets[index] = count.bounds();
   if (!list_ || !list_->answer()) return buckets;
   for (const Bucket bucket : list_->answer()->buckets) {
-    if (bucket.count == 0) continue;
-    buckets[index_of_start(interval_, parse_number(bucket.key).value_or(0))] +=
-        {bucket.count, sum_of(bucket.count, list_->answer()->undercount)};
+    const Bounds count = list_->answer()->bounds_of(bucket.count);
+    if (bucket.count == 0 && !list_->answer()->masking) continue;
+    buckets[index_of_start(interval_, parse_number(bucket.key).value_or(0))] += count;
   }
   return buckets;
 }
@@ -129,7 +131,9 @@ KnownHistogram NodeNumbers::histogram(const Interval& interval, Causes& causes) 
   for (auto& [index, count] : known.buckets) count = within_total(count);
   for (const auto& [index, count] : counted_) count.explain(causes);
   if (list_) causes.add_doubt(*list_, node());
-  if (list_) known.unlisted_at_most = list_->answer() ? list_->answer()->undercount : total;
+  if (list_)
+    known.unlisted_at_most =
+        list_->answer() ? std::min(list_->answer()->bounds_of(0).most, total) : total;
   return known;
 }
 

@@ -96,18 +96,23 @@ const Question* NodeValues::list() const {
 NodeValues::Extent NodeValues::extent_of(const Answer& list) const {
   const auto missing = recounts_.find(missing_key);
   const bool has_own_missing = missing == recounts_.end();
-  Extent extent{.sum = has_own_missing ? list.count : missing->second.bounds().most,
-                .highest = has_own_missing ? list.count : missing->second.bounds().least};
+  const Bounds missing_count =
+      has_own_missing ? list.masking.bounds_of(list.count) : missing->second.bounds();
+  Extent extent{.sum = missing_count.most, .highest = missing_count.least};
+  Count highest_shown = 0;
   for (const Bucket bucket : list.buckets) {
     if (!has_own_missing && (bucket.key == missing_key || !network_value(bucket.key))) continue;
     extent.sum = sum_of(extent.sum, bucket.count);
-    extent.highest = std::max(extent.highest, bucket.count);
+    highest_shown = std::max(highest_shown, bucket.count);
   }
+  extent.highest = std::max(extent.highest, list.masking.bounds_of(highest_shown).least);
+  // A node that masks may have left out any number of rare values.
+  if (list.masking) extent.sum = Bounds::unbounded;
   return extent;
 }
 
 NodeValues::Cut NodeValues::cut_of(const Answer& list) const {
-  Cut cut{list.undercount, list.unlisted_at_most.value_or(0)};
+  Cut cut{list.undercount, list.masking.bounds_of(list.unlisted_at_most.value_or(0)).most};
   if (list.listed_by_each_shard == 0) return cut;
   // A shard that listed s values hides no more of another than its number of values divided by s.
   // Only the operator can tell that this number is no more than the shard's records.
@@ -140,15 +145,18 @@ ValueBounds NodeValues::listed_counts(const Answer& list, const Cut& cut) const 
       field_.changes_values() && (field_.field->has_children() || list.is_cut() ||
                                   extent_of(list).sum > cohort_->size().bounds().least);
   ValueBounds counts;
-  counts[missing_key] = {list.count, list.count};
   for (const Bucket bucket : list.buckets) {
     const auto value = network_value(bucket.key);
     if (!value) continue;
     Bounds& count = counts[*value];
+    const Bounds shown = list.masking.bounds_of(bucket.count);
     count.least =
-        may_overlap ? std::max(count.least, bucket.count) : sum_of(count.least, bucket.count);
-    count.most = sum_of(count.most, bucket.count);
+        may_overlap ? std::max(count.least, shown.least) : sum_of(count.least, shown.least);
+    count.most = sum_of(count.most, shown.most);
   }
+  // The missing records come as a bucket, or beside the list.
+  if (list.count > 0 || !counts.contains(missing_key))
+    counts[missing_key] += list.masking.bounds_of(list.count);
   // Any number of the values that were left out may map to one that was listed.
   const bool hides_sources = field_.changes_values() && cut.unlisted_at_most > 0;
   for (auto& [value, count] : counts) {
@@ -163,13 +171,13 @@ void NodeValues::correct(ValueBounds& counts) const {
   for (const Question* lookup : lookups_) {
     const Answer* answer = lookup->answer();
     if (!answer || answer->listed_by_each_shard > 0) continue;
-    const Count hidden = std::max(answer->undercount, answer->unlisted_at_most.value_or(0));
+    const Count hidden = std::max(answer->undercount, cut_of(*answer).unlisted_at_most);
     const Strings& wanted = lookup->probe.only;
     for (const std::string& value : wanted) counts[value] = {0, hidden};
     // A record's other values come back too, with counts that mean nothing.
     for (const Bucket bucket : answer->buckets) {
       if (!std::ranges::binary_search(wanted, bucket.key, std::less<std::string_view>())) continue;
-      counts[bucket.key] = {bucket.count, sum_of(bucket.count, answer->undercount)};
+      counts[bucket.key] = answer->bounds_of(bucket.count);
     }
   }
   for (const auto& [value, recount] : recounts_) {
@@ -184,7 +192,7 @@ KnownValues NodeValues::known() {
   const Answer* answer = list() ? list()->answer() : nullptr;
   // Such a list counts other records than the total does, so it proves nothing.
   if (answer && extent_of(*answer).highest > records.most) answer = nullptr;
-  const bool is_final = answer && answer->count == 0 && answer->undercount == 0 &&
+  const bool is_final = answer && answer->count == 0 && answer->has_exact_counts() &&
                         !answer->is_cut() && !field_.changes_values() &&
                         !field_.has_missing_codes() && recounts_.empty();
   if (is_final) return {.buckets = &answer->buckets};
@@ -232,7 +240,7 @@ void NodeValues::refine() {
   if (!field_.changes_values() || !list() || list()->answer()->is_cut()) return;
   Strings overlapping;
   for (const auto& [value, count] : listed_counts(*list()->answer(), {})) {
-    if (!count.is_exact()) overlapping.emplace_back(value);
+    if (!count.is_exact() || list()->answer()->masking) overlapping.emplace_back(value);
   }
   if (overlapping.size() <= most_recounts) look_up(std::move(overlapping));
 }
@@ -264,7 +272,7 @@ std::size_t NodeValues::most_lookups() const {
   if (field_.changes_values()) return most_recounts;
   const Answer& answer = *list()->answer();
   const bool is_short = answer.buckets.size() < list()->probe.limit || list()->probe.limit == 0;
-  return answer.has_unindexed_values && is_short ? 0 : most_values_in_lookup;
+  return (answer.has_unindexed_values || answer.masking) && is_short ? 0 : most_values_in_lookup;
 }
 
 void NodeValues::look_up(Strings values) {

@@ -159,7 +159,7 @@ class NumbersAggregator final : public Aggregator {
     for (const NodeNumbers* part : parts) {
       for (const auto& [index, count] :
            known.emplace_back(part->histogram(interval, causes)).buckets) {
-        if (count.least > 0) include(index);
+        if (count.most > 0) include(index);
       }
     }
     if (const Stats stats = merged_stats(parts); with_expected && stats.count > 0) {
@@ -190,7 +190,7 @@ class NumbersAggregator final : public Aggregator {
   Buckets sentinels(const Parts& parts) const {
     Buckets buckets;
     const auto add = [&](std::string_view key, std::vector<Bounds> shares) {
-      if (std::ranges::all_of(shares, [](Bounds share) { return share.least == 0; })) return;
+      if (std::ranges::all_of(shares, [](Bounds share) { return share.most == 0; })) return;
       buckets.push_back({json_object("key", key),
                          {std::string(key), group_filter(spec_.field, key), std::move(shares)}});
     };

@@ -36,7 +36,8 @@ Span Ranking::percentile(double percent) const {
   const Span below = value_at(std::floor(at));
   const Span above = value_at(std::ceil(at));
   const double share = at - std::floor(at);
-  return {std::lerp(below.low, above.low, share), std::lerp(below.high, above.high, share)};
+  return {std::isinf(below.low) ? below.low : std::lerp(below.low, above.low, share),
+          std::isinf(above.high) ? above.high : std::lerp(below.high, above.high, share)};
 }
 
 std::vector<Span> Ranking::open_spans(double percent) const {

@@ -1,5 +1,5 @@
 // Stats and percentiles of a number or date field.
-#include <numeric>
+#include <cmath>
 
 #include "crosstally/counts/aggregator.hpp"
 #include "crosstally/counts/node_distribution.hpp"
@@ -20,6 +20,8 @@ Json stats_json(const Stats& stats) {
   json["avg"] = if_any(std::clamp(mean, stats.min, std::max(stats.min, stats.max)));
   return json;
 }
+
+Json finite_json(double number) { return std::isfinite(number) ? json_number(number) : Json(); }
 
 Ranking ranking_of(Nodes nodes) {
   std::vector<Slice> all;
@@ -83,7 +85,9 @@ class SummaryAggregator final : public Aggregator {
     }
     if (spec_.shows_stats()) result["stats"] = stats_json(stats);
     if (!spec_.percentiles.empty()) {
-      result["percentiles"] = percentiles_json(nodes, are_all && own.empty(), causes);
+      const bool are_bounded = own.has_none_but(cause::masked) &&
+                               std::ranges::all_of(nodes, &NodeDistribution::is_known);
+      result["percentiles"] = percentiles_json(nodes, are_all && are_bounded, causes);
     }
     causes.add(own);
   }
@@ -98,10 +102,10 @@ class SummaryAggregator final : public Aggregator {
       if (!has_all_values) entry["atLeast"] = entry["atMost"] = nullptr;
       if (ranking.count() == 0) continue;
       const Span span = ranking.percentile(percent);
-      entry["value"] = json_number(std::midpoint(span.low, span.high));
+      entry["value"] = finite_json(span.low / 2 + span.high / 2);
       if (span.is_point() || !has_all_values) continue;
-      entry["atLeast"] = json_number(span.low);
-      entry["atMost"] = json_number(span.high);
+      entry["atLeast"] = finite_json(span.low);
+      entry["atMost"] = finite_json(span.high);
       explain_open(nodes, ranking.open_spans(percent), causes);
     }
     return list;

@@ -26,7 +26,8 @@ Undecided::Undecided(Source& source, const Entity* entity, const Filter& filter)
 Count Undecided::count() const {
   if (!possible_) return 0;
   const Count possible = possible_->size().bounds().least;
-  return possible - std::min(possible, certain_->size().bounds().most);
+  const Count undecided = possible - std::min(possible, certain_->size().bounds().most);
+  return possible_->size().conceal(Bounds::at_least(undecided)).least;
 }
 
 }  // namespace crosstally

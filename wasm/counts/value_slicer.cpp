@@ -31,7 +31,7 @@ bool is_whole(double number) { return number == std::floor(number); }
 
 const Stats* exact_stats(const Question* question) {
   const Answer* answer = question ? question->answer() : nullptr;
-  return answer && answer->undercount == 0 ? &answer->stats : nullptr;
+  return answer && answer->has_exact_counts() ? &answer->stats : nullptr;
 }
 
 }  // namespace
@@ -49,8 +49,14 @@ const Stats* ValueSlicer::stats() const {
 }
 
 bool ValueSlicer::is_single_valued() const {
-  return stats() && measured_.lost_at_most() == 0 &&
+  return stats() && !is_masked() && measured_.lost_at_most() == 0 &&
          sum_of(stats()->count, missing_.bounds().most) <= records_->size().bounds().least;
+}
+
+bool ValueSlicer::is_masked() const { return stats() && stats_->answer()->masking; }
+
+Stats ValueSlicer::proven_stats() const {
+  return stats() ? stats_->answer()->proven_stats() : Stats();
 }
 
 bool ValueSlicer::is_whole_numbers() const {
@@ -68,8 +74,12 @@ Slice ValueSlicer::slice_within(Edges edges, Count count) const {
 
 ValueSlicer::Leaves ValueSlicer::leaves() const {
   Leaves leaves;
-  if (const Stats* all = stats(); all && all->count > 0) {
-    descend(all_values, {all->min, all->max, all->count}, leaves);
+  // Counting values that may not be there can only widen a percentile's span.
+  const Count most = stats() ? stats_->answer()->masking.bounds_of(stats()->count).most : 0;
+  if (proven_stats().count > 0) {
+    descend(all_values, {stats()->min, stats()->max, most}, leaves);
+  } else if (most > 0) {
+    leaves.all.push_back({{-HUGE_VAL, HUGE_VAL, most}});
   }
   return leaves;
 }
@@ -102,7 +112,8 @@ bool ValueSlicer::descend_list(const Question& list, const Slice& parent, const 
   std::vector<std::pair<double, Count>> buckets;
   Count listed = 0;
   double sum_of_starts = 0;
-  for (const Bucket bucket : answer->buckets) {
+  for (Bucket bucket : answer->buckets) {
+    bucket.count = answer->masking.bounds_of(bucket.count).least;
     const auto key = parse_number(bucket.key);
     if (!key || bucket.count == 0) continue;
     const double start = width > 0 ? std::round(*key / width) * width : *key;
@@ -164,6 +175,14 @@ double ValueSlicer::root_width(double unit_buckets) const {
   const Stats& all = *stats();
   const bool seems_whole = is_whole(all.min) && is_whole(all.max) && is_whole(all.sum);
   const double finest = finest_width({all.min, all.max});
+  if (is_masked()) {
+    // Each bucket's count is a little uncertain, so more buckets would bound a rank less well.
+    const Masking& masking = stats_->answer()->masking;
+    const auto step = static_cast<double>(std::max(masking.below, masking.round_to));
+    const double buckets =
+        std::clamp(std::sqrt(static_cast<double>(all.count) / step), 1.0, most_buckets);
+    return std::max(finest, power_of_two_from(all.max / buckets - all.min / buckets));
+  }
   if (seems_whole && all.max - all.min < unit_buckets && finest <= 1) return 1;
   const double buckets = buckets_for(all.count);
   return std::max(finest, power_of_two_from(all.max / buckets - all.min / buckets));
@@ -193,7 +212,7 @@ void ValueSlicer::ask(const Leaf& leaf, bool wants_all) {
   // A histogram of a nested field counts the children, and so a record's repeats too.
   const bool is_unit_histogram = is_root && width == 1 && field_.field->has_children();
   const bool lists_values = records_->node().can.numeric_terms && !is_unit_histogram &&
-                            (is_last || leaf.slice.count <= most_listed);
+                            !is_masked() && (is_last || leaf.slice.count <= most_listed);
 
   Source& source = records_->source();
   Probe probe{.scope = scope_within(edges), .field = field_.field->name};

@@ -58,7 +58,10 @@ class ValuesAggregator final : public Aggregator {
     if (!is_certain && !is_enough(merged)) {
       for (const std::size_t i : merged.uncertain) nodes[i]->explain(causes);
     }
-    if (spec_.cardinality) result["cardinality"] = merged.values.size();
+    if (spec_.cardinality) {
+      result["cardinality"] = std::ranges::count_if(
+          merged.values, [&](BucketTable::Row row) { return merged.table[row].count > 0; });
+    }
     const std::vector<BucketTable::Row> rows = shown_rows(merged);
     result["bucket_count"] = rows.size();
     Json& packed = result["packed"] = pack(merged, rows, writer, causes);

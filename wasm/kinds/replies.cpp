@@ -139,6 +139,10 @@ double as_written(double number, const Field& field) {
   });
 }
 
+std::optional<Stats> read_stats(Document& document, Value stats, const Field& field) {
+  return document.take_count(stats["count"]) == 0 ? Stats{} : read_stats(stats, field);
+}
+
 std::optional<Stats> read_stats(Value stats, const Field& field) {
   const auto count = stats["count"].count();
   if (count == 0) return Stats{};

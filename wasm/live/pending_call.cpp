@@ -91,7 +91,6 @@ void PendingCall::conclude(const Incoming& incoming, const std::optional<Reply>&
 
 MaybeFailure PendingCall::read(const Incoming& incoming, const std::optional<Reply>& detail,
                                double now) {
-  const NodeKind& kind = *endpoint_.node.kind;
   const RoundPtr own = round();
   if (items_.empty()) {
     auto schema = read_discovery(endpoint_.node, route_, incoming.reply, detail);
@@ -99,7 +98,8 @@ MaybeFailure PendingCall::read(const Incoming& incoming, const std::optional<Rep
     own->schema = session_->schema = std::make_shared<const Schema>(std::move(*schema));
     session_->discovered_at = now;
     session_->discovery_date = incoming.date;
-  } else if (auto failure = read_results(kind, *own->schema, *session_, items_, incoming.reply)) {
+  } else if (auto failure =
+                 read_results(endpoint_.node, *own->schema, *session_, items_, incoming.reply)) {
     return failure;
   }
   own->as_of = incoming.date;

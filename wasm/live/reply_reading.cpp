@@ -59,9 +59,9 @@ Decoded<Schema> read_discovery(const NodeConfig& node, int route, const Reply& r
   return schema;
 }
 
-MaybeFailure read_results(const NodeKind& kind, const Schema& schema, const Session& session,
+MaybeFailure read_results(const NodeConfig& node, const Schema& schema, const Session& session,
                           const CallItems& items, const Reply& reply) {
-  auto answers = kind.decode(probes_of(items), schema, reply);
+  auto answers = node.kind->decode(probes_of(items), schema, reply);
   if (!answers) return std::move(answers.error());
   for (std::size_t i = 0; i < items.size(); ++i) {
     Answer& answer = (*answers)[i];
@@ -69,6 +69,7 @@ MaybeFailure read_results(const NodeKind& kind, const Schema& schema, const Sess
       return Failure(
           {reason::invalid_reply, "A histogram in the reply has a key that is no number."});
     }
+    answer.masking.add(node.masking);
     if (answer.caveat) {
       answer.caveat->message = presentable(answer.caveat->message, session.headers);
     }

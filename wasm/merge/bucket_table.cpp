@@ -86,6 +86,12 @@ void BucketTable::note_share(Row row, std::uint32_t list, Count count) {
   shares_.push_back({count, list, next});
 }
 
+BucketTable::Row BucketTable::add_empty(std::string_view key) {
+  counts_.emplace(key, 0);
+  first_share_.resize(size(), no_share);
+  return static_cast<Row>(size() - 1);
+}
+
 std::optional<BucketTable::Row> BucketTable::find(std::string_view key) const {
   const auto entry = counts_.find(key);
   if (entry == counts_.end()) return {};

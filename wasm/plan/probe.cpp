@@ -48,6 +48,14 @@ Stats& Stats::operator+=(const Stats& other) {
   return *this;
 }
 
+Stats Answer::proven_stats() const {
+  const Count values = masking.bounds_of(stats.count).least;
+  if (values == stats.count) return stats;
+  if (values == 0) return {};
+  const double share = static_cast<double>(values) / static_cast<double>(stats.count);
+  return {values, stats.min, stats.max, stats.sum * share};
+}
+
 void Answer::keep(std::unique_ptr<Hits> found) {
   hits_bytes = found->body.size() + found->document.bytes() + found->rows.size() * sizeof(Value);
   hits = std::move(found);

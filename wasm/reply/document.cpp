@@ -47,6 +47,10 @@ std::optional<BucketList> Document::take_buckets(Value list) {
   return std::exchange(lists_[list.token_->size], std::nullopt);
 }
 
+std::optional<Count> Document::take_count(Value count) {
+  return masking_.note_mask(count.text()) ? 0 : count.count();
+}
+
 std::optional<Count> parse_count(std::string_view text) {
   const auto number = parse_number(text);
   if (!number || *number < 0 || *number > static_cast<double>(limits::count) ||

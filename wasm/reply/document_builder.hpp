@@ -105,7 +105,8 @@ class DocumentBuilder {
     const std::string_view text = whole(last_part, size);
     if (list_depth_ == 0) return add(TokenType::string, text, error);
     if (role_ == label || (role_ == key && (found_ & label) == 0)) key_ = text;
-    malformed_ |= role_ == count || role_ == stray;
+    if (role_ == count) read_mask(text);
+    malformed_ |= role_ == stray;
     found_ |= role_;
     return true;
   }
@@ -169,7 +170,12 @@ class DocumentBuilder {
     }
     const auto parsed = is_small ? small : parse_count(text);
     count_ = parsed.value_or(0);
-    malformed_ |= !parsed;
+    if (!parsed) read_mask(text);
+  }
+
+  [[gnu::noinline]] void read_mask(std::string_view text) {
+    count_ = 0;
+    malformed_ |= !document_.masking_.note_mask(text);
   }
 
   [[gnu::noinline]] void add_unpadded() { list_.add(key_, count_); }

@@ -5,6 +5,7 @@ const noFullAnswer = 'gave no full answer';
 
 const predicates: Partial<Record<CauseCode, string>> = {
   pending: 'has not answered yet',
+  masked: 'hides or rounds small counts, to protect the people in them',
   inconsistent: 'gave numbers that contradict each other, perhaps because its data are changing',
   cut_list: 'has too many different values to list them all',
   unindexed: 'holds values that it cannot count, such as very long ones',

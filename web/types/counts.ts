@@ -74,6 +74,8 @@ export type CauseCode =
   | Exclude<Reason, 'excluded'>
   /** The node has not answered yet. Only in a snapshot. */
   | 'pending'
+  /** The node hides or rounds small counts. */
+  | 'masked'
   /** The node's answers contradict each other, also when asked again. */
   | 'inconsistent'
   /** The node's whole list of values could not be had. */

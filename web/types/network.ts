@@ -40,6 +40,8 @@ export interface NodeSettings extends Annotations {
   singleValued?: string[];
   /** The entity that each of the node's records is, so that it needs no id. */
   documents?: string;
+  /** How the node hides or rounds small counts. `rounding` is `nearest` or `up`. */
+  masking?: { below?: number; shownAs?: number; roundTo?: number; rounding?: string };
   /** The node is skipped unless the caller's `permissions` hold all of these. */
   permissions?: string[];
   timeoutMs?: number;

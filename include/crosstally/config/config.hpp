@@ -56,6 +56,7 @@ struct NodeConfig {
   Strings single_valued;  // by canonical network name: no record holds two values there
   std::string documents;  // the entity that each record is; may be empty
   Strings withheld_ids;   // the entities' ids, unless it gives its records
+  Masking masking;
   Strings permissions;
   double timeout_ms = 0;
   std::size_t retries = 0;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "crosstally/counts/causes.hpp"
-#include "crosstally/job/bounds.hpp"
+#include "crosstally/reply/bounds.hpp"
 
 namespace crosstally {
 
@@ -18,6 +18,8 @@ class AskedCount {
 
   // Without an upper bound until it is answered.
   Bounds bounds() const;
+  // A difference between this and other counts, no narrower than the node would have shown it.
+  Bounds conceal(Bounds count) const;
   bool is_waiting() const;
   // Whether the answers add up to less than nothing.
   bool is_contradicted() const;

@@ -19,6 +19,7 @@ inline constexpr std::string_view codes_in_lists = "codes_in_lists";
 inline constexpr std::string_view repeated_values = "repeated_values";
 inline constexpr std::string_view withheld = "withheld";
 inline constexpr std::string_view uncertain_entities = "uncertain_entities";
+inline constexpr std::string_view masked = "masked";
 }  // namespace cause
 
 // What keeps some numbers from being exact, by node.
@@ -29,6 +30,10 @@ class Causes {
   // Adds why the question has no answer, or one that may be too low. Nothing if it is exact.
   void add_doubt(const Question& question, const NodeConfig& node);
 
+  bool has_none_but(std::string_view code) const {
+    return std::ranges::all_of(causes_,
+                               [&](const auto& each) { return each.first.second == code; });
+  }
   bool empty() const { return causes_.empty(); }
   // The node's own account of a question that it could not answer, if there was one.
   const Problem* failure_of(const NodeConfig& node) const;

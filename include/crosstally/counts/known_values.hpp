@@ -2,7 +2,7 @@
 
 #include <ankerl/unordered_dense.h>
 
-#include "crosstally/job/bounds.hpp"
+#include "crosstally/reply/bounds.hpp"
 
 namespace crosstally {
 

@@ -16,6 +16,9 @@ class ValueSlicer {
 
   // Null until they have come.
   const Stats* stats() const;
+  // What a mask leaves of them.
+  Stats proven_stats() const;
+  bool is_masked() const;
   // Whether no record holds two values. Only then does a range of records hold just that range.
   bool is_single_valued() const;
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "crosstally/config/config.hpp"
-#include "crosstally/job/bounds.hpp"
 #include "crosstally/merge/packed_buckets.hpp"
+#include "crosstally/reply/bounds.hpp"
 
 namespace crosstally {
 

@@ -38,5 +38,7 @@ double as_written(double number, const Field& field);
 
 // Reads `{count, min, max, sum}`.
 std::optional<Stats> read_stats(Value stats, const Field& field = {});
+// The same from a node that may mask the count.
+std::optional<Stats> read_stats(Document& document, Value stats, const Field& field = {});
 
 }  // namespace crosstally

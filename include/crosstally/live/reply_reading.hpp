@@ -10,7 +10,7 @@ Decoded<Schema> read_discovery(const NodeConfig& node, int route, const Reply& r
                                const std::optional<Reply>& detail);
 
 // Fills the results of all the items, or of none.
-MaybeFailure read_results(const NodeKind& kind, const Schema& schema, const Session& session,
+MaybeFailure read_results(const NodeConfig& node, const Schema& schema, const Session& session,
                           const CallItems& items, const Reply& reply);
 
 }  // namespace crosstally

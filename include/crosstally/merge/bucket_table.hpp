@@ -24,6 +24,8 @@ class BucketTable {
     return {counts_.values()[row].first, counts_.values()[row].second};
   }
 
+  // Adds a row of no count, for a key of one of the lists that has none yet.
+  Row add_empty(std::string_view key);
   // Takes a row out of the ranking.
   void drop(Row row) { (counts_.begin() + row)->second = 0; }
   std::optional<Row> find(std::string_view key) const;

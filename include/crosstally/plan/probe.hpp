@@ -8,7 +8,7 @@
 #include "crosstally/base/dates.hpp"
 #include "crosstally/base/result.hpp"
 #include "crosstally/filter/filter.hpp"
-#include "crosstally/reply/bucket_list.hpp"
+#include "crosstally/reply/masking.hpp"
 
 // A node's plan is a list of probes: small questions, each about one filter.
 namespace crosstally {
@@ -82,6 +82,9 @@ struct Answer {
   // The node holds values that it did not index, such as very long ones. Asking for more does not
   // help: this, and not a cut, is then the cause of `undercount` and `unlisted_at_most`.
   bool has_unindexed_values = false;
+  // The counts are as the node showed them, under these rules. A kind sets what the reply says of
+  // them, and the node's settings are added to that.
+  Masking masking;
 
   // The node answered from part of its records, so the numbers are lower bounds.
   MaybeProblem caveat;
@@ -91,6 +94,11 @@ struct Answer {
   std::shared_ptr<const Hits> hits;
   std::size_t hits_bytes = 0;
 
+  // What the node proves by showing this count.
+  Bounds bounds_of(Count shown) const { return masking.bounds_of(shown) += {0, undercount}; }
+  bool has_exact_counts() const { return undercount == 0 && !masking; }
+  // With the lowest count that a mask allows, and the same mean. Empty if the count is hidden.
+  Stats proven_stats() const;
   // terms: whether the list may leave values out.
   bool is_cut() const { return listed_by_each_shard > 0 || unlisted_at_most.value_or(0) > 0; }
   void keep(std::unique_ptr<Hits> found);

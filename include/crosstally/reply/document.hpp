@@ -9,7 +9,7 @@
 
 #include "crosstally/base/limits.hpp"
 #include "crosstally/base/result.hpp"
-#include "crosstally/reply/bucket_list.hpp"
+#include "crosstally/reply/masking.hpp"
 
 namespace crosstally {
 
@@ -117,12 +117,17 @@ class Document {
 
   // Moves a bucket list out. Nothing if `list` is not one, or a bucket lacks its key or count.
   std::optional<BucketList> take_buckets(Value list);
+  // As `Value::count`, but a count that is plainly masked is 0, as it is in a bucket list.
+  std::optional<Count> take_count(Value count);
+  // What the masked counts that have been read show of the node's rules.
+  const Masking& masking() const { return masking_; }
 
  private:
   friend class DocumentBuilder;
   std::vector<Token> tokens_;
   std::vector<std::optional<BucketList>> lists_;
   std::forward_list<std::string> unescaped_;
+  Masking masking_;
 };
 
 // A whole number, not negative, that JavaScript holds exactly.
