@@ -3,6 +3,9 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { createFederation } from '../../dist/index.js';
 import { createLocalIndex } from '../../dist/local.js';
+import { createSchema } from '../../dist/graphql.js';
+import { handlerFor } from '../../examples/graphql-server/handler.mjs';
+import { listen } from '../support/loopback.mjs';
 import { startAppSearch } from '../kinds/support/appsearch-server.mjs';
 import { couchbaseIndex } from '../kinds/support/couchbase-stand-in.mjs';
 import { serveJson } from '../kinds/support/json-server.mjs';
@@ -58,6 +61,25 @@ test("values match loosely on a kind of the caller's own, which knows only plain
   };
   const nodes = [{ displayName: 'A', kind: 'own' }];
   await assertMatchesLoosely(await federate(t, { status: sex }, nodes, { kinds: { own } }));
+});
+
+test('values match loosely on a file that is served as an Arranger node', async (t) => {
+  const serve = async (rows) => {
+    const server = await listen(
+      handlerFor(await createSchema(await federateRows(t, undefined, { A: rows }))),
+    );
+    t.after(server.stop);
+    return [{ displayName: 'A', graphqlUrl: server.origin, documentType: 'file' }];
+  };
+  await assertMatchesLoosely(await federate(t, { status: sex }, await serve(records)));
+
+  const values = ['a|b (c)*', '<é>.', '[Not known]', 'x-y\\z'];
+  const rows = values.map((value) => ({ status: [` ${value.toUpperCase()}`, ' '] }));
+  const status = { type: 'keyword', values, missing: [''] };
+  const federation = await federate(t, { status }, await serve([...rows, { status: [' '] }]));
+  for (const value of [...values, MISSING]) {
+    assert.equal(await totalOf(federation, 'in', 'status', value, { literal: true }), 1, value);
+  }
 });
 
 test('App Search, which cannot list its values, finds the usual spellings', async (t) => {

@@ -28,9 +28,9 @@ constexpr auto aliases = std::to_array<Alias>({{"=", "in"},
                                                {"<=", "lte"},
                                                {"wildcard", "filter"}});
 
-constexpr auto operators =
-    std::to_array<std::string_view>({"and", "or", "not", "in", "not-in", "some-not-in", "all", "gt",
-                                     "gte", "lt", "lte", "between", "filter", "native", "has"});
+constexpr auto operators = std::to_array<std::string_view>(
+    {"and", "or", "not", "in", "not-in", "some-not-in", "all", "gt", "gte", "lt", "lte", "between",
+     "other-than", "filter", "native", "has"});
 
 // Orders the values of one comparison before the field's type is known.
 bool is_below(const Bound& left, const Bound& right) {
@@ -73,6 +73,7 @@ class SqonReader {
         content["field"] && !content["fieldName"] ? content["field"] : content["fieldName"];
     const std::string field = mention(mentions_, name.text(), name.path());
     if (op == "all") return read_all(content, field, pivot);
+    if (op == "other-than") return read_other_than(content, field);
     if (!op.ends_with("in")) return read_range(op, content, field);
 
     Filter choices = read_choices(values_of(content), content, field);
@@ -153,7 +154,8 @@ class SqonReader {
 
   Filter read_choices(const std::vector<Input>& values, const Input& content,
                       const std::string& field) {
-    const bool literal = content["literal"].flag_or(false);
+    const bool is_loose = content["loose"].flag_or(false);
+    const bool literal = content["literal"].flag_or(false) || is_loose;
     Filter choices{.op = Op::any_of};
     Strings terms;
     for (const Input& input : values) {
@@ -172,8 +174,16 @@ class SqonReader {
       }
       count_clause(input);
     }
-    choices.children.push_back(leaf(Op::terms, field, std::move(terms)));
+    const Op op = is_loose && !terms.empty() ? Op::loose_terms : Op::terms;
+    choices.children.push_back(leaf(op, field, std::move(terms)));
     return choices;
+  }
+
+  Filter read_other_than(const Input& content, const std::string& field) {
+    Filter other = leaf(Op::other_than, field);
+    for (const Input& value : values_of(content)) other.values.push_back(value.scalar());
+    if (other.values.empty()) content["value"].reject("must hold a value.");
+    return other;
   }
 
   Filter read_all(const Input& content, const std::string& field, const std::string& pivot) {

@@ -41,8 +41,16 @@ Strings spellings_where(const NodeField& target, Test is_wanted) {
   return spellings;
 }
 
-// A clause that lists values lists them as the dictionary spells them.
+bool is_loose(const Filter& clause) {
+  return clause.op == Op::loose_terms || clause.op == Op::other_than;
+}
+
+// The clause with its values sorted, and as the dictionary spells them or in their loose form.
 Filter respelt(Filter clause, const NodeField& target) {
+  if (is_loose(clause)) {
+    for (std::string& value : clause.values) value = loose_form(value);
+    sort_unique(clause.values);
+  }
   if (clause.op != Op::terms) return clause;
   for (std::string& value : clause.values) {
     const Code* listed = target.entry ? target.entry->mapping.find(value) : nullptr;
@@ -52,10 +60,14 @@ Filter respelt(Filter clause, const NodeField& target) {
   return clause;
 }
 
-// The values of a terms clause are sorted.
+// The clause is `respelt`.
 bool accepts(const Filter& clause, const std::optional<std::string>& value) {
   if (!value) return false;
   if (clause.op == Op::terms) return std::ranges::binary_search(clause.values, *value);
+  if (is_loose(clause)) {
+    const bool is_listed = std::ranges::binary_search(clause.values, loose_form(*value));
+    return is_listed == (clause.op == Op::loose_terms);
+  }
   if (clause.op == Op::pattern) return matches_glob(clause.values[0], *value);
   if (clause.op == Op::glob) return matches_glob(fold_case(clause.values[0]), fold_case(*value));
   const auto& lower = clause.lower;
@@ -114,9 +126,9 @@ Filter in_bands(const NodeField& target, Test is_wanted) {
   return combine(Op::any_of, std::move(choices));
 }
 
-// Whether a pattern or a range of text, sent as it is, may take in a value that matches the code.
+// Whether a clause, sent as it is, may take in a value that matches the code.
 bool may_take_in(const Filter& clause, const Code& code, const NodeField& target) {
-  if (!target.mapping->is_loose()) return accepts(clause, code.spelling);
+  if (!target.mapping->is_loose() || is_loose(clause)) return accepts(clause, code.spelling);
   if (clause.op == Op::range) return true;
   const std::string glob = loose_form(clause.values[0]);
   const std::string bare = loose_form(code.spelling);
@@ -124,8 +136,12 @@ bool may_take_in(const Filter& clause, const Code& code, const NodeField& target
                              [&](const std::string& value) { return matches_glob(glob, value); });
 }
 
-// A pattern or a range of text, on the values that match no code.
+// Any clause but terms, on the text that matches no code.
 Localized on_uncoded_text(Filter clause, const NodeField& target) {
+  if (is_loose(clause) && !target.can_match_loosely) return lacking();
+  if (clause.op == Op::other_than && !(target.can_find_others && fit_one_regexp(clause.values))) {
+    return lacking();
+  }
   const Strings unwanted = spellings_where(target, [&](const Code& code) {
     return !accepts(clause, code.value) && may_take_in(clause, code, target);
   });
@@ -169,7 +185,7 @@ Localized on_values(Filter clause, const NodeField& target) {
   }
   if (target.is_stored_as_number()) return found(std::move(coded));
   auto uncoded = on_uncoded_text(std::move(clause), target);
-  if (!uncoded) return uncoded;
+  if (!uncoded || !*uncoded) return uncoded;
   return found(either(std::move(coded), uncoded->value_or(nothing())));
 }
 
@@ -229,7 +245,8 @@ Localized localize_leaf(const Filter& clause, const NodeField& target) {
   }
   if (!target.field || !target.has_whole_values) return lacking();
   if (clause.op == Op::stored_set) return found(leaf(clause.op, target.field->name, clause.values));
-  if (clause.op == Op::other_than) return found(holds_uncoded_number(target));
+  if (clause.op == Op::other_than && clause.values.empty())
+    return found(holds_uncoded_number(target));
   if (clause.op == Op::range) {
     if (auto range = numeric_range(clause, target)) return std::move(*range);
     if (auto problem = check_text_bounds(clause)) return *problem;

@@ -11,12 +11,15 @@ export interface SqonGroup {
 }
 
 export interface SqonValues {
-  op: 'in' | 'not-in' | 'some-not-in' | 'all' | '=' | '==' | '===' | '!=' | '!==';
+  /** `other-than` is an addition: some value is not listed, whatever its case and outer blanks. */
+  op: 'in' | 'not-in' | 'some-not-in' | 'all' | 'other-than' | '=' | '==' | '===' | '!=' | '!==';
   content: {
     fieldName: string;
     value: SqonValue | SqonValue[];
     /** An addition: `*` and `set_id:` in the values are ordinary characters. */
     literal?: boolean;
+    /** An addition: the values are literal, and match whatever their case and outer blanks. */
+    loose?: boolean;
   };
 }
 
@@ -54,7 +57,7 @@ export type Sqon = SqonGroup | SqonHas | SqonValues | SqonComparison | SqonGlob 
 /** SQON as `normalizeFilters` spells it. */
 export type NormalSqon =
   | (Omit<SqonGroup, 'content'> & { content: NormalSqon[] })
-  | (SqonValues & { op: 'in' | 'not-in' | 'some-not-in' | 'all' })
+  | (SqonValues & { op: 'in' | 'not-in' | 'some-not-in' | 'all' | 'other-than' })
   | (SqonComparison & { op: 'gt' | 'gte' | 'lt' | 'lte' | 'between' })
   | (SqonGlob & { op: 'filter' })
   | { op: 'has'; content: NormalSqon }

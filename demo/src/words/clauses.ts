@@ -36,7 +36,8 @@ export function isWalkable(sqon: unknown, depth = 0): boolean {
 
 const relations = new Map([
   ['not-in', 'not'],
-  ['some-not-in', 'not all of'],
+  ['some-not-in', 'none of'],
+  ['other-than', 'other than'],
   ['all', 'all of'],
   ['gt', 'above'],
   ['gte', 'from'],

@@ -49,9 +49,9 @@ enum class Op : std::uint8_t {
   not_in,         // none_of its children, which are clauses on `field`
   has,            // some record of the counted entity matches the one child
 
-  // Leaves on a keyword, for the kinds that declare them. Values match loosely: see loose.hpp.
+  // Leaves whose values match loosely: see loose.hpp. They reach only kinds that declare them.
   loose_terms,  // one of `values`
-  other_than,   // has a value that is none of `values`. In a request: a number that no code names
+  other_than,   // has a value that is none of `values`; without any, a number that no code names
 };
 
 // On a node, a date is an included instant in `number`, and so is a small enough integer.

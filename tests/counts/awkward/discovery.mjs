@@ -67,6 +67,7 @@ for (const nesting of [{ samples: 'nested' }, {}]) {
       ...{ is_public: 'boolean', consented: 'keyword', gene: 'keyword', donor_sex: 'keyword' },
       ...{ age: 'integer', created: 'date', born: 'date', 'donor.country': 'keyword', ...nesting },
       ...{ samples__type: 'keyword', 'samples.tissue': 'keyword', 'samples.weight': 'number' },
+      assays: 'keyword',
     };
     const federation = await federate({ settings: { beta: { fields } } });
     for (const request of requests) await assertAgrees(federation, dataset, request);

@@ -1,5 +1,5 @@
 // Arranger takes an `in` value that holds `*` for a Lucene regular expression. The `arranger` node
-// kind writes such expressions for literal values, patterns and globs, and this reads them back.
+// kind writes such expressions for values, patterns and globs, and this reads them back.
 import { CrosstallyError } from '../../client/errors.js';
 
 const mark = '(*){0}';
@@ -14,6 +14,8 @@ const part =
 export type Reading =
   /** Values to the letter. */
   | { values: string[] }
+  /** Values whatever their case and outer blanks, or any value but those. */
+  | { loose: string[]; wantsOthers: boolean }
   /** A value in which `*` matches any run. */
   | { pattern: string }
   /** The value of a `filter` clause. */
@@ -77,7 +79,37 @@ function globOf(parts: string[]): Reading | undefined {
   return glob === undefined ? undefined : { glob };
 }
 
+const blanks = String.raw`\[ \t\r\n\u00a0\]\{0,\}`;
+const looseList = new RegExp(String.raw`^\((~?)\(${blanks}\((.*)\)${blanks}\)\)$`, 'su');
+// In turn: a literal star, an empty value, an escaped character, the forms of one, and any other.
+const loosePart = /\(\[\)-\+\]&\[\^\)\+\]\)|\(\)|\\.|\[[^\]]+\]|./gsu;
+
+function looseCharacterOf(text: string): string | undefined {
+  if (text === literalStar) return '*';
+  if (text === '()') return '';
+  return /^(?:\\([^\p{L}\d])|\[([\p{L}"#@&<>~]|\P{ASCII})[^\]-]*\]|([^\\.+?*()[\]{}^$]))$/u
+    .exec(text)
+    ?.slice(1)
+    .join('');
+}
+
+/** What a dictionary's values become: `[oO][nN][eE]|[tT][wW][oO]`, with any blanks around. */
+function looseValuesOf(expression: string): Reading | undefined {
+  const [, complement, list] = looseList.exec(expression) ?? [];
+  if (list === undefined) return undefined;
+  const choices: (string | undefined)[][] = [[]];
+  for (const text of list.match(loosePart) ?? []) {
+    if (text === '|') choices.push([]);
+    else choices.at(-1)?.push(looseCharacterOf(text));
+  }
+  const loose = choices.map(whole);
+  const isRead = loose.every((value) => value !== undefined);
+  return isRead ? { loose, wantsOthers: complement === '~' } : undefined;
+}
+
 export function readExpression(expression: string): Reading {
+  const loose = looseValuesOf(expression.slice(0, -mark.length));
+  if (loose) return loose;
   const parts: string[] = expression.slice(0, -mark.length).match(part) ?? [];
   const isList = parts[0] === '(' && parts.at(-1) === ')';
   const reading = isList ? valuesOf(parts.slice(1, -1)) : (patternOf(parts) ?? globOf(parts));

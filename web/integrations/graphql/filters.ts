@@ -15,7 +15,7 @@ function readExpressions(
 ) {
   const plain = given.filter((value) => !isExpression(value));
   let literal: string[] = [];
-  const globs: object[] = [];
+  const others: object[] = [];
   for (const expression of given.filter(isExpression)) {
     const reading = readExpression(expression);
     if ('pattern' in reading) {
@@ -23,9 +23,14 @@ function readExpressions(
     } else if ('values' in reading) {
       if (leaf.op === 'all' && reading.values.length > 1) refuseExpression(expression);
       literal = literal.concat(reading.values);
+    } else if ('loose' in reading) {
+      if (leaf.op !== 'in' && leaf.op !== 'not-in') refuseExpression(expression);
+      const op = reading.wantsOthers ? 'other-than' : 'in';
+      const clause = { op, content: { ...content, value: reading.loose, loose: true } };
+      others.push(leaf.op === 'in' ? clause : { op: 'not', content: [clause] });
     } else {
       if (leaf.op !== 'in') refuseExpression(expression);
-      globs.push({
+      others.push({
         op: 'filter',
         content: { fieldNames: [content.fieldName], value: reading.glob },
       });
@@ -33,7 +38,7 @@ function readExpressions(
   }
   const leafOf = (value: unknown[], isLiteral: boolean) =>
     value.length > 0 ? [{ ...leaf, content: { ...content, value, literal: isLiteral } }] : [];
-  const leaves = [...leafOf(plain, false), ...leafOf(literal, true), ...globs];
+  const leaves = [...leafOf(plain, false), ...leafOf(literal, true), ...others];
   return leaves.length === 1 ? leaves[0] : { op: leaf.op === 'in' ? 'or' : 'and', content: leaves };
 }
 
