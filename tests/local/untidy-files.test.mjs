@@ -188,6 +188,7 @@ test('a quote never swallows rows in silence', async () => {
     assert.equal((await read(file, { quote: '"' })).rows, 2);
   }
   await assertRefused('title>year / "Open" road>1975', /^Row 2: .*option quote/);
+  await assertRecords('a,b / "x,y",1 / ', [{ a: 'x,y', b: 1 }], { quote: null });
   await assertRecords("a,b / 'x,y',1", [{ a: 'x,y', b: 1 }], { quote: "'" });
 });
 

@@ -19,9 +19,13 @@ function createPacer(): (ms: number) => Promise<void> {
 export async function load(
   destination: Destination,
   source: LoadSource,
-  { signal, onProgress, ...options }: LoadOptions = {},
+  { signal, onProgress, ...given }: LoadOptions = {},
 ): Promise<LoadReport> {
   const { engine } = destination;
+  // As everywhere in network.json, null means that an option is absent.
+  const options: LoadOptions = Object.fromEntries(
+    Object.entries<unknown>(given).filter(([, value]) => value !== null),
+  );
   try {
     engine.call('beginLoad', JSON.stringify(options));
     const pauseAfter = createPacer();

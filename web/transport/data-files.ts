@@ -28,8 +28,9 @@ function withDoubts(index: LocalIndex, doubts: string[]): LocalIndex {
 
 /** The engine checks the rest of `load`, but only the platform knows the encodings. */
 export function checkEncoding({ displayName, load }: NodeSettings): void {
+  if (!load?.encoding) return;
   try {
-    new TextDecoder(load?.encoding ?? undefined);
+    new TextDecoder(load.encoding);
   } catch {
     throw new CrosstallyError(
       'invalid_config',
