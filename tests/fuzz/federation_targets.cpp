@@ -116,7 +116,7 @@ Json node_of_kind(std::string_view kind, std::string_view name) {
 
 Json declaring(Json node) {
   static const Json fields = Json::parse(R"({"sex":"keyword","age":"integer","size":"float",
-    "seen":"date","note":"text","alive":"boolean","samples":"nested","samples.type":"keyword",
+    "seen":"date","note":"text","donor":"keyword","alive":"boolean","samples":"nested","samples.type":"keyword",
     "samples.depth":"long"})");
   node["fields"] = fields;
   return node;
@@ -124,8 +124,10 @@ Json declaring(Json node) {
 
 Config config_of(const Json& nodes) {
   static const Json host = Json::parse(R"({"kinds":{"external":{"terms":true,"numericTerms":true,
-    "numbers":true,"calendar":true,"text":true,"hits":true,"seek":true}}})");
-  auto config = read_config(dump({{"network", nodes}, {"host", host}}), testing::parse_test_url);
+    "numbers":true,"calendar":true,"entities":true,"text":true,"hits":true,"seek":true}}})");
+  const Json network = {{"remoteNodes", nodes},
+                        {"entities", Json::parse(R"({"donor":{"id":"donor"}})")}};
+  auto config = read_config(dump({{"network", network}, {"host", host}}), testing::parse_test_url);
   require(static_cast<bool>(config), config ? "" : config.error().message);
   return std::move(*config);
 }
@@ -184,7 +186,8 @@ void fuzz_request(Lines lines) {
   for (const std::string_view kind : {"arranger", "opensearch", "couchbase", "appsearch"}) {
     nodes.push_back(declaring(node_of_kind(kind, kind)));
   }
-  LocalIndex records(*local::read_domain(R"({"fields":{"note":"text","seen":"date"}})"));
+  LocalIndex records(
+      *local::read_domain(R"({"fields":{"note":"text","donor":"keyword","seen":"date"}})"));
   const auto loaded = records.load(R"({"format":"json"})", R"([
     {"id":"a","sex":"F","age":[7,70],"seen":"2024-02-29","note":"left lung","alive":true},
     {"id":"b","sex":["M","F"],"size":-0.5,"samples":[{"type":"blood","depth":3}]},

@@ -31,6 +31,39 @@ const aggregations = [
   { 'samples.type': {} },
 ];
 
+const has = (content) => ({ op: 'has', content });
+const analyses = [
+  { aggregations: { age: { stats: true, percentiles: [0, 50, 99.9], byNode: true } } },
+  {
+    aggregations: { sex: { aggregations: { age: { histogram: true, aggregations: ['alive'] } } } },
+  },
+  {
+    count: 'donor',
+    filters: group(
+      'and',
+      has(clause('in', 'sex', ['F'])),
+      group('not', has(clause('<', 'age', 4))),
+    ),
+    aggregations: { alive: { top: 1 }, age: { percentiles: [50] } },
+  },
+];
+
+// A plan needs as many answers as it has probes, so there is a reply of each length.
+const anyAnswer = {
+  count: 9,
+  missing: 0,
+  min: 1,
+  max: 5.5,
+  sum: 30,
+  buckets: [
+    { key: 1, count: 4 },
+    { key: 5, count: 5 },
+  ],
+};
+const fitsAnyProbe = [3, 3, 4, 4, 5, 5, 1, 2].map((length) => ({
+  answers: Array(length).fill(anyAnswer),
+}));
+
 const orderBy = [{ field: 'age', direction: 'DESC' }, { field: 'seen' }];
 const searches = [
   { orderBy, first: 2, fields: ['sex', 'age', 'samples.type'] },
@@ -65,6 +98,11 @@ function replySeeds(kind) {
       discovery.at(-1),
       fault,
       counts[0],
+    ]),
+    ...analyses.map((query) => [
+      { query },
+      discovery[0],
+      ...(kind === 'external' ? fitsAnyProbe : counts),
     ]),
     ...(kind === 'couchbase' ? [[{ fts }, discovery[0], ...hits]] : []),
   ];

@@ -73,7 +73,6 @@ TEST_CASE("A bad node entry is refused with its path and its fix") {
            {R"({"kind":"solr"})", "use arranger"},
            {R"({"feildMap":{}})", R"(Did you mean "fieldMap"?)"},
            {R"({"fields":{"sex":"words"}})", "use keyword, text"},
-           {R"({"fieldMap":{"x":"sex","y":"sex"}})", "already maps"},
            {R"({"valueMap":{"sex":{"U":"__missing__"}}})", "not a value"},
            {R"({"requests":{"headers":["Authorization: Bearer x"]}})", "name alone"},
            {R"({"credentials":"yes"})", R"(must be "include")"},

@@ -43,13 +43,17 @@ TEST_CASE("Buckets are read whatever their members' order and escapes") {
   CHECK(read_list(R"([{"key":"a","doc_count":9007199254740991}])") == "a:9007199254740991");
 }
 
+TEST_CASE("A masked count is no count") {
+  CHECK(read_list(R"([{"key":"a","doc_count":-1},{"key":"b","doc_count":"<5"}])") == "a:0 b:0");
+}
+
 TEST_CASE("One bad bucket spoils its list") {
-  for (const char* bad :
-       {R"({"key":"b"})", R"({"doc_count":1})", R"({"key":"b","doc_count":null})",
-        R"({"key":null,"doc_count":1})", R"({"key":"b","doc_count":"1"})",
-        R"({"key":"b","doc_count":-1})", R"({"key":"b","doc_count":1.5})",
-        R"({"key":["b"],"doc_count":1})", R"({"key":"b","doc_count":9007199254740993})", "null",
-        "7", "[]", R"([{"key":"b","doc_count":1}])"}) {
+  for (const char* bad : {R"({"key":"b"})", R"({"doc_count":1})", R"({"key":"b","doc_count":null})",
+                          R"({"key":null,"doc_count":1})", R"({"key":"b","doc_count":"1"})",
+                          R"({"key":"b","doc_count":-2})", R"({"key":"b","doc_count":"<few"})",
+                          R"({"key":"b","doc_count":1.5})", R"({"key":["b"],"doc_count":1})",
+                          R"({"key":"b","doc_count":9007199254740993})", "null", "7", "[]",
+                          R"([{"key":"b","doc_count":1}])"}) {
     CAPTURE(bad);
     CHECK(read_list(concat({R"([{"key":"a","doc_count":1},)", bad, "]"})) == "malformed");
   }
