@@ -53,9 +53,8 @@ TEST_CASE("Under a pivot, one child meets the whole group") {
 
 TEST_CASE("A pivot finds the node's own list, whatever the network calls it") {
   TranslatedNode node(R"({"fields":{"sex":"keyword","s":"nested","s.a":"keyword","s.b":"keyword",
-      "t":"nested","t.a":"keyword","t.b":"keyword","o.a":"keyword","o.b":"keyword"},
-    "fieldMap":{"analyte":"s.a","tissue":"s.b","drugs.name":"t.a","drugs.dose":"t.b",
-      "left":"o.a","right":"o.b"}})");
+      "t":"nested","t.a":"keyword","t.b":"keyword"},
+    "fieldMap":{"analyte":"s.a","tissue":"s.b","drugs.name":"t.a","drugs.dose":"t.b"}})");
   const auto read = [&](std::string_view pivot, const Strings& fields) {
     std::vector<Json> content;
     for (const std::string& field : fields) content.push_back(is_one_of(field, "x"));
@@ -65,8 +64,13 @@ TEST_CASE("A pivot finds the node's own list, whatever the network calls it") {
   CHECK(read("drugs", {"drugs.name", "drugs.dose", "tissue"}) == "and(s.b:x child:t(t.a:x t.b:x))");
   CHECK(read("s", {"analyte", "tissue", "drugs.name"}) == "and(t.a:x child:s(s.a:x s.b:x))");
   CHECK_THAT(read("samples", {"analyte", "drugs.name"}), ContainsSubstring("could be"));
-  CHECK_THAT(read("pair", {"left", "right"}), ContainsSubstring("not a nested field"));
   CHECK_THAT(read("drgus", {"drugs.name", "drugs.dose"}), ContainsSubstring("nested parent"));
+}
+
+TEST_CASE("A node without nesting holds a pivot only if each field has one value") {
+  const Json pivot = sqon_group("and", {is_one_of("sex", "F"), is_one_of("age", 3)}, "donors");
+  CHECK_THAT(TranslatedNode("{}").read(pivot), ContainsSubstring("not a nested field"));
+  CHECK(TranslatedNode(R"({"singleValued":["sex","age"]})").read(pivot) == "and(sex:F age:3)");
 }
 
 TEST_CASE("A node lacks a field that it splits into words") {
