@@ -100,14 +100,15 @@ export default function (stage) {
     assert.match(stdout, /Not exact: Lyon/);
   });
 
-  test('query says how many records a filter cannot decide', async () => {
+  test('query says which records a filter cannot decide, and which clause a facet ignores', async () => {
     const { run } = withVisits(stage.clinic.oslo);
     const { stdout } = await expect(
       0,
-      run('query', 'site', ...asJson({ filters: among('sex', 'Male') })),
+      run('query', 'site', ...asJson({ filters: among('sex', 'Male'), aggregations: ['sex'] })),
     );
     const unknown = donors.filter(({ site }) => site === 'Oslo').length;
     assert.match(stdout, new RegExp(`Undecided: ${unknown} records.*Oslo: Lacks sex`, 's'));
+    assert.match(stdout, /^Female +2$.*leave out the filter on sex/ms);
   });
 
   test("a node's text acts neither on the terminal nor in a spreadsheet", async () => {

@@ -81,7 +81,7 @@ function measuresOf(aggregation: Aggregation, isDate: boolean): Measure[] {
     statistic('min', min),
     statistic('mean', avg),
     statistic('max', max),
-    ...(isDate ? [] : [statistic('sum', sum)]),
+    ...(isDate ? [] : [statistic('sum', count === 0 && !exact ? null : sum)]),
   ];
   const ofPart = ({ stats }: Pick<Aggregation, 'stats'>) => (stats ? ofStats(stats) : []);
   return [

@@ -40,6 +40,12 @@ export function breakdownRemark(breakdown: Breakdown, { nodes }: QueryResult): s
   return inexact.length > 0 ? causesText(causes, nodes) : '';
 }
 
+/** A facet's groups would otherwise seem to add up to more than the total. */
+export const ownClauseRemark = ({ field, aggregation }: Breakdown, result: QueryResult): string =>
+  aggregation.total > (result.atMost ?? result.total) && result.atMost !== null
+    ? `These counts leave out the filter on ${field}. "aggregations_filter_themselves": true heeds it.`
+    : '';
+
 export function totalRemarks({ exact, causes, undecided, nodes }: QueryResult): string[] {
   return [
     ...(exact ? [] : [causesText(causes, nodes)]),

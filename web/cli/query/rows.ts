@@ -4,7 +4,7 @@ import type { Cell } from '../output/sheet.js';
 import type { Breakdown } from './breakdown.js';
 import { countOf, countText, hitsOf, inFull, shareOf, statisticText } from './figures.js';
 import type { Count } from './figures.js';
-import { breakdownRemark, nodeRemark, totalRemarks } from './remarks.js';
+import { breakdownRemark, nodeRemark, ownClauseRemark, totalRemarks } from './remarks.js';
 
 interface Row {
   /** Each field with its value, from the outermost in. */
@@ -18,7 +18,11 @@ interface Row {
 
 function rowsOf(breakdown: Breakdown, above: string[], result: QueryResult): Row[] {
   const { field, groupings, measures } = breakdown;
-  const note = breakdownRemark({ ...breakdown, groupings: [] }, result);
+  const remarks = [
+    breakdownRemark({ ...breakdown, groupings: [] }, result),
+    above.length === 0 && ownClauseRemark(breakdown, result),
+  ];
+  const note = remarks.filter(Boolean).join(' ');
   const nodes = result.nodes.filter(({ reason }) => reason !== 'excluded');
   const ofMeasures = measures.map((measure) => ({
     path: [...above, field],

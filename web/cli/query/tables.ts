@@ -5,7 +5,7 @@ import { paragraph } from '../output/terminal.js';
 import type { Breakdown, Group, Measure } from './breakdown.js';
 import { countOf, countText, forReading, hitsOf, shareOf, statisticText } from './figures.js';
 import type { Count } from './figures.js';
-import { breakdownRemark, nodeRemark, totalRemarks } from './remarks.js';
+import { breakdownRemark, nodeRemark, ownClauseRemark, totalRemarks } from './remarks.js';
 
 const shown = (count: Count) => countText(count, forReading);
 const measureText = (measure: Measure) =>
@@ -60,7 +60,7 @@ function breakdownLines(breakdown: Breakdown, result: QueryResult, unit: string)
     .map((groups) => groupLines(field, groups, unit, nodes));
   return [
     ...joinSections([measureLines(breakdown, nodes), ...tables]),
-    ...[breakdownRemark(breakdown, result)].filter(Boolean).flatMap((text) => paragraph(text)),
+    ...[breakdownRemark(breakdown, result), ownClauseRemark(breakdown, result)].filter(Boolean).flatMap((text) => paragraph(text)),
   ];
 }
 
