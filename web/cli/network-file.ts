@@ -37,8 +37,8 @@ export async function readNetworkFile(given: string): Promise<NetworkSource> {
   return { folder: dirname(resolve(path)), content };
 }
 
-const complaintAbout = (network: string | object) =>
-  createFederation({ network }).then((federation) => federation.close(), messageOf);
+const complaintAbout = (network: unknown) =>
+  createFederation({ network: network as Network }).then((federation) => federation.close(), messageOf);
 
 export const isWebAddress = (text: string): boolean => /^https?:\/\//i.test(text);
 

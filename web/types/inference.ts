@@ -36,7 +36,7 @@ type If<Options, Names, Then, Else = unknown> = [Extract<OptionsOn<Options>, Nam
   ? Else
   : Then;
 
-type BucketOf<Base, Options> = Base &
+type BucketOf<Base, Options> = Omit<Base, OptionsOn<Options> & 'aggregations'> &
   If<Options, 'byNode', Required<Pick<Bucket, 'byNode'>>> &
   (Options extends { aggregations: infer Inner }
     ? { aggregations: AggregationsOf<Inner> }
@@ -49,7 +49,7 @@ type Bucketed<Part, Options> = Part extends { buckets: (infer Base)[] }
 type Values<Options> = { buckets: BucketOf<Bucket, Options>[]; bucket_count: number };
 
 type NumberOption = 'stats' | 'percentiles' | 'histogram' | 'ranges';
-type ValueOption = 'top' | 'contains' | 'cardinality';
+type ValueOption = 'top' | 'contains' | 'values' | 'cardinality';
 
 /** Without an option that decides, the field's type does, which only the nodes know. */
 type ByFieldType<Options> = [Extract<keyof Options, NumberOption>] extends [never]
@@ -65,7 +65,9 @@ type Given<Name extends keyof Aggregation> = Required<Pick<Aggregation, Name>>;
 
 type Promised<Options> = If<Options, ValueOption, Values<Options>, ByFieldType<Options>> &
   If<Options, 'cardinality', Given<'cardinality'>> &
-  If<Options, 'stats', Given<'stats'> & If<Options, 'byNode', Given<'byNode'>>> &
+  If<Options, 'stats', Given<'stats'>> &
+  If<Options, 'percentiles', Given<'percentiles'>> &
+  If<Options, 'stats' | 'percentiles', If<Options, 'byNode', Given<'byNode'>>> &
   If<Options, 'histogram', { histogram: Bucketed<Aggregation['histogram'], Options> }> &
   If<Options, 'ranges', { ranges: Bucketed<Aggregation['ranges'], Options> }>;
 

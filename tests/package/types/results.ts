@@ -39,6 +39,25 @@ await federation.query({ aggregations: { stage: { top: '5' } } });
 // @ts-expect-error A misspelt key of the request.
 await federation.query({ filter: null, aggregations: ['sex'] });
 
+const table = await federation.query({
+  count: 'donor',
+  aggregations: {
+    stage: { aggregations: { sex: { values: ['Female'] }, age: { percentiles: [25, 50, 75] } } },
+    age: { ranges: [{ to: 18 }], aggregations: { sex: { aggregations: ['site'] } } },
+  },
+});
+for (const { aggregations: inner } of table.aggregations.stage.buckets) {
+  is<number>(inner.age.percentiles.length + inner.sex.buckets.length);
+  // @ts-expect-error An inner aggregation that was not asked for.
+  is(inner.stage);
+}
+for (const band of table.aggregations.age.ranges.buckets) {
+  is<boolean[]>(band.aggregations.sex.buckets.map(({ aggregations }) => aggregations.site.exact));
+}
+is<QueryResult>(table);
+// @ts-expect-error A misspelt inner option.
+await federation.query({ aggregations: { stage: { aggregations: { age: { stats: true, pct: [] } } } } });
+
 const listed = await federation.query({ aggregations: ['sex', 'donor.age'] });
 is<boolean>(listed.aggregations['donor.age'].exact);
 // @ts-expect-error It is not in the list.

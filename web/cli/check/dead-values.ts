@@ -1,41 +1,54 @@
 // Entries of a valueMap that no record uses. The engine decides what matches: each entry is mapped
 // to a marker of its own, and the markers that get no bucket are the dead entries.
 import { randomUUID } from 'node:crypto';
-import type { NodeSettings } from 'crosstally';
+import { NOT_AVAILABLE, type Aggregation } from 'crosstally';
 import { askNode, valuesOf } from '../facets.js';
-import { idOf, networkOf, nodesOf, withNetwork } from '../network-file.js';
+import { networkOf, withNetwork } from '../network-file.js';
 import type { ConnectionOptions, NetworkSource } from '../network-file.js';
 import { listed, quoted } from '../output/words.js';
+import { sourceOf } from './fields.js';
 import type { Finding } from './findings.js';
 import { entryFor, type NodeSurvey, type Survey } from './survey.js';
+import { alone } from './unharmonised.js';
 
-const marker = randomUUID();
-const markerOf = (position: number) => `${marker}:${position}`;
+const prefix = randomUUID();
 
-function withMarkers({ folder, content }: NetworkSource): NetworkSource {
-  const marked = structuredClone(content);
-  const { dictionary = {} } = networkOf(marked);
-  for (const { valueMap = {} } of nodesOf(marked)) {
-    for (const [name, map] of Object.entries(valueMap)) {
-      valueMap[name] = Object.fromEntries(Object.keys(map).map((key, i) => [key, markerOf(i)]));
-      if (Object.hasOwn(dictionary, name)) dictionary[name] = { type: 'keyword' };
-    }
-  }
-  return { folder, content: marked };
-}
+// The engine refuses two targets for keys that differ only in case or outer blanks.
+const markerOf = (key: string) => `${prefix}:${key.normalize().trim().toLowerCase()}`;
 
-const mapsOf = ({ valueMap = {} }: NodeSettings) => Object.entries(valueMap);
+const byName = <Value>(names: string[], valueOf: (name: string) => Value) =>
+  Object.fromEntries(names.map((name) => [name, valueOf(name)]));
 
-function strayMapFindings({ settings }: NodeSurvey, held: string[]): Finding[] {
-  return mapsOf(settings)
-    .filter(([name]) => !held.some((each) => entryFor({ [name]: true }, each)))
-    .map(([field]) => ({
-      code: 'dead_value_map',
-      nodeId: idOf(settings),
-      field,
-      problem: 'The valueMap has an entry for this field, which the node does not have.',
-      change: "Key the valueMap by the network's name for the field, or remove the entry.",
-    }));
+/** Only a whole list proves that a value is not in it. Other numbers than those mapped do no harm. */
+const isWhole = ({ causes = [], buckets = [] }: Aggregation) =>
+  causes.every(({ code }) => code === 'unlisted_numbers') &&
+  buckets.every(({ key }) => key !== NOT_AVAILABLE);
+
+async function deadEntries(
+  { info: { nodeId }, settings }: NodeSurvey,
+  names: string[],
+  source: NetworkSource,
+  options: ConnectionOptions,
+): Promise<Finding[]> {
+  const keysOf = (name: string) => Object.keys(entryFor(settings.valueMap, name) ?? {});
+  const marked = alone(settings, source, {
+    dictionary: networkOf(source.content).dictionary && byName(names, () => ({ type: 'keyword' as const })),
+    fieldMap: byName(names, (name) => sourceOf(entryFor(settings.fieldMap, name) ?? name)),
+    valueMap: byName(names, (name) => byName(keysOf(name), markerOf)),
+  });
+  const { aggregations } = await withNetwork(marked, options, (federation) =>
+    askNode(federation, nodeId, names.map((name) => [name, { values: keysOf(name).map(markerOf) }])),
+  );
+
+  return [...aggregations].flatMap(([field, aggregation]) => {
+    const used = new Set(valuesOf(aggregation).map(({ key }) => key));
+    const unused = keysOf(field).filter((key) => !used.has(markerOf(key)));
+    if (unused.length === 0 || !isWhole(aggregation)) return [];
+    const problem = `Dead valueMap entries, which no record has: ${listed(unused.map(quoted), 20)}.`;
+    const change =
+      "Correct or remove them. The node's value goes on the left, and the network's on the right.";
+    return { code: 'dead_value_map', nodeId, field, problem, change };
+  });
 }
 
 export async function deadValueFindings(
@@ -43,31 +56,20 @@ export async function deadValueFindings(
   options: ConnectionOptions,
   { fields, answering }: Survey,
 ): Promise<Finding[]> {
-  const mapped = answering.filter(({ settings }) => mapsOf(settings).length > 0);
-  if (mapped.length === 0) return [];
+  const findings: Finding[] = [];
+  for (const node of answering) {
+    const { nodeId } = node.info;
+    const { valueMap = {} } = node.settings;
+    const held = fields.filter(({ nodes }) => nodes.includes(nodeId)).map(({ name }) => name);
+    const mapped = held.filter((name) => Object.keys(entryFor(valueMap, name) ?? {}).length > 0);
+    if (mapped.length > 0) findings.push(...(await deadEntries(node, mapped, source, options)));
 
-  return withNetwork(withMarkers(source), options, async (federation) => {
-    async function findingsOf(node: NodeSurvey): Promise<Finding[]> {
-      const { nodeId } = node.info;
-      const held = fields.filter(({ nodes }) => nodes.includes(nodeId)).map(({ name }) => name);
-      const names = held.filter((name) => entryFor(node.settings.valueMap, name));
-      const wanted = names.map((name): [string, object] => [name, { contains: marker }]);
-      const { aggregations } = await askNode(federation, nodeId, wanted);
-
-      const dead = [...aggregations].flatMap(([field, aggregation]): Finding[] => {
-        const used = new Set(valuesOf(aggregation).map(({ key }) => key));
-        const keys = Object.keys(entryFor(node.settings.valueMap, field) ?? {});
-        const unused = keys.filter((_, i) => !used.has(markerOf(i)));
-        // A list that was cut proves nothing about what it leaves out.
-        const isCut = aggregation.causes?.some(({ code }) => code !== 'unlisted_numbers');
-        if (unused.length === 0 || isCut) return [];
-        const problem = `Dead valueMap entries, which no record has: ${listed(unused.map(quoted), 20)}.`;
-        const change =
-          "Correct or remove them. The node's value goes on the left, and the network's on the right.";
-        return [{ code: 'dead_value_map', nodeId, field, problem, change }];
-      });
-      return [...strayMapFindings(node, held), ...dead];
+    for (const field of Object.keys(valueMap)) {
+      if (held.some((name) => entryFor({ [field]: true }, name))) continue;
+      const problem = 'The valueMap has an entry for this field, which the node does not have.';
+      const change = 'Name the field in its fieldMap, or remove the entry.';
+      findings.push({ code: 'dead_value_map', nodeId, field, problem, change });
     }
-    return (await Promise.all(mapped.map(findingsOf))).flat();
-  });
+  }
+  return findings;
 }

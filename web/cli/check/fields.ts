@@ -1,7 +1,7 @@
 // Fields that a node lacks, cannot count, or holds with another type.
 import type { FieldInfo } from 'crosstally';
 import { typeOn, valuesOf } from '../facets.js';
-import { isObject } from '../json-input.js';
+import { isObject, own } from '../json-input.js';
 import { areAlike, foldedName, isKeywordTwin } from '../names.js';
 import { listed, quoted } from '../output/words.js';
 import { causesText } from '../query/remarks.js';
@@ -11,15 +11,16 @@ import { entryFor, type NodeSurvey, type Survey } from './survey.js';
 /** The node's own name in an entry of its `fieldMap`. */
 export const sourceOf = (entry: unknown) => String(isObject(entry) ? entry.field : entry);
 
-const lackedBy = ({ info }: NodeSurvey, fields: FieldInfo[]) =>
-  fields.filter(({ nodes }) => !nodes.includes(info.nodeId)).map(({ name }) => name);
-
 /** The network's names that a node should have, and has not. */
-export function absentNames(node: NodeSurvey, fields: FieldInfo[], declared: string[]): string[] {
-  const isFound = (name: string) =>
-    fields.some((field) => [name, name.replaceAll('__', '.')].includes(field.name));
-  const named = [...declared, ...Object.keys(node.settings.fieldMap ?? {})];
-  return [...new Set([...lackedBy(node, fields), ...named.filter((name) => !isFound(name))])];
+export function absentNames({ info, settings }: NodeSurvey, { fields, entities }: Survey): string[] {
+  const isFound = (key: string) => fields.some(({ name }) => entryFor({ [key]: true }, name));
+  // A node whose records are the entities needs no id, and bands come with their source.
+  const needlessId = own(entities, settings.documents ?? '')?.id;
+  const lacked = fields.filter(
+    ({ name, nodes, source }) => !nodes.includes(info.nodeId) && name !== needlessId && !source,
+  );
+  const unknown = Object.keys(settings.fieldMap ?? {}).filter((key) => !isFound(key));
+  return [...lacked.map(({ name }) => name), ...unknown];
 }
 
 function deadEntryFinding(nodeId: string, field: string, wanted: string, spare: string[]): Finding {
@@ -114,7 +115,7 @@ export function absenceFindings(
 }
 
 function conflictFindings(field: FieldInfo, { answering }: Survey): Finding[] {
-  return (field.conflicts ?? []).flatMap(({ nodeId, type }) => {
+  return (field.conflicts ?? []).flatMap(({ nodeId, type, cause }) => {
     const node = answering.find(({ info }) => info.nodeId === nodeId);
     // A valueMap is the way to read codes as words.
     if (!node || entryFor(node.settings.valueMap, field.name)) return [];
@@ -131,7 +132,7 @@ function conflictFindings(field: FieldInfo, { answering }: Survey): Finding[] {
       code: 'type_conflict',
       nodeId,
       field: field.name,
-      problem: `The types conflict: it is a ${type} here, and a ${field.type} ${where}.`,
+      problem: `The types conflict: it is a ${type} here, and a ${field.type} ${where}.${cause ? ` ${cause}` : ''}`,
       change: ways.filter(Boolean).join(' '),
     };
   });

@@ -1,16 +1,18 @@
 // Runs every check of a network.
-import type { NodeSettings } from 'crosstally';
-import { listedHeaders, networkOf, nodesOf, withNetwork } from '../network-file.js';
+import type { Federation, NodeSettings } from 'crosstally';
+import { listedHeaders, nodesOf, withNetwork } from '../network-file.js';
 import type { ConnectionOptions, NetworkSource } from '../network-file.js';
 import type { Report } from '../output/progress.js';
 import { previewOrigin } from '../preview.js';
 import { accessFindings, recordRequests } from './browser-access.js';
 import { deadValueFindings } from './dead-values.js';
+import { entityFindings } from './entities.js';
 import { absenceFindings, absentNames, fieldFindings } from './fields.js';
 import type { Finding, Span } from './findings.js';
 import { dataFileFindings, statusFindings } from './nodes.js';
 import { numberFindings, spansOf } from './numbers.js';
 import { surveyNetwork, type NodeSurvey, type Survey } from './survey.js';
+import { alone } from './unharmonised.js';
 import { valueFindings } from './values.js';
 
 export interface Inspection {
@@ -20,28 +22,17 @@ export interface Inspection {
   findings: Finding[];
 }
 
-/** The node's own field names, which a dictionary or a map would hide. */
-function ownNamesOf(settings: NodeSettings, source: NetworkSource, options: ConnectionOptions) {
-  const harmonising = ['fieldMap', 'valueMap', 'documents', 'singleValued', 'textFields'];
-  const plain = Object.entries(settings).filter(([key]) => !harmonising.includes(key));
-  const { remoteRequests, localNode } = networkOf(source.content);
-  const node = Object.fromEntries(plain);
-  const content = settings === localNode ? { localNode: node } : { remoteNodes: [node] };
-  return withNetwork({ ...source, content: { ...content, remoteRequests } }, options, (alone) =>
-    alone.fields().then(
-      (fields) => fields.map(({ name }) => name),
-      () => [],
-    ),
-  );
+async function ownNamesOf(federation: Federation): Promise<string[]> {
+  const fields = await federation.fields().catch(() => []);
+  return fields.map(({ name }) => name);
 }
 
 async function lackFindings(source: NetworkSource, options: ConnectionOptions, survey: Survey) {
-  const declared = Object.keys(networkOf(source.content).dictionary ?? {});
   const findings: Finding[] = [];
   for (const node of survey.answering) {
-    const absent = absentNames(node, survey.fields, declared);
+    const absent = absentNames(node, survey);
     if (absent.length === 0) continue;
-    const ownNames = await ownNamesOf(node.settings, source, options);
+    const ownNames = await withNetwork(alone(node.settings, source), options, ownNamesOf);
     findings.push(...absenceFindings(node, absent, ownNames, survey));
   }
   return findings;
@@ -60,9 +51,11 @@ export async function inspect(
   const options = { ...given, permissions };
   const origin = given.origin?.origin ?? previewOrigin;
   const requests = recordRequests();
-  const survey = await withNetwork(source, { ...options, fetch: requests.fetch }, (federation) =>
-    surveyNetwork(federation, source, report),
-  );
+  const recording = { ...options, fetch: requests.fetch };
+  const { survey, ofEntities } = await withNetwork(source, recording, async (federation) => {
+    const found = await surveyNetwork(federation, source, report);
+    return { survey: found, ofEntities: await entityFindings(federation, found) };
+  });
 
   report('Asking the nodes as a browser would');
   const headers = listedHeaders(source);
@@ -84,6 +77,7 @@ export async function inspect(
     ...keptOut,
     ...survey.nodes.flatMap((node) => dataFileFindings(node, source.folder)),
     ...(await lackFindings(source, options, survey)),
+    ...ofEntities,
     ...fieldFindings(survey),
     ...valueFindings(survey),
     ...(await deadValueFindings(source, options, survey)),

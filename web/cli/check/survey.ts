@@ -1,6 +1,6 @@
 // Gathers what each node holds, as the engine harmonises it.
 import type { AggregationOptions, Federation, FieldInfo } from 'crosstally';
-import type { NodeInfo, NodeSettings, NodeStatus } from 'crosstally';
+import type { Network, NodeInfo, NodeSettings, NodeStatus } from 'crosstally';
 import { askNode, mostCategories, type Facets } from '../facets.js';
 import { isNamedAsIdentifier } from '../names.js';
 import { idOf, networkOf, nodesOf, type NetworkSource } from '../network-file.js';
@@ -14,6 +14,7 @@ export interface NodeSurvey extends Facets {
 
 export interface Survey {
   fields: FieldInfo[];
+  entities: NonNullable<Network['entities']>;
   nodes: NodeSurvey[];
   /** Those of `nodes` that answered. */
   answering: NodeSurvey[];
@@ -44,7 +45,8 @@ export async function surveyNetwork(
   const { nodes: statuses } = await federation.query();
   const isAnswering = ({ status }: NodeStatus) => status === 'OK';
   const fields = statuses.some(isAnswering) ? await federation.fields() : [];
-  const entityIds = Object.values(networkOf(content).entities ?? {}).flatMap(({ id }) => id ?? []);
+  const { entities = {} } = networkOf(content);
+  const entityIds = Object.values(entities).flatMap(({ id }) => id ?? []);
 
   async function surveyNode(info: NodeInfo): Promise<NodeSurvey[]> {
     const status = statuses.find(({ nodeId }) => nodeId === info.nodeId);
@@ -59,5 +61,5 @@ export async function surveyNetwork(
 
   report('Asking the nodes for their values and ranges');
   const nodes = (await Promise.all(federation.nodes.map(surveyNode))).flat();
-  return { fields, nodes, answering: nodes.filter(({ status }) => isAnswering(status)) };
+  return { fields, entities, nodes, answering: nodes.filter(({ status }) => isAnswering(status)) };
 }

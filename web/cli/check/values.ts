@@ -46,7 +46,7 @@ function unmappedFinding(field: FieldInfo, node: NodeSurvey, strays: Bucket[], k
 }
 
 function againstDictionary(field: FieldInfo, nodes: NodeSurvey[]): Finding[] {
-  const known = field.values?.map(String) ?? [];
+  const known = field.values ?? [];
   return nodes.flatMap((node) => {
     const strays = valuesOf(node.aggregations.get(field.name)).filter(
       ({ key }) => !known.includes(key),

@@ -1,9 +1,9 @@
 // An aggregation as groups and measures, which both the tables and the CSV are written from.
 import { MISSING, NOT_AVAILABLE } from 'crosstally';
-import type { Aggregation, AggregationOptions, Bucket, QueryRequest, Stats } from 'crosstally';
+import type { Aggregation, AggregationOptions, Bucket, Percentile, QueryRequest, Stats } from 'crosstally';
 import { own } from '../json-input.js';
-import { dateText } from '../output/words.js';
-import { countIn, countOf, type Count, type Statistic } from './figures.js';
+import { dateText, quoted } from '../output/words.js';
+import { countIn, countOf, type Count, type Measure } from './figures.js';
 
 export interface Group {
   label: string;
@@ -14,9 +14,6 @@ export interface Group {
   inner: Breakdown[];
 }
 
-/** A number about all of a field's values, such as their mean, or one node's mean. */
-export type Measure = { nodeId?: string } & (Statistic | { name: string; count: Count });
-
 export interface Breakdown {
   field: string;
   aggregation: Aggregation;
@@ -24,13 +21,17 @@ export interface Breakdown {
   groupings: Group[][];
   measures: Measure[];
   /** What a group that is not listed may hold. */
-  unlisted: Count;
+  unlisted: { values: Count; sentinels: Count };
 }
 
 const sentinelLabels = new Map([
   [MISSING, '(no value)'],
   [NOT_AVAILABLE, '(on nodes without this field)'],
 ]);
+
+/** Quotes a value that could not be seen, or would be taken for one of those labels. */
+const valueLabel = (key: string) =>
+  key.trim() !== key || ['', ...sentinelLabels.values()].includes(key) ? quoted(key) : key;
 
 function spanLabel(from: string | undefined, to: string | undefined): string {
   if (from === undefined) return to === undefined ? 'any value' : `under ${to}`;
@@ -45,7 +46,7 @@ function labelledBuckets(aggregation: Aggregation, options: AggregationOptions, 
     isDate && typeof value === 'number' ? dateText(value) : value?.toString();
   const named = new Set(options.ranges?.map(({ key }) => key));
   return [
-    buckets?.map((bucket) => ({ bucket, label: bucket.key === '' ? '(empty)' : bucket.key })),
+    buckets?.map((bucket) => ({ bucket, label: valueLabel(bucket.key) })),
     histogram?.buckets.map((bucket) => ({
       bucket,
       label:
@@ -83,7 +84,15 @@ function measuresOf(aggregation: Aggregation, isDate: boolean): Measure[] {
     statistic('max', max),
     ...(isDate ? [] : [statistic('sum', count === 0 && !exact ? null : sum)]),
   ];
-  const ofPart = ({ stats }: Pick<Aggregation, 'stats'>) => (stats ? ofStats(stats) : []);
+  const ofPercentile = ({ percent, value, atLeast, atMost }: Percentile): Measure => ({
+    ...statistic(percent === 50 ? 'median' : `p${percent}`, value),
+    exact: atMost === undefined && (value !== null || exact),
+    bounds: atLeast != null && atMost != null ? [atLeast, atMost] : undefined,
+  });
+  const ofPart = ({ stats, percentiles = [] }: Pick<Aggregation, 'stats' | 'percentiles'>) => [
+    ...(stats ? ofStats(stats) : []),
+    ...percentiles.map(ofPercentile),
+  ];
   return [
     ...(cardinality === undefined
       ? []
@@ -102,29 +111,32 @@ export function breakdownsOf(
 ): Breakdown[] {
   return Object.entries(aggregations).map(([field, aggregation]) => {
     const options = (Array.isArray(asked) ? undefined : own(asked, field)) ?? {};
-    const isDate = isDateField(field);
+    const isDate = isDateField(options.field ?? field);
+    function groupOf(bucket: Bucket, label = bucket.key): Group {
+      const sentinel = sentinelLabels.get(bucket.key);
+      return {
+        label: sentinel ?? label,
+        isSentinel: sentinel !== undefined,
+        count: countOf(bucket.doc_count, bucket.atMost),
+        bucket,
+        inner: breakdownsOf(bucket.aggregations ?? {}, options.aggregations, isDateField),
+      };
+    }
     const groupings = labelledBuckets(aggregation, options, isDate).map((list) =>
-      list.map(({ bucket, label }): Group => {
-        const sentinel = sentinelLabels.get(bucket.key);
-        return {
-          label: sentinel ?? label,
-          isSentinel: sentinel !== undefined,
-          count: countOf(bucket.doc_count, bucket.atMost),
-          bucket,
-          inner: [],
-        };
-      }),
+      list.map(({ bucket, label }) => groupOf(bucket, label)),
     );
     const listed = new Set(groupings.flat().flatMap((g) => (g.isSentinel ? g.label : [])));
-    const beside = groupsBeside(aggregation).filter(({ label }) => !listed.has(label));
+    const sentinels = aggregation.sentinels?.map((bucket) => groupOf(bucket));
+    const beside = (sentinels ?? groupsBeside(aggregation)).filter(({ label }) => !listed.has(label));
     const values = groupings.flat().filter(({ isSentinel }) => !isSentinel);
+    const none = countIn(aggregation, 0);
     const mayBeCut = options.top !== undefined && values.length >= options.top;
     return {
       field,
       aggregation,
       groupings: [...groupings.slice(0, -1), [...(groupings.at(-1) ?? []), ...beside]],
       measures: measuresOf(aggregation, isDate),
-      unlisted: mayBeCut ? countOf(0, null) : countIn(aggregation, 0),
+      unlisted: { values: mayBeCut ? countOf(0, null) : none, sentinels: none },
     };
   });
 }

@@ -24,12 +24,17 @@ export const shareOf = ({ byNode, byNodeAtMost }: Bucket, nodeId: string): Count
 
 export const hitsOf = ({ hits, atMost }: NodeStatus): Count => countOf(hits, atMost);
 
-export interface Statistic {
+interface Statistic {
   name: string;
   value: number | null;
   exact: boolean;
   isDate: boolean;
+  /** Of a percentile that is not exact, if it has them. */
+  bounds?: [number, number];
 }
+
+/** A number about all of a field's values, such as their mean, or one node's mean. */
+export type Measure = { nodeId?: string } & (Statistic | { name: string; count: Count });
 
 /** How numbers are written: for reading, or in full for other programs. */
 export interface Notation {
@@ -46,8 +51,11 @@ export function countText({ least, most }: Count, notation: Notation): string {
   return `${notation.count(least)} to ${notation.count(most)}`;
 }
 
-export function statisticText({ value, exact, isDate }: Statistic, notation: Notation): string {
+export function measureText(measure: Measure, notation: Notation): string {
+  if ('count' in measure) return countText(measure.count, notation);
+  const { value, exact, isDate, bounds } = measure;
+  const text = (number: number) => (isDate ? dateText(Math.round(number)) : notation.measure(number));
+  if (bounds) return bounds.map(text).join(' to ');
   if (value === null) return exact ? '' : 'unknown';
-  const text = isDate ? dateText(Math.round(value)) : notation.measure(value);
-  return exact ? text : `about ${text}`;
+  return exact ? text(value) : `about ${text(value)}`;
 }

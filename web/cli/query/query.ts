@@ -47,7 +47,7 @@ export async function query(path: string, options: QueryOptions): Promise<Status
   const isDate = (name: string) => dates.has(name) || dates.has(name.replaceAll('__', '.'));
   const breakdowns = () => breakdownsOf(result.aggregations, request.aggregations, isDate);
   if (format === 'json') await write(`${inertJson(result, 2)}\n`);
-  if (format === 'table') await print(resultLines(result, breakdowns(), 'records'));
+  if (format === 'table') await print(resultLines(result, breakdowns(), request.count ?? 'records'));
   if (format === 'csv') {
     const lines = sheetLines(resultRows(result, breakdowns()), ',', process.stdout.isTTY);
     await write((bom ? byteOrderMark : '') + lines);

@@ -17,6 +17,10 @@ const causeWords: Partial<Record<CauseCode, string>> = {
   overlap: 'may hold several values in one record that map to the same',
   codes_in_lists: 'has records that hold a code for no value beside real numbers',
   unlisted_numbers: 'holds numbers that it cannot list',
+  withheld: 'keeps its identifiers',
+  uncertain_entities: 'could give only bounds',
+  too_many_values: 'has too many values to count by entity',
+  repeated_values: 'holds several numbers in a record, and cannot rank them',
   partial: 'answered only in part',
 };
 

@@ -2,7 +2,7 @@
 import type { NodeStatus, QueryResult } from 'crosstally';
 import type { Cell } from '../output/sheet.js';
 import type { Breakdown } from './breakdown.js';
-import { countOf, countText, hitsOf, inFull, shareOf, statisticText } from './figures.js';
+import { countOf, countText, hitsOf, inFull, measureText, shareOf } from './figures.js';
 import type { Count } from './figures.js';
 import { breakdownRemark, nodeRemark, ownClauseRemark, totalRemarks } from './remarks.js';
 
@@ -27,7 +27,7 @@ function rowsOf(breakdown: Breakdown, above: string[], result: QueryResult): Row
   const ofMeasures = measures.map((measure) => ({
     path: [...above, field],
     statistic: measure.name,
-    result: 'count' in measure ? countText(measure.count, inFull) : statisticText(measure, inFull),
+    result: measureText(measure, inFull),
     node: measure.nodeId,
     note,
   }));

@@ -2,14 +2,13 @@
 import type { NodeStatus, QueryResult } from 'crosstally';
 import { joinSections, tableLines } from '../output/table.js';
 import { paragraph } from '../output/terminal.js';
-import type { Breakdown, Group, Measure } from './breakdown.js';
-import { countOf, countText, forReading, hitsOf, shareOf, statisticText } from './figures.js';
+import type { Breakdown } from './breakdown.js';
+import { groupTables } from './cross-table.js';
+import { countOf, countText, forReading, hitsOf, measureText } from './figures.js';
 import type { Count } from './figures.js';
 import { breakdownRemark, nodeRemark, ownClauseRemark, totalRemarks } from './remarks.js';
 
 const shown = (count: Count) => countText(count, forReading);
-const measureText = (measure: Measure) =>
-  'count' in measure ? shown(measure.count) : statisticText(measure, forReading);
 
 const isAsked = ({ reason }: NodeStatus) => reason !== 'excluded';
 
@@ -26,18 +25,6 @@ function totalLines(result: QueryResult, unit: string): string[] {
   ];
 }
 
-function groupLines(field: string, groups: Group[], unit: string, nodes: NodeStatus[]): string[] {
-  const sharers = groups.some(({ bucket }) => bucket?.byNode) ? nodes : [];
-  return tableLines({
-    head: [[field, unit, ...sharers.map(({ name }) => name)]],
-    rows: groups.map(({ label, count, bucket }) => [
-      label,
-      shown(count),
-      ...sharers.map(({ nodeId }) => (bucket?.byNode ? shown(shareOf(bucket, nodeId)) : '')),
-    ]),
-  });
-}
-
 function measureLines({ field, measures }: Breakdown, nodes: NodeStatus[]): string[] {
   if (measures.length === 0) return [];
   const names = [...new Set(measures.map(({ name }) => name))];
@@ -46,7 +33,7 @@ function measureLines({ field, measures }: Breakdown, nodes: NodeStatus[]): stri
     nodes.find(({ nodeId }) => nodeId === owner)?.name ?? 'All',
     ...names.map((name) => {
       const measure = measures.find((each) => each.name === name && each.nodeId === owner);
-      return measure ? measureText(measure) : '';
+      return measure ? measureText(measure, forReading) : '';
     }),
   ]);
   return tableLines({ head: [[field, ...names]], rows });
@@ -57,7 +44,7 @@ function breakdownLines(breakdown: Breakdown, result: QueryResult, unit: string)
   const nodes = result.nodes.filter(isAsked);
   const tables = groupings
     .filter((groups) => groups.length > 0 || measures.length === 0)
-    .map((groups) => groupLines(field, groups, unit, nodes));
+    .flatMap((groups) => groupTables(field, groups, unit, nodes).map(tableLines));
   return [
     ...joinSections([measureLines(breakdown, nodes), ...tables]),
     ...[breakdownRemark(breakdown, result), ownClauseRemark(breakdown, result)].filter(Boolean).flatMap((text) => paragraph(text)),
