@@ -1,6 +1,6 @@
 // Checks layout and lint on all code. `--fix` rewrites layout and does no more.
-// Name steps (clang-format, prettier, eslint, portal-types, clang-tidy) to run only those; after
-// clang-tidy, further words choose the folders whose names hold them.
+// Name steps (clang-format, prettier, eslint, portal-types, command-types, clang-tidy) to run only
+// those; after clang-tidy, further words choose the folders whose names hold them.
 import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -62,6 +62,7 @@ const steps = {
   prettier: () => [() => npmTool('prettier', fix ? '--write' : '--check', '--log-level=warn', '.')],
   eslint: () => [() => withPortalTypes('eslint', '--max-warnings=0', '.')],
   'portal-types': () => [() => withPortalTypes('tsc', '--project', 'demo')],
+  'command-types': () => [() => npmTool('tsc', '--project', 'web/cli')],
   'clang-tidy': tidyTasks,
 };
 

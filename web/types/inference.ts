@@ -49,7 +49,7 @@ type Bucketed<Part, Options> = Part extends { buckets: (infer Base)[] }
 type Values<Options> = { buckets: BucketOf<Bucket, Options>[]; bucket_count: number };
 
 type NumberOption = 'stats' | 'percentiles' | 'histogram' | 'ranges';
-type ValueOption = 'top' | 'contains' | 'values' | 'cardinality';
+type ValueOption = 'top' | 'contains' | 'values' | 'order' | 'cardinality';
 
 /** Without an option that decides, the field's type does, which only the nodes know. */
 type ByFieldType<Options> = [Extract<keyof Options, NumberOption>] extends [never]

@@ -23,7 +23,7 @@ export default function (stage) {
   }
 
   test('check finds unmapped values, dead entries, conflicts, gaps and wrong units', async () => {
-    const { lyon, toronto } = stage.clinic;
+    const { lyon, toronto, oslo } = stage.clinic;
     const { findings, notes, ranges, text } = await check({
       'site/network.json': {
         dictionary: {
@@ -39,17 +39,18 @@ export default function (stage) {
             valueMap: { sex: { F: 'Female', M: 'Male', '?': null } },
           },
           { ...toronto, fieldMap: { sex: 'donor.sex', age: 'donor.age' } },
+          { ...oslo, fieldMap: { sex: 'Sex', age: { field: 'Age', unit: 'month' } } },
           fileNode('Porto', 'porto.csv'),
         ],
       },
-      'site/porto.csv': 'sex,age,Stage,weight\n FEMALE,40,I,heavy\nmale,999,II,light\n',
+      'site/porto.csv': 'sex,age,stage,weight\n FEMALE,40,I,heavy\nmale,999,II,light\n',
     });
     assert.deepEqual(summaryOf(findings).sort(), [
       'Lyon age out_of_range',
       'Lyon sex dead_value_map',
       'Lyon sex unmapped_values',
+      'Oslo respelt_fields',
       'Porto age out_of_range',
-      'Porto respelt_fields',
       'Porto weight type_conflict',
     ]);
     const men = donors.filter(({ site, sex }) => site === 'Lyon' && sex === 'Male');
@@ -61,7 +62,7 @@ export default function (stage) {
     assert.match(notes.find(({ nodeId }) => nodeId === 'Toronto').change, /"stage": "donor.stage"/);
     assert.deepEqual(
       ranges.map(({ nodeId }) => nodeId),
-      ['Lyon', 'Porto', 'Toronto'],
+      ['Lyon', 'Oslo', 'Porto', 'Toronto'],
     );
   });
 
@@ -96,12 +97,13 @@ export default function (stage) {
     assert.match(JSON.stringify(findings), /donor\.sexe.*donor\.sex\b/);
   });
 
-  test('check asks no node for identifiers', async (t) => {
+  test('check gets no identifier from a node', async (t) => {
     const proxy = await proxyOf(t, stage.clinic.lyon.graphqlUrl);
+    const replies = [];
+    proxy.inject(faults.rewrite((reply) => void replies.push(reply)));
     await check({ 'site/network.json': [{ ...stage.clinic.lyon, graphqlUrl: proxy.url }] });
-    const asked = proxy.requests.map(({ query }) => query).join();
-    assert.match(asked, /patient__sexe/);
-    assert.doesNotMatch(asked, /patient__code/);
+    assert.match(JSON.stringify(replies), /"key":"H"/);
+    assert.doesNotMatch(JSON.stringify(replies), /L1\d{3}/);
   });
 
   test('check and Chromium agree on which nodes a browser can reach', async (t) => {

@@ -154,8 +154,17 @@ function countingFindings(field: FieldInfo, node: NodeSurvey): Finding[] {
   return [{ ...about, code: 'no_values', isNote: true, problem, change }];
 }
 
+function unusedFindings({ name, nodes }: FieldInfo, survey: Survey): Finding[] {
+  const isId = Object.values(survey.entities).some(({ id }) => id === name);
+  if (nodes.length > 0 || isId || survey.answering.length < survey.nodes.length) return [];
+  const problem = 'The dictionary lists this field, but no node offers it.';
+  const change = "Name it in a node's fieldMap, or remove it from the dictionary.";
+  return [{ code: 'unused_field', isNote: true, field: name, problem, change }];
+}
+
 export const fieldFindings = (survey: Survey): Finding[] =>
   survey.fields.flatMap((field) => [
+    ...unusedFindings(field, survey),
     ...conflictFindings(field, survey),
     ...survey.answering.flatMap((node) => countingFindings(field, node)),
   ]);

@@ -1,6 +1,6 @@
 // An aggregation as groups and measures, which both the tables and the CSV are written from.
 import { MISSING, NOT_AVAILABLE } from 'crosstally';
-import type { Aggregation, AggregationOptions, Bucket, Percentile, QueryRequest, Stats } from 'crosstally';
+import type { Aggregation, AggregationOptions, Bucket, FieldInfo, Percentile, QueryRequest, Stats } from 'crosstally';
 import { own } from '../json-input.js';
 import { dateText, quoted } from '../output/words.js';
 import { countIn, countOf, type Count, type Measure } from './figures.js';
@@ -11,6 +11,8 @@ export interface Group {
   isSentinel: boolean;
   count: Count;
   bucket?: Bucket;
+  /** Its place among the groups of other rows, if the field has an order. */
+  rank?: number;
   inner: Breakdown[];
 }
 
@@ -104,14 +106,22 @@ function measuresOf(aggregation: Aggregation, isDate: boolean): Measure[] {
   ];
 }
 
+function rankOf(bucket: Bucket & { from?: unknown }, ordered: string[] | undefined) {
+  if (typeof bucket.from === 'number') return bucket.from;
+  if (!ordered) return undefined;
+  return ordered.includes(bucket.key) ? ordered.indexOf(bucket.key) : ordered.length;
+}
+
 export function breakdownsOf(
   aggregations: Record<string, Aggregation>,
   asked: QueryRequest['aggregations'],
-  isDateField: (name: string) => boolean,
+  fields: FieldInfo[],
 ): Breakdown[] {
   return Object.entries(aggregations).map(([field, aggregation]) => {
     const options = (Array.isArray(asked) ? undefined : own(asked, field)) ?? {};
-    const isDate = isDateField(options.field ?? field);
+    const source = options.field ?? field;
+    const info = fields.find(({ name }) => [source, source.replaceAll('__', '.')].includes(name));
+    const isDate = info?.type === 'date';
     function groupOf(bucket: Bucket, label = bucket.key): Group {
       const sentinel = sentinelLabels.get(bucket.key);
       return {
@@ -119,7 +129,8 @@ export function breakdownsOf(
         isSentinel: sentinel !== undefined,
         count: countOf(bucket.doc_count, bucket.atMost),
         bucket,
-        inner: breakdownsOf(bucket.aggregations ?? {}, options.aggregations, isDateField),
+        rank: rankOf(bucket, options.order === 'key' ? undefined : info?.values),
+        inner: breakdownsOf(bucket.aggregations ?? {}, options.aggregations, fields),
       };
     }
     const groupings = labelledBuckets(aggregation, options, isDate).map((list) =>

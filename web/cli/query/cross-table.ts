@@ -3,7 +3,7 @@
 import type { NodeStatus } from 'crosstally';
 import type { Table } from '../output/table.js';
 import type { Breakdown, Group } from './breakdown.js';
-import { countText, forReading, measureText, shareOf, type Count } from './figures.js';
+import { countText, forReading, measureText, shareOf, type Count, type Measure } from './figures.js';
 
 interface Row {
   labels: string[];
@@ -15,26 +15,13 @@ const innerOf = ({ group }: Row, name: string) => group.inner.find(({ field }) =
 const hasInner = (breakdown?: Breakdown) =>
   !!breakdown?.groupings.flat().some(({ inner }) => inner.length > 0);
 
-/** The labels of all the lists, each new one after the label that it follows in its own list. */
-function mergeLabels(lists: string[][]): string[] {
-  const merged: string[] = [];
-  const known = new Set<string>();
-  for (const list of lists) {
-    list.forEach((label, i) => {
-      if (known.has(label)) return;
-      known.add(label);
-      merged.splice(i === 0 ? 0 : merged.lastIndexOf(list[i - 1] ?? '') + 1, 0, label);
-    });
-  }
-  return merged;
-}
+/** The nodes that get a column for their share, if that was asked for. */
+const sharersOf = (groups: Group[], nodes: NodeStatus[]) =>
+  groups.some(({ bucket }) => bucket?.byNode) ? nodes : [];
 
-/** A group's cells by their headings: its count, and each node's share if that was asked for. */
-const cellsOfGroup = (heading: string, { count, bucket }: Group, nodes: NodeStatus[]) => [
-  [heading, shown(count)] as const,
-  ...nodes.flatMap(({ nodeId, name }) =>
-    bucket?.byNode ? [[`${heading}, ${name}`, shown(shareOf(bucket, nodeId))] as const] : [],
-  ),
+const countCells = ({ count, bucket }: Group, sharers: NodeStatus[]) => [
+  shown(count),
+  ...sharers.map(({ nodeId }) => (bucket?.byNode ? shown(shareOf(bucket, nodeId)) : '')),
 ];
 
 interface Block {
@@ -44,46 +31,59 @@ interface Block {
   cells: string[][];
 }
 
-function blockOf(name: string, rows: Row[], nodes: NodeStatus[]): Block {
-  const parts = rows.map((row) => {
-    const breakdown = innerOf(row, name);
-    const groups = hasInner(breakdown) ? [] : (breakdown?.groupings.flat() ?? []);
-    const cellsOf = (isSentinel: boolean) =>
-      new Map(
-        groups
-          .filter((group) => group.isSentinel === isSentinel)
-          .flatMap((group) => cellsOfGroup(group.label, group, nodes)),
-      );
-    const measures = breakdown?.measures.map((measure) => {
-      const owner = nodes.find(({ nodeId }) => nodeId === measure.nodeId)?.name;
-      const heading = owner === undefined ? measure.name : `${measure.name}, ${owner}`;
-      return [heading, measureText(measure, forReading)] as const;
-    });
-    return { breakdown, measures: new Map(measures), values: cellsOf(false), sentinels: cellsOf(true) };
-  });
+/** The groups that any row has, once each: values in their order, and then the sentinels. */
+function columnGroups(breakdowns: Breakdown[]): Group[] {
+  const all = breakdowns.flatMap((each) => (hasInner(each) ? [] : each.groupings.flat()));
+  const groups = [...new Map(all.map((group) => [group.label, group])).values()];
+  const values = groups.filter(({ isSentinel }) => !isSentinel);
+  const isRanked = values.every(({ rank }) => rank !== undefined);
+  if (isRanked) values.sort((a, b) => (a.rank ?? 0) - (b.rank ?? 0));
+  return [...values, ...groups.filter(({ isSentinel }) => isSentinel)];
+}
 
-  const columns = (['measures', 'values', 'sentinels'] as const).flatMap((kind) =>
-    mergeLabels(parts.map((part) => [...part[kind].keys()])).map((heading) => ({ kind, heading })),
-  );
-  const cells = parts.map(({ breakdown, ...part }) =>
-    columns.map(({ kind, heading }) => {
-      const unlisted = kind !== 'measures' && breakdown?.unlisted[kind];
-      return part[kind].get(heading) ?? (unlisted ? shown(unlisted) : '');
-    }),
-  );
-  return { title: name, headings: columns.map(({ heading }) => heading), cells };
+function blockOf(name: string, rows: Row[], nodes: NodeStatus[]): Block {
+  const breakdowns = rows.map((row) => innerOf(row, name));
+  const present = breakdowns.filter((breakdown) => breakdown !== undefined);
+  const headingOf = ({ name: measure, nodeId }: Measure) => {
+    const owner = nodes.find((node) => node.nodeId === nodeId);
+    return owner ? `${measure}, ${owner.name}` : measure;
+  };
+  const measures = [...new Set(present.flatMap((each) => each.measures.map(headingOf)))];
+  const groups = columnGroups(present);
+  const sharers = sharersOf(groups, nodes);
+
+  function cellsOf(breakdown: Breakdown): string[] {
+    const measured = new Map(breakdown.measures.map((each) => [headingOf(each), each]));
+    const listed = new Map(breakdown.groupings.flat().map((group) => [group.label, group]));
+    return [
+      ...measures.map((heading) => {
+        const measure = measured.get(heading);
+        return measure ? measureText(measure, forReading) : '';
+      }),
+      ...groups.flatMap(({ label, isSentinel }) => {
+        const group = listed.get(label);
+        if (group) return countCells(group, sharers);
+        const unlisted = shown(breakdown.unlisted[isSentinel ? 'sentinels' : 'values']);
+        return [unlisted, ...sharers.map(() => unlisted)];
+      }),
+    ];
+  }
+
+  const headings = [
+    ...measures,
+    ...groups.flatMap(({ label }) => [label, ...sharers.map((node) => `${label}, ${node.name}`)]),
+  ];
+  const cells = breakdowns.map((each) => (each ? cellsOf(each) : headings.map(() => '')));
+  return { title: name, headings, cells };
 }
 
 function tablesOf(fields: string[], rows: Row[], unit: string, nodes: NodeStatus[]): Table[] {
   const names = [...new Set(rows.flatMap(({ group }) => group.inner.map(({ field }) => field)))];
-  const sharers = rows.some(({ group }) => group.bucket?.byNode) ? nodes : [];
+  const sharers = sharersOf(rows.map(({ group }) => group), nodes);
   const own: Block = {
     title: '',
     headings: [unit, ...sharers.map(({ name }) => name)],
-    cells: rows.map(({ group: { count, bucket } }) => [
-      shown(count),
-      ...sharers.map(({ nodeId }) => (bucket?.byNode ? shown(shareOf(bucket, nodeId)) : '')),
-    ]),
+    cells: rows.map(({ group }) => countCells(group, sharers)),
   };
   const blocks = [own, ...names.map((name) => blockOf(name, rows, nodes))];
   const titles = blocks.flatMap(({ title, headings }) => headings.map((_, i) => (i ? '' : title)));

@@ -19,20 +19,15 @@ interface QueryOptions extends ConnectionOptions {
   bom?: boolean;
 }
 
-/** A result gives dates as numbers, and does not say which fields those are. */
-async function dateFieldsOf(federation: Federation): Promise<Set<string>> {
-  // When no node answers, the result says why.
-  const fields = await federation.fields().catch(() => []);
-  return new Set(fields.filter(({ type }) => type === 'date').map(({ name }) => name));
-}
-
 function ask(federation: Federation, request: QueryRequest, report: Report) {
   report('Asking the nodes');
   const onUpdate = ({ nodes }: QueryResult) => {
     const pending = nodes.filter(({ status }) => status === 'PENDING').map(({ name }) => name);
     report(pending.length > 0 ? `Waiting for ${listed(pending, 3)}` : 'Counting');
   };
-  return Promise.all([federation.query(request, { onUpdate }), dateFieldsOf(federation)]);
+  // The fields tell which numbers are dates. When no node answers, the result says why.
+  const fields = federation.fields().catch(() => []);
+  return Promise.all([federation.query(request, { onUpdate }), fields]);
 }
 
 export async function query(path: string, options: QueryOptions): Promise<Status> {
@@ -40,12 +35,11 @@ export async function query(path: string, options: QueryOptions): Promise<Status
   if (bom && format !== 'csv') fail('--bom is for --format csv.');
   const file = await readNetworkFile(path);
   const request: QueryRequest = await readObjectOption(options.request, '--request');
-  const [result, dates] = await withNetwork(file, options, (federation) =>
+  const [result, fields] = await withNetwork(file, options, (federation) =>
     withProgress((report) => ask(federation, request, report)),
   );
 
-  const isDate = (name: string) => dates.has(name) || dates.has(name.replaceAll('__', '.'));
-  const breakdowns = () => breakdownsOf(result.aggregations, request.aggregations, isDate);
+  const breakdowns = () => breakdownsOf(result.aggregations, request.aggregations, fields);
   if (format === 'json') await write(`${inertJson(result, 2)}\n`);
   if (format === 'table') await print(resultLines(result, breakdowns(), request.count ?? 'records'));
   if (format === 'csv') {
