@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { faults } from '../../servers/index.mjs';
 import { donors } from './clinic.mjs';
-import { expect, fileNode, proxyOf, workplace } from './support.mjs';
+import { fileNode, proxyOf, workplace } from './support.mjs';
 
 const portal = 'https://portal.example';
 const summaryOf = (findings) =>
