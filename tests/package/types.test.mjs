@@ -29,7 +29,14 @@ async function assertCompiles(options, ...files) {
 }
 
 test('a result follows its request, and network.json can be imported', () =>
-  assertCompiles('--lib es2022,dom', 'results.ts', 'hooks.ts', 'imported.ts', 'manual.ts', 'browser-only.ts'));
+  assertCompiles(
+    '--lib es2022,dom',
+    'results.ts',
+    'hooks.ts',
+    'imported.ts',
+    'manual.ts',
+    'browser-only.ts',
+  ));
 
 test('crosstally and crosstally/local need no DOM types', () =>
   assertCompiles('--lib es2022 --types node', 'node-only.ts'));

@@ -38,7 +38,10 @@ export async function readNetworkFile(given: string): Promise<NetworkSource> {
 }
 
 const complaintAbout = (network: unknown) =>
-  createFederation({ network: network as Network }).then((federation) => federation.close(), messageOf);
+  createFederation({ network: network as Network }).then(
+    (federation) => federation.close(),
+    messageOf,
+  );
 
 export const isWebAddress = (text: string): boolean => /^https?:\/\//i.test(text);
 

@@ -82,7 +82,9 @@ export async function preview(folder: string, { port }: { port?: number }): Prom
     respond(root, request, response).catch(() => response.destroy());
   });
   await listen(server, port);
-  const stopped = new Promise((resolve) => process.once('SIGINT', resolve).once('SIGTERM', resolve));
+  const stopped = new Promise((resolve) =>
+    process.once('SIGINT', resolve).once('SIGTERM', resolve),
+  );
   const address = `http://${host}:${(server.address() as AddressInfo).port}/`;
   await print([`The portal is at ${address}`, 'Reload it after each edit. Press Ctrl-C to stop.']);
 

@@ -68,11 +68,11 @@ export default function (stage) {
 
   test('without a dictionary, check holds the nodes against each other', async () => {
     const files = {
-      'site/a.csv': 'sex,smoker,age,site\nFemale,Never,40,A\nMale,Former,60,A\n',
+      'site/a.csv': 'sex,smoker,age,site,arm\nFemale,Never,40,A,Drug\nMale,Former,60,A,DRUG\n',
       'site/b.csv': 'sex,smoker,age,site\nF,never,480,B\nM,Former,720,B\n',
     };
     const nodes = [fileNode('A', 'a.csv'), fileNode('B', 'b.csv')];
-    const { findings, text } = await check({ ...files, 'site/network.json': nodes });
+    const { findings, notes, text } = await check({ ...files, 'site/network.json': nodes });
     for (const found of [
       'B sex unmapped_values',
       'B smoker unmapped_values',
@@ -81,6 +81,7 @@ export default function (stage) {
       assert.ok(summaryOf(findings).includes(found), found);
     }
     assert.ok(findings.every(({ field }) => field !== 'site'));
+    assert.ok(summaryOf(notes).includes('A arm respelt_values'));
     assert.match(text('unmapped_values'), /"F": "Female", "M": "Male"/);
     assert.match(text('other_scale'), /480 to 720, against 40 to 60 on A.*months against years/);
 
@@ -91,10 +92,25 @@ export default function (stage) {
     assert.deepEqual((await check({ ...files, 'site/network.json': nodes })).findings, []);
   });
 
-  test('check names a fieldMap entry that leads nowhere', async () => {
-    const node = { ...stage.clinic.toronto, fieldMap: { sex: 'donor.sexe' } };
-    const { findings } = await check({ 'site/network.json': [node] });
-    assert.match(JSON.stringify(findings), /donor\.sexe.*donor\.sex\b/);
+  test('check names the entries that lead nowhere, and still sees the rest of that node', async () => {
+    const { findings, text } = await check({
+      'site/network.json': [
+        {
+          ...stage.clinic.toronto,
+          fieldMap: { sex: 'donor.sexe', stage: 'donor.stage' },
+          valueMap: {
+            grade: { 1: 'Low' },
+            stage: { I: 'I', II: 'II', III: 'III', IV: 'IV', V: 'IV' },
+          },
+        },
+      ],
+    });
+    assert.deepEqual(summaryOf(findings), [
+      'Toronto sex dead_field_map',
+      'Toronto grade dead_value_map',
+      'Toronto stage dead_value_map',
+    ]);
+    assert.match(text('dead_field_map'), /"donor.sexe".*The node has "donor.sex"\./);
   });
 
   test('check gets no identifier from a node', async (t) => {

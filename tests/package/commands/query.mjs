@@ -59,17 +59,28 @@ export default function (stage) {
     const ask = async (aggregations, format = 'table') =>
       (await expect(0, run('query', '.', '-f', format, ...asJson({ aggregations })))).stdout;
     const twoDeep = { arm: { aggregations: { sex: {}, age: { percentiles: [50] } } } };
-    assert.deepEqual(cellsOf(await ask(twoDeep)).slice(5, -1).toSpliced(2, 1), [
-      ['sex', 'age'],
-      ['arm', 'records', 'F', 'M', '(no value)', 'median'],
-      ['A', '3', '2', '1', '0', '40'],
-      ['B', '2', '0', '1', '1', '55'],
-    ]);
+    assert.deepEqual(
+      cellsOf(await ask(twoDeep))
+        .slice(5, -1)
+        .toSpliced(2, 1),
+      [
+        ['sex', 'age'],
+        ['arm', 'records', 'F', 'M', '(no value)', 'median'],
+        ['A', '3', '2', '1', '0', '40'],
+        ['B', '2', '0', '1', '1', '55'],
+      ],
+    );
 
     const age = { ranges: [{ to: 45 }, { from: 45 }], aggregations: ['sex'] };
     const threeDeep = { arm: { aggregations: { age } } };
-    assert.match(await ask(threeDeep), /^arm +age +records +F +M +\(no value\)\n.*\nA +under 45 +2 +2 +0 +0$/m);
-    assert.match(await ask(threeDeep, 'csv'), /^field,value,field_2,value_2,field_3,value_3,count,.*^arm,B,age,45 or more,sex,M,1,/ms);
+    assert.match(
+      await ask(threeDeep),
+      /^arm +age +records +F +M +\(no value\)\n.*\nA +under 45 +2 +2 +0 +0$/m,
+    );
+    assert.match(
+      await ask(threeDeep, 'csv'),
+      /^field,value,field_2,value_2,field_3,value_3,count,.*^arm,B,age,45 or more,sex,M,1,/ms,
+    );
   });
 
   test('query gives the result of the library as JSON, from a file or standard input', async () => {

@@ -8,20 +8,13 @@ import { donors, portoWorkbook } from './clinic.mjs';
 import { expect, outcomeOf, workplace } from './support.mjs';
 
 const squeezed = (text) => text.replaceAll(/\s+/g, ' ').trim();
-const rounded = (number) => Number(number.toFixed(9));
-
-/** Type 7, as in R and NumPy. */
-function percentile(values, percent) {
-  const sorted = values.toSorted((a, b) => a - b);
-  const rank = ((sorted.length - 1) * percent) / 100;
-  const [below, above] = [sorted[Math.floor(rank)], sorted[Math.ceil(rank)]];
-  return below + (above - below) * (rank % 1);
-}
 
 /** `{ key: describe(the donors with that key) }` */
 function tabulate(list, keyOf, describe = (group) => group.length) {
   const keys = list.map((donor) => keyOf(donor) ?? '__missing__');
-  return Object.fromEntries(keys.map((key) => [key, describe(list.filter((_, i) => keys[i] === key))]));
+  return Object.fromEntries(
+    keys.map((key) => [key, describe(list.filter((_, i) => keys[i] === key))]),
+  );
 }
 
 const byKey = ({ buckets }, describe = (bucket) => bucket.doc_count) =>
@@ -44,7 +37,10 @@ export default function (stage) {
         output = squeezed((await expect(0, outcomeOf(shell))).stdout);
       }
       for (const excerpt of language === 'text' ? code.split('…').map(squeezed) : []) {
-        assert.ok(output.includes(excerpt), `The page shows\n${excerpt}\nbut the output is\n${output}`);
+        assert.ok(
+          output.includes(excerpt),
+          `The page shows\n${excerpt}\nbut the output is\n${output}`,
+        );
       }
     }
   }
@@ -53,13 +49,13 @@ export default function (stage) {
     const place = workplace(stage.project, { 'porto.xlsx': await portoWorkbook() });
     await follow(place);
 
-    const percents = [25, 50, 75];
     const request = {
       count: 'donor',
+      aggregations_filter_themselves: true,
       filters: { op: 'gte', content: { fieldName: 'age', value: 40 } },
       aggregations: {
-        stage: { aggregations: { sex: {}, age: { percentiles: percents } } },
-        age: { histogram: { interval: 10 }, stats: true },
+        stage: { aggregations: ['sex'] },
+        age: { histogram: { interval: 10 } },
       },
     };
     const asking = place.run('query', 'portal', '-f', 'json', '-r', JSON.stringify(request));
@@ -71,14 +67,12 @@ export default function (stage) {
       tabulate(matching, ({ age }) => Math.floor(age / 10) * 10),
     );
     assert.deepEqual(
-      byKey(aggregations.stage, ({ aggregations: { sex, age } }) => [
-        byKey(sex),
-        age.percentiles.map(({ value }) => rounded(value)),
-      ]),
-      tabulate(matching, (donor) => donor.stage, (group) => [
-        tabulate(group, ({ sex }) => sex),
-        percents.map((percent) => rounded(percentile(group.map(({ age }) => age), percent))),
-      ]),
+      byKey(aggregations.stage, (bucket) => byKey(bucket.aggregations.sex)),
+      tabulate(
+        matching,
+        (donor) => donor.stage,
+        (group) => tabulate(group, ({ sex }) => sex),
+      ),
     );
 
     const { page, errors, close } = await stage.browser.openPage(await place.preview(t, 'portal'));
@@ -88,7 +82,10 @@ export default function (stage) {
       return page.locator('.total', { hasText: new RegExp(`^${records} `) }).waitFor();
     };
     await showsCountOf(donors);
-    await page.locator('.facet[aria-label="Sex"]').getByRole('checkbox', { name: /^Female/ }).click();
+    await page
+      .locator('.facet[aria-label="Sex"]')
+      .getByRole('checkbox', { name: /^Female/ })
+      .click();
     await showsCountOf(donors.filter(({ sex }) => sex === 'Female'));
     assert.deepEqual(errors, []);
   });

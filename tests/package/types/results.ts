@@ -56,7 +56,9 @@ for (const band of table.aggregations.age.ranges.buckets) {
 }
 is<QueryResult>(table);
 // @ts-expect-error A misspelt inner option.
-await federation.query({ aggregations: { stage: { aggregations: { age: { stats: true, pct: [] } } } } });
+await federation.query({
+  aggregations: { stage: { aggregations: { age: { stats: true, pct: [] } } } },
+});
 
 const listed = await federation.query({ aggregations: ['sex', 'donor.age'] });
 is<boolean>(listed.aggregations['donor.age'].exact);

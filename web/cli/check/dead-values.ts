@@ -32,12 +32,17 @@ async function deadEntries(
 ): Promise<Finding[]> {
   const keysOf = (name: string) => Object.keys(entryFor(settings.valueMap, name) ?? {});
   const marked = alone(settings, source, {
-    dictionary: networkOf(source.content).dictionary && byName(names, () => ({ type: 'keyword' as const })),
+    dictionary:
+      networkOf(source.content).dictionary && byName(names, () => ({ type: 'keyword' as const })),
     fieldMap: byName(names, (name) => sourceOf(entryFor(settings.fieldMap, name) ?? name)),
     valueMap: byName(names, (name) => byName(keysOf(name), markerOf)),
   });
   const { aggregations } = await withNetwork(marked, options, (federation) =>
-    askNode(federation, nodeId, names.map((name) => [name, { values: keysOf(name).map(markerOf) }])),
+    askNode(
+      federation,
+      nodeId,
+      names.map((name) => [name, { values: keysOf(name).map(markerOf) }]),
+    ),
   );
 
   return [...aggregations].flatMap(([field, aggregation]) => {
@@ -63,13 +68,6 @@ export async function deadValueFindings(
     const held = fields.filter(({ nodes }) => nodes.includes(nodeId)).map(({ name }) => name);
     const mapped = held.filter((name) => Object.keys(entryFor(valueMap, name) ?? {}).length > 0);
     if (mapped.length > 0) findings.push(...(await deadEntries(node, mapped, source, options)));
-
-    for (const field of Object.keys(valueMap)) {
-      if (held.some((name) => entryFor({ [field]: true }, name))) continue;
-      const problem = 'The valueMap has an entry for this field, which the node does not have.';
-      const change = 'Name the field in its fieldMap, or remove the entry.';
-      findings.push({ code: 'dead_value_map', nodeId, field, problem, change });
-    }
   }
   return findings;
 }

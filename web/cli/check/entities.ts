@@ -9,7 +9,12 @@ async function findingsOf(federation: Federation, survey: Survey, name: string, 
   const { nodes } = await federation.query({ count: name, nodesFilter });
   const failed = nodes.filter(({ status }) => status === 'ERROR');
   const findings = failed.map(({ nodeId, errors }): Finding => {
-    return { code: 'uncounted_entity', nodeId, problem: `It cannot count each ${name}.`, change: errors };
+    return {
+      code: 'uncounted_entity',
+      nodeId,
+      problem: `It cannot count each ${name}.`,
+      change: errors,
+    };
   });
 
   const withIds = survey.answering

@@ -12,29 +12,16 @@ import { entryFor, type NodeSurvey, type Survey } from './survey.js';
 export const sourceOf = (entry: unknown) => String(isObject(entry) ? entry.field : entry);
 
 /** The network's names that a node should have, and has not. */
-export function absentNames({ info, settings }: NodeSurvey, { fields, entities }: Survey): string[] {
-  const isFound = (key: string) => fields.some(({ name }) => entryFor({ [key]: true }, name));
+export function absentNames(
+  { info, settings }: NodeSurvey,
+  { fields, entities }: Survey,
+): string[] {
   // A node whose records are the entities needs no id, and bands come with their source.
   const needlessId = own(entities, settings.documents ?? '')?.id;
   const lacked = fields.filter(
     ({ name, nodes, source }) => !nodes.includes(info.nodeId) && name !== needlessId && !source,
   );
-  const unknown = Object.keys(settings.fieldMap ?? {}).filter((key) => !isFound(key));
-  return [...lacked.map(({ name }) => name), ...unknown];
-}
-
-function deadEntryFinding(nodeId: string, field: string, wanted: string, spare: string[]): Finding {
-  const alike = spare.filter((name) => areAlike(name, wanted) || areAlike(name, field));
-  const choices = (alike.length > 0 ? alike : spare).map(quoted);
-  const hint = choices.length > 0 ? ` The node has ${listed(choices)}.` : '';
-  const problem = `The fieldMap names ${quoted(wanted)}, which the node does not have.`;
-  return {
-    code: 'dead_field_map',
-    nodeId,
-    field,
-    problem,
-    change: `Correct or remove that entry.${hint}`,
-  };
+  return lacked.map(({ name }) => name);
 }
 
 type Pair = [networkName: string, nodeName: string];
@@ -78,16 +65,13 @@ export function absenceFindings(
     ),
   ]);
   const spare = ownNames.filter((name) => !inUse.has(name) && !isKeywordTwin(name, ownNames));
-  const isMapped = (field: string) => entryFor(fieldMap, field) !== undefined;
-  const lacked = absent.filter((field) => !isMapped(field) && !isKeywordTwin(field, absent));
+  const lacked = absent.filter((field) => !isKeywordTwin(field, absent));
   const pairs = pairUp(lacked, spare, fields);
   const respelt = pairs.filter(([field, name]) => foldedName(field) === foldedName(name));
   const guessed = pairs.filter((pair) => !respelt.includes(pair));
   const rest = lacked.filter((field) => !respelt.some(([name]) => name === field));
 
-  const findings = absent
-    .filter(isMapped)
-    .map((field) => deadEntryFinding(nodeId, field, sourceOf(entryFor(fieldMap, field)), spare));
+  const findings: Finding[] = [];
   if (respelt.length > 0) {
     findings.push({
       code: 'respelt_fields',

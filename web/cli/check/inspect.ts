@@ -1,10 +1,11 @@
 // Runs every check of a network.
-import type { Federation, NodeSettings } from 'crosstally';
+import type { NodeSettings } from 'crosstally';
 import { listedHeaders, nodesOf, withNetwork } from '../network-file.js';
 import type { ConnectionOptions, NetworkSource } from '../network-file.js';
 import type { Report } from '../output/progress.js';
 import { previewOrigin } from '../preview.js';
 import { accessFindings, recordRequests } from './browser-access.js';
+import { ownNamesOf, withoutDeadFields } from './dead-fields.js';
 import { deadValueFindings } from './dead-values.js';
 import { entityFindings } from './entities.js';
 import { absenceFindings, absentNames, fieldFindings } from './fields.js';
@@ -12,7 +13,6 @@ import type { Finding, Span } from './findings.js';
 import { dataFileFindings, statusFindings } from './nodes.js';
 import { numberFindings, spansOf } from './numbers.js';
 import { surveyNetwork, type NodeSurvey, type Survey } from './survey.js';
-import { alone } from './unharmonised.js';
 import { valueFindings } from './values.js';
 
 export interface Inspection {
@@ -22,17 +22,12 @@ export interface Inspection {
   findings: Finding[];
 }
 
-async function ownNamesOf(federation: Federation): Promise<string[]> {
-  const fields = await federation.fields().catch(() => []);
-  return fields.map(({ name }) => name);
-}
-
 async function lackFindings(source: NetworkSource, options: ConnectionOptions, survey: Survey) {
   const findings: Finding[] = [];
   for (const node of survey.answering) {
     const absent = absentNames(node, survey);
     if (absent.length === 0) continue;
-    const ownNames = await withNetwork(alone(node.settings, source), options, ownNamesOf);
+    const ownNames = await ownNamesOf(node.settings, source, options);
     findings.push(...absenceFindings(node, absent, ownNames, survey));
   }
   return findings;
@@ -56,6 +51,12 @@ export async function inspect(
     const found = await surveyNetwork(federation, source, report);
     return { survey: found, ofEntities: await entityFindings(federation, found) };
   });
+
+  const { mended, findings: dead } = await withoutDeadFields(source, options, survey);
+  if (dead.length > 0) {
+    const rest = await inspect(mended, given, report);
+    return { ...rest, findings: [...dead, ...rest.findings] };
+  }
 
   report('Asking the nodes as a browser would');
   const headers = listedHeaders(source);

@@ -8,7 +8,10 @@ const harmonising = ['fieldMap', 'valueMap', 'documents', 'singleValued', 'textF
 export function alone(
   settings: NodeSettings,
   { folder, content }: NetworkSource,
-  { dictionary, ...maps }: Pick<NodeSettings, 'fieldMap' | 'valueMap'> & Pick<Network, 'dictionary'> = {},
+  {
+    dictionary,
+    ...maps
+  }: Pick<NodeSettings, 'fieldMap' | 'valueMap'> & Pick<Network, 'dictionary'> = {},
 ): NetworkSource {
   const { remoteRequests, localNode } = networkOf(content);
   const kept = Object.entries(settings).filter(([key]) => !harmonising.includes(key));

@@ -79,7 +79,33 @@ function againstEachOther(field: FieldInfo, nodes: NodeSurvey[]): Finding[] {
   });
 }
 
+/** Without a list of values, even one node's spellings of a value are counted apart. */
+function spellingFindings({ name }: FieldInfo, node: NodeSurvey): Finding[] {
+  const buckets = valuesOf(node.aggregations.get(name));
+  const folded = buckets.map(({ key }) => foldedValue(key));
+  const twins = buckets.filter((_, i) => folded.some((other, j) => j !== i && other === folded[i]));
+  if (twins.length === 0 || buckets.length > mostCategories) return [];
+  const problem = `These are counted apart: ${withCounts(twins)}.`;
+  const change =
+    'If some mean the same, list the field\'s "values" in the dictionary, or map them.';
+  return [
+    {
+      code: 'respelt_values',
+      isNote: true,
+      nodeId: node.info.nodeId,
+      field: name,
+      problem,
+      change,
+    },
+  ];
+}
+
 export const valueFindings = ({ fields, answering }: Survey): Finding[] =>
   fields.flatMap((field) =>
-    field.values ? againstDictionary(field, answering) : againstEachOther(field, answering),
+    field.values
+      ? againstDictionary(field, answering)
+      : [
+          ...againstEachOther(field, answering),
+          ...answering.flatMap((node) => spellingFindings(field, node)),
+        ],
   );

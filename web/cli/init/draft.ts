@@ -54,7 +54,7 @@ const keysOf = (column: Column) => bucketsOf(column).map(({ key }) => key);
 function isOfSingleRecords(column: Column): boolean {
   const buckets = bucketsOf(column);
   const records = buckets.reduce((sum, { doc_count }) => sum + doc_count, 0);
-  return records < buckets.length * 2;
+  return records < new Set(keysOf(column).map(foldedValue)).size * 2;
 }
 
 const hasCategories = (column: Column) =>

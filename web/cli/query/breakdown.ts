@@ -1,6 +1,14 @@
 // An aggregation as groups and measures, which both the tables and the CSV are written from.
 import { MISSING, NOT_AVAILABLE } from 'crosstally';
-import type { Aggregation, AggregationOptions, Bucket, FieldInfo, Percentile, QueryRequest, Stats } from 'crosstally';
+import type {
+  Aggregation,
+  AggregationOptions,
+  Bucket,
+  FieldInfo,
+  Percentile,
+  QueryRequest,
+  Stats,
+} from 'crosstally';
 import { own } from '../json-input.js';
 import { dateText, quoted } from '../output/words.js';
 import { countIn, countOf, type Count, type Measure } from './figures.js';
@@ -138,7 +146,9 @@ export function breakdownsOf(
     );
     const listed = new Set(groupings.flat().flatMap((g) => (g.isSentinel ? g.label : [])));
     const sentinels = aggregation.sentinels?.map((bucket) => groupOf(bucket));
-    const beside = (sentinels ?? groupsBeside(aggregation)).filter(({ label }) => !listed.has(label));
+    const beside = (sentinels ?? groupsBeside(aggregation)).filter(
+      ({ label }) => !listed.has(label),
+    );
     const values = groupings.flat().filter(({ isSentinel }) => !isSentinel);
     const none = countIn(aggregation, 0);
     const mayBeCut = options.top !== undefined && values.length >= options.top;

@@ -3,7 +3,14 @@
 import type { NodeStatus } from 'crosstally';
 import type { Table } from '../output/table.js';
 import type { Breakdown, Group } from './breakdown.js';
-import { countText, forReading, measureText, shareOf, type Count, type Measure } from './figures.js';
+import {
+  countText,
+  forReading,
+  measureText,
+  shareOf,
+  type Count,
+  type Measure,
+} from './figures.js';
 
 interface Row {
   labels: string[];
@@ -79,7 +86,10 @@ function blockOf(name: string, rows: Row[], nodes: NodeStatus[]): Block {
 
 function tablesOf(fields: string[], rows: Row[], unit: string, nodes: NodeStatus[]): Table[] {
   const names = [...new Set(rows.flatMap(({ group }) => group.inner.map(({ field }) => field)))];
-  const sharers = sharersOf(rows.map(({ group }) => group), nodes);
+  const sharers = sharersOf(
+    rows.map(({ group }) => group),
+    nodes,
+  );
   const own: Block = {
     title: '',
     headings: [unit, ...sharers.map(({ name }) => name)],
@@ -92,7 +102,10 @@ function tablesOf(fields: string[], rows: Row[], unit: string, nodes: NodeStatus
       ...(titles.some(Boolean) ? [[...fields.map(() => ''), ...titles]] : []),
       [...fields, ...blocks.flatMap(({ headings }) => headings)],
     ],
-    rows: rows.map(({ labels }, i) => [...labels, ...blocks.flatMap(({ cells }) => cells[i] ?? [])]),
+    rows: rows.map(({ labels }, i) => [
+      ...labels,
+      ...blocks.flatMap(({ cells }) => cells[i] ?? []),
+    ]),
     textColumns: fields.map((_, i) => i),
   };
 
@@ -102,7 +115,10 @@ function tablesOf(fields: string[], rows: Row[], unit: string, nodes: NodeStatus
       const groups = innerOf(row, name)?.groupings.flat() ?? [];
       return groups.map((group) => ({ labels: [...row.labels, group.label], group }));
     });
-  return [table, ...deeper.flatMap((name) => tablesOf([...fields, name], rowsUnder(name), unit, nodes))];
+  return [
+    table,
+    ...deeper.flatMap((name) => tablesOf([...fields, name], rowsUnder(name), unit, nodes)),
+  ];
 }
 
 /** `unit` says what is counted. Without inner aggregations, this is a plain list of the groups. */

@@ -54,7 +54,8 @@ export function countText({ least, most }: Count, notation: Notation): string {
 export function measureText(measure: Measure, notation: Notation): string {
   if ('count' in measure) return countText(measure.count, notation);
   const { value, exact, isDate, bounds } = measure;
-  const text = (number: number) => (isDate ? dateText(Math.round(number)) : notation.measure(number));
+  const text = (number: number) =>
+    isDate ? dateText(Math.round(number)) : notation.measure(number);
   if (bounds) return bounds.map(text).join(' to ');
   if (value === null) return exact ? '' : 'unknown';
   return exact ? text(value) : `about ${text(value)}`;

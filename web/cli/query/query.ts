@@ -41,7 +41,8 @@ export async function query(path: string, options: QueryOptions): Promise<Status
 
   const breakdowns = () => breakdownsOf(result.aggregations, request.aggregations, fields);
   if (format === 'json') await write(`${inertJson(result, 2)}\n`);
-  if (format === 'table') await print(resultLines(result, breakdowns(), request.count ?? 'records'));
+  if (format === 'table')
+    await print(resultLines(result, breakdowns(), request.count ?? 'records'));
   if (format === 'csv') {
     const lines = sheetLines(resultRows(result, breakdowns()), ',', process.stdout.isTTY);
     await write((bom ? byteOrderMark : '') + lines);

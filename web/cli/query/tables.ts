@@ -47,7 +47,9 @@ function breakdownLines(breakdown: Breakdown, result: QueryResult, unit: string)
     .flatMap((groups) => groupTables(field, groups, unit, nodes).map(tableLines));
   return [
     ...joinSections([measureLines(breakdown, nodes), ...tables]),
-    ...[breakdownRemark(breakdown, result), ownClauseRemark(breakdown, result)].filter(Boolean).flatMap((text) => paragraph(text)),
+    ...[breakdownRemark(breakdown, result), ownClauseRemark(breakdown, result)]
+      .filter(Boolean)
+      .flatMap((text) => paragraph(text)),
   ];
 }
 
