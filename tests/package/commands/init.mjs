@@ -2,7 +2,10 @@ import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
 import { existsSync, readdirSync } from 'node:fs';
 import { test } from 'node:test';
+import { couchbaseIndex } from '../../kinds/support/couchbase-stand-in.mjs';
+import { serveJson } from '../../kinds/support/json-server.mjs';
 import { faults } from '../../servers/index.mjs';
+import { listen } from '../../support/loopback.mjs';
 import { expect, proxyOf, workplace } from './support.mjs';
 
 const sheet = (head, rows, copies = 3) => [head, ...Array(copies).fill(rows).flat(), ''].join('\n');
@@ -108,6 +111,23 @@ export default function (stage) {
       open.requests.filter(({ headers }) => headers.authorization),
       [],
     );
+  });
+
+  test('init takes a data file by its URL, and an index of a stand-in for Couchbase', async (t) => {
+    const index = couchbaseIndex('p', [{ id: '1', sex: 'Male' }], { sex: 'keyword' });
+    const fts = await serveJson(({ body }) => index(body));
+    const host = await listen((_, response) => response.end('sex\nFemale\n'));
+    t.after(() => Promise.all([fts.stop(), host.stop()]));
+    const { run, read } = workplace(stage.project);
+    await expect(
+      0,
+      run('init', 'site', `${fts.origin}/api/index/items`, `${host.origin}/porto.csv`),
+    );
+    assert.deepEqual(JSON.parse(read('site/network.json')).network.remoteNodes, [
+      { displayName: 'items', kind: 'couchbase', url: fts.origin, index: 'items' },
+      { displayName: 'porto', kind: 'local', dataUrl: `${host.origin}/porto.csv` },
+    ]);
+    assert.match((await expect(0, run('query', 'site'))).stdout, /Total +2/);
   });
 
   test('init refuses what it cannot use, and writes nothing', async () => {

@@ -55,8 +55,8 @@ for (const band of table.aggregations.age.ranges.buckets) {
   is<boolean[]>(band.aggregations.sex.buckets.map(({ aggregations }) => aggregations.site.exact));
 }
 is<QueryResult>(table);
-// @ts-expect-error A misspelt inner option.
 await federation.query({
+  // @ts-expect-error A misspelt inner option.
   aggregations: { stage: { aggregations: { age: { stats: true, pct: [] } } } },
 });
 

@@ -109,7 +109,8 @@ function conflictFindings(field: FieldInfo, { answering }: Survey): Finding[] {
       node.info.kind === 'local'
         ? 'Correct the odd cells of the file, or list them under "load": { "missing": [...] }.'
         : "Point the node's fieldMap at a field of that type.",
-      field.type === 'keyword' && 'If its values are codes, name them in a valueMap.',
+      ['keyword', 'boolean'].includes(field.type) &&
+        'If its values are codes, name them in a valueMap.',
       field.type === 'keyword' && others.length > 0 && `If ${type} is right, mend the other side.`,
     ];
     return {
@@ -129,7 +130,8 @@ function countingFindings(field: FieldInfo, node: NodeSurvey): Finding[] {
   const about = { nodeId, field: field.name };
   if (!aggregation.exact) {
     const problem = causesText(aggregation.causes, [node.status]);
-    const change = 'Its counts show as bounds. Only a change on the node makes them exact.';
+    const change =
+      'Its counts show as bounds. The manual, in certainty.md, says what mends each cause.';
     return [{ ...about, code: 'inexact', isNote: true, problem, change }];
   }
   if (valuesOf(aggregation).length > 0 || aggregation.stats?.count) return [];
