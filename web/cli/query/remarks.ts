@@ -18,6 +18,7 @@ const causeWords: Partial<Record<CauseCode, string>> = {
   codes_in_lists: 'has records that hold a code for no value beside real numbers',
   unlisted_numbers: 'holds numbers that it cannot list',
   withheld: 'keeps its identifiers',
+  masked: 'hides or rounds small counts',
   uncertain_entities: 'could give only bounds',
   too_many_values: 'has too many values to count by entity',
   repeated_values: 'holds several numbers in a record, and cannot rank them',
