@@ -48,7 +48,7 @@ function replying(buckets, { extra = '0', total = 1, nodes } = {}) {
   const bytes = Buffer.from(`{"extra":${extra},"data":{"file":${file}}}`);
   return query({ aggregations: ['f0'] }, { nodes, fetch: async () => new Response(bytes) });
 }
-const bucket = (key) => `{"key":"${key}","doc_count":1}`;
+const bucket = (key, count = 1) => `{"key":"${key}","doc_count":${count}}`;
 
 export const federationCases = {
   nodes: limited(1000, /1000 nodes/, (nodes) => query({ aggregations: ['f0', 'age'] }, { nodes })),
@@ -140,13 +140,15 @@ export const federationCases = {
     64 * mebibyte,
   ),
   'reply depth': limited(200, /200 levels/, (n) =>
-    replying('', { extra: '['.repeat(n - 1) + ']'.repeat(n - 1) }),
+    replying(bucket('x'), { extra: '['.repeat(n - 1) + ']'.repeat(n - 1) }),
   ),
-  'reply buckets': limited(2_000_000, /2000000 buckets/, (n) => replying(list(n, bucket))),
+  'reply buckets': limited(2_000_000, /2000000 buckets/, (n) =>
+    replying(list(n, (i) => bucket(i))),
+  ),
   'reply values': limited(
     4_000_000 - 20,
     /4000000 other/,
-    (n) => replying('', { extra: `[${list(n, () => 0)}]` }),
+    (n) => replying(bucket('x'), { extra: `[${list(n, () => 0)}]` }),
     4_000_000,
   ),
   'all answers, in MiB': limited(
@@ -155,7 +157,7 @@ export const federationCases = {
     (n) => replying(bucket('x'.repeat((n * mebibyte) / 10)), { nodes: 10 }),
     390,
   ),
-  count: limited(2 ** 53 - 1, /whole number/, (total) => replying('', { total })),
+  count: limited(2 ** 53 - 1, /whole number/, (total) => replying(bucket('x', total), { total })),
 
   'hits in a page': limited(10_000, /10000/, (first) => search({ first }, { nodes: 3 })),
   'hits skipped': limited(9990, /10000/, (offset) => search({ offset, first: 10 }, { nodes: 3 })),

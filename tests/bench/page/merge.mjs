@@ -1,7 +1,7 @@
 import { createFederation } from '/dist/index.js';
 import { fetchReplies, plainMerge } from './plain-merge.mjs';
 import { networkOf, storedReplies } from './stored-replies.mjs';
-import { assertSame, median, race, timed } from './timing.mjs';
+import { assertExact, assertSame, median, race, timed } from './timing.mjs';
 
 const bucketsOf = ({ aggregations }) => Object.values(aggregations).map(({ buckets }) => buckets);
 const sorted = (buckets) => buckets.map(({ key, doc_count }) => `${key} ${doc_count}`).sort();
@@ -55,6 +55,7 @@ export async function timeMerge({
   const before = federation.usage().memoryBytes;
   const first = await contenders.ours();
   if (!first.complete) throw new Error(first.nodes.map(({ errors }) => errors).join(' '));
+  assertExact(first);
   assertSame(bucketsOf(first), bucketsOf(await contenders.plain()), 'Plain JavaScript');
   const result = await race(contenders, { budgetMs });
   result.grownBytes = federation.usage().memoryBytes - before;

@@ -1,8 +1,8 @@
 import { createFederation } from '/dist/index.js';
 import { describeIndex } from '../../support/describe-index.mjs';
 import { createRandom } from '../../support/random.mjs';
-import { storedReplies } from './stored-replies.mjs';
-import { assertSame, race } from './timing.mjs';
+import { storedReplies, sumOf } from './stored-replies.mjs';
+import { assertExact, assertSame, race } from './timing.mjs';
 
 const encode = (json) => new TextEncoder().encode(JSON.stringify(json));
 const _shards = { total: 1, successful: 1, skipped: 0, failed: 0 };
@@ -10,10 +10,13 @@ const _shards = { total: 1, successful: 1, skipped: 0, failed: 0 };
 /** Races a federation against `plain`, which gets the parsed replies. Both read them from memory. */
 async function compare(replies, settings, ours, plain) {
   const urls = replies.map((_, i) => `https://node-${String(i).padStart(3, '0')}.invalid`);
-  const fetch = async (url) =>
-    /_field_caps|filter_path/.test(url)
-      ? Response.json(describeIndex(settings.fields, url))
-      : new Response(replies[parseInt(url.split('-')[1], 10)]);
+  async function fetch(url) {
+    if (/_field_caps|filter_path/.test(url))
+      return Response.json(describeIndex(settings.fields, url));
+    // Couchbase's discovery. An alias has no mapping, so the declared fields stand.
+    if (url.endsWith('/index/i')) return Response.json({ indexDef: {} });
+    return new Response(replies[parseInt(url.split('-')[1], 10)]);
+  }
   const network = urls.map((url) => ({ displayName: url, url, index: 'i', ...settings }));
   const federation = await createFederation({ network, fetch, cache: false });
   const contenders = {
@@ -75,7 +78,7 @@ const formats = {
       ]);
       return {
         _shards,
-        hits: { total: { value: 1e6 } },
+        hits: { total: { value: sumOf(lists[0]) } },
         aggregations: Object.fromEntries(entries),
       };
     },
@@ -85,13 +88,17 @@ const formats = {
   couchbase: {
     write(lists) {
       const facet = (buckets) => ({
-        total: buckets.reduce((sum, { doc_count }) => sum + doc_count, 0),
+        total: sumOf(buckets),
         missing: 0,
         other: 0,
         terms: buckets.map(({ key, doc_count }) => ({ term: key, count: doc_count })),
       });
       const facets = Object.fromEntries(lists.map((buckets, i) => [i + 1, facet(buckets)]));
-      return { status: { total: 1, failed: 0, successful: 1 }, total_hits: 1e6, facets };
+      return {
+        status: { total: 1, failed: 0, successful: 1 },
+        total_hits: sumOf(lists[0]),
+        facets,
+      };
     },
     read: (reply, i) => reply.facets[i + 1].terms,
     names: ['term', 'count'],
@@ -132,7 +139,7 @@ export function timeBuckets({ kind, ...shape }) {
     replies.map((bytes) => encode(write(listsOf(bytes)))),
     { kind, fields: Object.fromEntries(names.map((name) => [name, 'keyword'])) },
     async (federation) =>
-      Object.values((await federation.query({ aggregations: names })).aggregations).map(
+      Object.values(assertExact(await federation.query({ aggregations: names })).aggregations).map(
         ({ buckets }) => digest(buckets, 'key', 'doc_count'),
       ),
     (parsed) => names.map((_, i) => digest(plainMerge(parsed, i), key, count)),

@@ -23,7 +23,12 @@ const keyStyles = {
   urls: (i) => `https://purl.example.org/ontology/terms/HP_${String(i).padStart(7, '0')}`,
 };
 
-/** Each node lists `keys` values of each field, out of twice as many, with skewed counts. */
+export const sumOf = (buckets) => buckets.reduce((sum, { doc_count }) => sum + doc_count, 0);
+
+/**
+ * Each node lists `keys` values of each field, out of twice as many, with skewed counts. Every list
+ * adds up to its node's total, or the engine would ask the node again and find it inconsistent.
+ */
 export function storedReplies({ nodes, fields, keys, style = 'names', seed = 1 }) {
   const { next } = createRandom(seed);
   const pool = Array.from({ length: 2 * keys }, (_, i) => keyStyles[style](i));
@@ -35,8 +40,11 @@ export function storedReplies({ nodes, fields, keys, style = 'names', seed = 1 }
       .sort((a, b) => b.doc_count - a.doc_count);
   }
   const replies = Array.from({ length: nodes }, () => {
-    const aggregations = Object.fromEntries(names.map((name) => [name, { buckets: buckets() }]));
-    const reply = { data: { file: { hits: { total: 100 * keys }, aggregations } } };
+    const lists = names.map(buckets);
+    const total = Math.max(...lists.map(sumOf));
+    for (const list of lists) list[0].doc_count += total - sumOf(list);
+    const aggregations = Object.fromEntries(names.map((name, i) => [name, { buckets: lists[i] }]));
+    const reply = { data: { file: { hits: { total }, aggregations } } };
     return new TextEncoder().encode(JSON.stringify(reply));
   });
   return { names, replies };

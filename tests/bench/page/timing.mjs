@@ -25,6 +25,14 @@ export async function race(contenders, { budgetMs = 2000, leastRounds = 9 } = {}
   );
 }
 
+/** A result that is not exact took another path through the engine, so its time would mislead. */
+export function assertExact(result) {
+  for (const { exact, causes } of [result, ...Object.values(result.aggregations)]) {
+    if (!exact) throw new Error(`The counts are not exact: ${JSON.stringify(causes)}`);
+  }
+  return result;
+}
+
 export function assertSame(actual, expected, what) {
   if (JSON.stringify(actual) !== JSON.stringify(expected))
     throw new Error(`${what}: the results differ`);
