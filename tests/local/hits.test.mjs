@@ -3,7 +3,7 @@ import { test } from 'node:test';
 import { awkward } from '../servers/datasets/awkward.mjs';
 import { compareUtf8, valuesAt } from '../support/network-view.mjs';
 import { createRandom } from '../support/random.mjs';
-import { ask, askHits, everything, indexOf, upsert } from './support.mjs';
+import { ask, askHits, indexOf, upsert } from './support.mjs';
 
 test('hits follow the contract in any order, from any place', async () => {
   const { records } = awkward().nodes[0];

@@ -49,8 +49,9 @@ test('top asks the nodes only for the heads of a skewed field', async () => {
 });
 
 test('a node that fails in a later round adds nothing, and top is redone without it', async () => {
-  const federation = await federate();
-  const isLater = ({ kind, query }) => kind === 'count' && !query.includes('hits');
+  // The node's first list is then a short head, which settles nothing about so flat a field.
+  const federation = await federate({ settings: { alpha: { singleValued: ['barcode'] } } });
+  const isLater = ({ kind }) => kind === 'count' && sent(proxies[0]).length > 1;
   proxies[0].inject(faults.respond({ status: 500 }), { on: isLater });
   const request = { aggregations: { barcode: { top: 3 }, status: {} } };
   const result = await federation.query(request);
@@ -59,6 +60,7 @@ test('a node that fails in a later round adds nothing, and top is redone without
     nodesFilter: ['beta', 'gamma'],
   });
   assertCounts(result, { total, aggregations, complete: false });
+  assert.deepEqual([sent(proxies[0])[0].status, sent(proxies[0]).at(-1).status], [200, 500]);
 });
 
 test('contains finds values as typed, whatever their case and special characters', () =>
