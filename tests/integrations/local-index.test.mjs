@@ -113,11 +113,35 @@ test('indexes served as arranger nodes give the hits and counts that they give d
   for (const request of [
     { filters, aggregations },
     { text: 'heron', aggregations },
+    { text: 'RED fo*', filters, aggregations },
+    { text: 'grey-heron', aggregations },
   ]) {
     const [actual, expected] = [await served.search(request), await direct.search(request)];
     assert.ok(expected.total > 0);
     assert.deepEqual([actual.total, actual.aggregations], [expected.total, expected.aggregations]);
   }
+});
+
+test('a served index looks for words in all its text fields, and refuses a choice of them', async (t) => {
+  const local = await createLocalIndex({ domain: { fields: { title: 'text', note: 'text' } } });
+  t.after(() => local.close());
+  await local.load([
+    { title: 'The heron', note: 'A grey bird' },
+    { title: 'Marshes', note: 'Grey herons, and a heron.' },
+    { title: 'Heronries', note: 'Grey trees' },
+  ]);
+  const schema = await createSchema(await federationOf(t, { local }));
+  const { origin: graphqlUrl, stop } = await listen(handlerFor(schema));
+  t.after(stop);
+  const node = { displayName: 'a', graphqlUrl, documentType: 'file', records: true };
+  const search = async (settings) =>
+    (await federationOf(t, { network: [{ ...node, ...settings }] })).search({ text: 'grey heron' });
+
+  const { total, hits } = await search();
+  assert.deepEqual([total, hits.length], [2, 2]);
+  const { complete, nodes } = await search({ textFields: ['note'] });
+  assert.equal(complete, false);
+  assert.match(nodes[0].errors, /remove the node's textFields/);
 });
 
 test('the search connection serves as an appsearch node', async (t) => {

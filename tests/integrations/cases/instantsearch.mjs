@@ -145,7 +145,7 @@ export function instantsearchCases(stage) {
       [{ filters: 'year:1990 AND year:1991 OR year:1992' }, /bracket/],
       [{ filters: '(year:1990' }, /not an expression/],
       [{ filters: 'damage:"None' }, /not an expression/],
-      [{ facets: ['damge'] }, /"damage"/],
+      [{ facetFilters: ['damge:None'] }, /"damage"/],
     ]) {
       await assert.rejects(search(params), { name: 'CrosstallyError', message });
     }

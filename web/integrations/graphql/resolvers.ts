@@ -14,6 +14,7 @@ import type { Disclosure, Execution } from './execution.js';
 import { filterReader, type FilterReader } from './filters.js';
 import { hitsOf, type HitsArguments } from './hits.js';
 import { Selection } from './selection.js';
+import { separateText } from './words.js';
 
 interface CountArguments {
   count?: string | null;
@@ -46,9 +47,9 @@ export class Resolvers {
           const batch = this.#counts(given, execution);
           return { total: async () => (await batch.result()).total };
         }
-        const filters = this.#readFilters(given.filters);
+        const scope = { count: given.count, ...this.#matching(given) };
         return hitsOf(given, selection.under('edges'), this.fields, (request) =>
-          this.#page({ ...request, count: given.count, filters }, execution, undisclosed),
+          this.#page({ ...request, ...scope }, execution, undisclosed),
         );
       },
     };
@@ -106,12 +107,19 @@ export class Resolvers {
     return { ...connectionOf(page), aggregations };
   }
 
+  #matching({ filters }: CountArguments) {
+    return separateText(this.#readFilters(filters), this.fields);
+  }
+
   #counts(given: CountArguments, execution: Execution): Batch {
     const { count, nodesFilter } = given;
-    const scope = { count, nodesFilter, filters: this.#readFilters(given.filters) };
-    return new Batch(execution, (wanted, call) =>
-      this.federation.query({ ...scope, ...facetOptions(given, wanted) }, call),
-    );
+    const { filters, text } = this.#matching(given);
+    return new Batch(execution, (wanted, call) => {
+      const request = { count, nodesFilter, filters, ...facetOptions(given, wanted) };
+      return text === undefined
+        ? this.federation.query(request, call)
+        : this.federation.search({ ...request, text, first: 0 }, call);
+    });
   }
 
   async #page(request: SearchRequest, execution: Execution, disclosure: Disclosure) {
