@@ -27,6 +27,8 @@ async function prepareTestFiles() {
   const [opensearch] = await Promise.all([
     servers.startOpenSearch(),
     servers.installServerPackages(),
+    // Several test files use it, and would install it over each other.
+    servers.installServerPackages('arranger-2'),
     npmPackages(join(root, 'tests/integrations')),
     // In turn, as each may need apt.
     chromiumPath()
