@@ -42,7 +42,10 @@ test('a page loads a Blob, follows server-sent events and queries through a fede
       const source = new EventSource(url);
       const report = await local.apply(source, { signal: stop.signal });
       source.close();
-      const { aggregations } = await query();
+      // The event that is not JSON may have been a change.
+      const withRefusal = await query();
+      await local.forgetRefusedChanges();
+      const { aggregations, complete } = await query();
 
       const filter = { op: 'and', children: [] };
       const probes = ['BRULEE', '東京'].map((text) => ({
@@ -55,6 +58,7 @@ test('a page loads a Blob, follows server-sent events and queries through a fede
         sums: [before.aggregations.total.stats.sum, aggregations.total.stats.sum],
         names: aggregations['company.name'].buckets,
         events: [report.accepted, report.rejected],
+        complete: [withRefusal.complete, complete],
         answers,
       };
     },
@@ -64,6 +68,7 @@ test('a page loads a Blob, follows server-sent events and queries through a fede
     sums: [7.5, 3.5],
     names: [{ key: 'Acme', doc_count: 2 }],
     events: [3, 1],
+    complete: [false, true],
     answers: [{ count: 1 }, { count: 1 }],
   });
   assert.deepEqual(errors, []);
