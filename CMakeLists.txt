@@ -73,6 +73,12 @@ foreach(folder ingest opensearch)
   add_folder(local_engine wasm/local/${folder})
 endforeach()
 
+# What `crosstally serve` adds to the local index. No page downloads it.
+add_library(served_engine STATIC)
+set_target_properties(served_engine PROPERTIES LINKER_LANGUAGE CXX)
+target_link_libraries(served_engine PUBLIC local_engine federation)
+add_folder(served_engine wasm/served FAST)
+
 if(EMSCRIPTEN)
   # Links a module that runs under a strict Content-Security-Policy and loads nothing by itself.
   function(add_module name)
@@ -111,11 +117,16 @@ if(EMSCRIPTEN)
   add_folder(local wasm/local/index_binding)
   add_module(writer)
   add_folder(writer wasm/local/writer_binding)
-  foreach(module local writer)
+  add_module(served)
+  add_folder(served wasm/served_binding)
+  target_link_libraries(served PRIVATE wasm_local_index_binding served_engine)
+  foreach(module local writer served)
     target_link_libraries(${module} PRIVATE local_engine)
     # Each index has an instance of its own, so its stack is small.
     target_link_options(${module} PRIVATE -sSTACK_SIZE=128KB -sMAXIMUM_MEMORY=4GB)
   endforeach()
+  # It reads filters, which recurses.
+  target_link_options(served PRIVATE -sSTACK_SIZE=1MB)
 else()
   add_tests(search_tests)
   add_folder(search_tests tests/engine/search)

@@ -1,6 +1,7 @@
 // Adds the `crosstally` command to dist/, with the portal that it writes.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { modulesFolder } from './embed.mjs';
 import { licencesOf } from './licences.mjs';
 import { bundlePortal } from './portal.mjs';
 import { announce, root } from './shell.mjs';
@@ -14,12 +15,17 @@ export async function bundleCommand() {
   const { build } = await import('esbuild');
   const { metafile } = await build({
     absWorkingDir: root,
-    entryPoints: ['web/cli/main.ts'],
+    entryPoints: ['web/cli/main.ts', 'web/cli/served-node.ts'],
     outdir: 'dist/cli',
     // Its libraries are bundled, so that the package needs no other. The engine is the package's own.
     external: ['crosstally'],
     banner: { js: defineRequire },
+    alias: { 'crosstally-modules': modulesFolder },
+    // GraphQL otherwise makes slow checks that are meant for development.
+    define: { 'globalThis.process.env.NODE_ENV': '"production"' },
     bundle: true,
+    // Only `serve` loads its server and its index.
+    splitting: true,
     metafile: true,
     platform: 'node',
     format: 'esm',

@@ -4,7 +4,7 @@ import { after, afterEach, before, test } from 'node:test';
 import { createFederation, MISSING, NOT_AVAILABLE } from '../../dist/index.js';
 import { createArrangerFetcher, createSchema } from '../../dist/graphql.js';
 import { graphql as execute } from 'graphql';
-import { handlerFor } from '../../examples/graphql-server/handler.mjs';
+import { handlerFor } from '../support/graphql-handler.mjs';
 import {
   awkward,
   faults,

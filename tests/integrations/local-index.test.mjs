@@ -1,18 +1,11 @@
 // The integrations over a local index, which has highlights and can stand behind a server.
 import assert from 'node:assert/strict';
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { mkdtemp, rm, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { createInterface } from 'node:readline';
 import { test } from 'node:test';
-import { handlerFor } from '../../examples/graphql-server/handler.mjs';
+import { handlerFor } from '../support/graphql-handler.mjs';
 import { createArrangerFetcher, createSchema } from '../../dist/graphql.js';
 import { createFederation } from '../../dist/index.js';
 import { createSearchClient } from '../../dist/instantsearch.js';
 import { createLocalIndex } from '../../dist/local.js';
-import { root } from '../../scripts/lib/shell.mjs';
 import { listen } from '../support/loopback.mjs';
 import { createRandom } from '../support/random.mjs';
 
@@ -253,24 +246,4 @@ test("InstantSearch gets matches marked, and a record's markup stays text", asyn
     own._highlightResult.note.value,
     /^one <b> __ais-highlight__two__\/ais-highlight__ /,
   );
-});
-
-test('the server example serves a CSV file as a node', async (t) => {
-  const folder = await mkdtemp(join(tmpdir(), 'crosstally-csv-'));
-  t.after(() => rm(folder, { recursive: true }));
-  await writeFile(join(folder, 'birds.csv'), 'bird\nheron\ngull\nheron\n');
-  const main = join(root, 'examples/graphql-server/main.mjs');
-  const server = spawn(process.execPath, [main, join(folder, 'birds.csv'), '0'], {
-    stdio: ['ignore', 'pipe', 'inherit'],
-  });
-  t.after(() => server.kill());
-  const [graphqlUrl] = await once(createInterface(server.stdout), 'line');
-  const client = await federationOf(t, {
-    network: [{ displayName: 'Birds', graphqlUrl, documentType: 'file' }],
-  });
-  const { aggregations } = await client.query({ aggregations: ['bird'] });
-  assert.deepEqual(aggregations.bird.buckets, [
-    { key: 'heron', doc_count: 2 },
-    { key: 'gull', doc_count: 1 },
-  ]);
 });

@@ -6,7 +6,7 @@ import { createArrangerFetcher, createSchema } from '../../dist/graphql.js';
 import { createFederation } from '../../dist/index.js';
 import { createSearchClient } from '../../dist/instantsearch.js';
 import { createLocalIndex } from '../../dist/local.js';
-import { handlerFor } from '../../examples/graphql-server/handler.mjs';
+import { handlerFor } from '../support/graphql-handler.mjs';
 import { listen } from '../support/loopback.mjs';
 import { and, leaf } from '../support/sqon.mjs';
 

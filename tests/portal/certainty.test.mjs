@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
-import { documentType, schemaOf, serveGraphql } from '../../demo/showcase/own-nodes.mjs';
+import { documentType, nodeOf, serveGraphql } from '../../demo/showcase/own-nodes.mjs';
 import { startProvider } from '../../demo/showcase/provider.mjs';
 import { bundlePortal } from '../../scripts/lib/portal.mjs';
 import { faults, startFaultProxy } from '../servers/fault-proxy.mjs';
@@ -24,11 +24,11 @@ const donors = (count) =>
     stage: `Stage ${i % 3}`,
     code: `C${i}`,
   }));
-const schemaOfDonors = (count) => schemaOf(fields, donors(count));
+const nodeOfDonors = (count) => nodeOf(fields, donors(count));
 
 /** Publishes the portal over one node behind a fault proxy, and opens it. */
-async function publish(t, schemaFor, { portal, node } = {}) {
-  const server = await serveGraphql(schemaFor);
+async function publish(t, nodeFor, { portal, node } = {}) {
+  const server = await serveGraphql(nodeFor);
   const proxy = await startFaultProxy(`${server.origin}/graphql`);
   t.after(() => Promise.all([proxy.stop(), server.stop()]));
   const remoteNodes = [
@@ -42,13 +42,13 @@ async function publish(t, schemaFor, { portal, node } = {}) {
 const sumOf = (rows) => rows.reduce((sum, [, count]) => sum + Number(count), 0);
 
 test('after records are added, all numbers move together', async (t) => {
-  let schema = await schemaOfDonors(12);
-  const portal = await (await publish(t, () => schema)).open();
+  let served = await nodeOfDonors(12);
+  const portal = await (await publish(t, () => served)).open();
   const { page } = portal;
   await eventually(async () => sumOf(await portal.values('Sex')), 12);
   assert.match(await page.locator('.counted').textContent(), /^Counted \d+ \w+ \d{4}/);
 
-  schema = await schemaOfDonors(18);
+  served = await nodeOfDonors(18);
   await portal.button('Stage').click();
   const numbers = async () => [
     await portal.total(),
@@ -59,20 +59,20 @@ test('after records are added, all numbers move together', async (t) => {
 
   await portal.button('Code').click();
   await portal.button('Show more').waitFor();
-  schema = await schemaOfDonors(24);
+  served = await nodeOfDonors(24);
   await page.getByLabel('Search Code').fill('C23');
   await eventually(() => portal.values('Code'), [['C23', '1']]);
   assert.deepEqual(await numbers(), ['24 records', 24, 24]);
 
-  schema = await schemaOfDonors(30);
+  served = await nodeOfDonors(30);
   await page.getByRole('link', { name: 'Records' }).click();
   await eventually(() => page.locator('.pager [role=status]').textContent(), '1 to 20 of 30');
   await eventually(numbers, ['30 records', 30, 30]);
 });
 
 test('a field with too many values says so, and the other counts stay exact', async (t) => {
-  const schema = await schemaOfDonors(1500);
-  const { proxy, open } = await publish(t, () => schema, {
+  const served = await nodeOfDonors(1500);
+  const { proxy, open } = await publish(t, () => served, {
     portal: { facets: ['sex', 'code'], charts: ['sex', 'code'] },
   });
   // As a server does past its limit on buckets, this one gives a list's head and refuses all of it.
@@ -111,7 +111,7 @@ test('a field with too many values says so, and the other counts stay exact', as
 test("Back does not bring a member's page back after sign-out", async (t) => {
   const provider = await startProvider(`${browser.origin}/portal/`);
   t.after(provider.stop);
-  const [open, members] = await Promise.all([schemaOfDonors(4), schemaOfDonors(9)]);
+  const [open, members] = await Promise.all([nodeOfDonors(4), nodeOfDonors(9)]);
   const published = await publish(t, ({ headers }) => (headers.authorization ? members : open), {
     portal: { signIn: provider.signIn },
     node: { requests: { headers: ['Authorization'] } },

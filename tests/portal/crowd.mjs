@@ -1,5 +1,5 @@
 // A network of 50 nodes and 200 fields. Five local indexes stand in for it, each under ten URLs.
-import { documentType, schemaOf, serveGraphql } from '../../demo/showcase/own-nodes.mjs';
+import { documentType, nodeOf, serveGraphql } from '../../demo/showcase/own-nodes.mjs';
 import { mappingsOf } from '../servers/datasets/mappings.mjs';
 
 const times = (count, make) => Array.from({ length: count }, (_, i) => make(i));
@@ -24,8 +24,8 @@ export async function startCrowd() {
   const contents = times(5, contentOf);
   const servers = await Promise.all(
     contents.map(async ({ fields, records }) => {
-      const schema = await schemaOf(fields, records);
-      return serveGraphql(() => schema);
+      const served = await nodeOf(fields, records);
+      return serveGraphql(() => served);
     }),
   );
   const nodes = times(50, (i) => {

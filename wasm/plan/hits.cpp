@@ -1,5 +1,7 @@
 #include "crosstally/plan/hits.hpp"
 
+#include <array>
+
 namespace crosstally {
 
 Filter text_leaf(std::string_view field, const TextTerm& term) {
@@ -10,6 +12,16 @@ Filter text_leaf(std::string_view field, const TextTerm& term) {
 TextTerm text_term(const Filter& text) {
   const std::string_view value = text.values[0];
   return {static_cast<Match>(value[0] - '0'), value.substr(1)};
+}
+
+bool is_text_leaf(const Filter& text) {
+  if (text.values.empty() || text.values[0].empty()) return false;
+  return has("0123", text.values[0].substr(0, 1)) && text.values[0].size() <= limits::text_bytes + 1;
+}
+
+std::string_view match_name(Match match) {
+  constexpr auto names = std::to_array<std::string_view>({"word", "phrase", "prefix", "fuzzy"});
+  return names[static_cast<std::size_t>(match)];
 }
 
 Json to_json(const HitsSpec& spec) {

@@ -11,7 +11,7 @@ Bounds Masking::bounds_of(Count shown) const {
   const Bounds rounded{shown - std::min(shown, down), sum_of(shown, up)};
   if (shown == 0 && hides_any && below == 0) return Bounds::at_least(0);
   if (shown == 0 || shown == shown_as || rounded.most < below) {
-    return {0, std::max(rounded.most, below - std::min<Count>(below, 1))};
+    return {0, std::max({rounded.most, below - std::min<Count>(below, 1), hidden_at_most})};
   }
   return {std::max(rounded.least, below), rounded.most};
 }
@@ -38,6 +38,7 @@ void Masking::add(const Masking& other) {
   below = std::max(below, other.below);
   shown_as = std::max(shown_as, other.shown_as);
   hides_any |= other.hides_any;
+  hidden_at_most = std::max(hidden_at_most, other.hidden_at_most);
   if (other.round_to <= round_to) return;
   round_to = other.round_to;
   rounds_up = other.rounds_up;

@@ -1,36 +1,14 @@
 // The commands, their options and their help.
-import { Command, InvalidArgumentError, Option } from 'commander';
+import { Command, Option } from 'commander';
+import { examples, list, webAddress, wholeNumber, withStatus } from './arguments.js';
 import { check } from './check/check.js';
 import { exportRecords, largestPage, usualPage } from './export/export.js';
-import { fail, type Status } from './failure.js';
+import { fail } from './failure.js';
 import { init } from './init/init.js';
 import { manualPage, version } from './package-files.js';
 import { preview, usualPort } from './preview.js';
 import { query } from './query/query.js';
-
-const wholeNumber = (least: number, most: number) => (text: string) => {
-  if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
-  throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}.`);
-};
-
-const list = (text: string, earlier: string[] = []) => [
-  ...earlier,
-  ...text.split(',').flatMap((item) => item.trim() || []),
-];
-
-function webAddress(text: string): URL {
-  if (/^https?:\/\//i.test(text) && URL.canParse(text)) return new URL(text);
-  throw new InvalidArgumentError('Give an address such as https://portal.example.org.');
-}
-
-const withStatus =
-  <Args extends unknown[]>(action: (...args: Args) => Promise<Status>) =>
-  async (...args: Args) => {
-    process.exitCode = await action(...args);
-  };
-
-const examples = (...lines: string[]) =>
-  `\nExamples:\n${lines.map((line) => `  crosstally ${line}`).join('\n')}`;
+import { addServe } from './serve/command.js';
 
 const tokenHelp = `
 Tokens come from the environment, and go only to nodes that list the header:
@@ -190,6 +168,6 @@ export function createProgram(): Command {
       )}\n\nThe exit status is 0, 1 for an error or findings, and 2 for an incomplete answer.` +
         `\nThe manual is at ${manualPage}`,
     );
-  for (const add of [addInit, addPreview, addCheck, addQuery, addExport]) add(program);
+  for (const add of [addInit, addPreview, addCheck, addQuery, addExport, addServe]) add(program);
   return program;
 }

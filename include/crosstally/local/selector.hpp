@@ -15,6 +15,7 @@ class Selector {
 
  private:
   RowSet select_leaf(const Filter& leaf);
+  Result<RowSet> select_text(const Filter& leaf);
   Result<RowSet> select_same_child(const Filter& filter);
 
   Index& index_;

@@ -23,6 +23,10 @@ struct TextTerm {
 
 Filter text_leaf(std::string_view field, const TextTerm& term);
 TextTerm text_term(const Filter& text);
+// Whether a leaf that came from outside is one that `text_leaf` could have made.
+bool is_text_leaf(const Filter& text);
+// As a plan names it.
+std::string_view match_name(Match match);
 
 // A list sorts by its lowest value, or descending by its highest. No value goes last.
 struct SortKey {

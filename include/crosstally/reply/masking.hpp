@@ -12,6 +12,8 @@ struct Masking {
   bool rounds_up = false;
   // It hides some counts, and has not said up to what size.
   bool hides_any = false;
+  // Where `below` is about people, a hidden count of their records may be as high as this.
+  Count hidden_at_most = 0;
 
   explicit operator bool() const { return below > 1 || round_to > 1 || hides_any; }
 

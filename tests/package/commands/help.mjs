@@ -10,7 +10,7 @@ export default function (stage) {
     assert.equal((await expect(0, run('--version'))).stdout, `${manifest.version}\n`);
     const { stdout } = await expect(0, run('--help'));
     assert.ok(existsSync(/The manual is at (.*)/.exec(stdout)[1]));
-    for (const name of ['init', 'preview', 'check', 'query', 'export']) {
+    for (const name of ['init', 'preview', 'check', 'query', 'export', 'serve']) {
       assert.match(
         (await expect(0, run(name, '--help'))).stdout,
         new RegExp(`Examples:\n  crosstally ${name} `),

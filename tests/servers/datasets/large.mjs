@@ -32,11 +32,22 @@ function createRecord({ int, skewed, chance }, id) {
   return record;
 }
 
+const keywords = ['id', ...Object.keys(facets), 'gene', 'barcode'];
+const mappings = mappingsOf({
+  ...Object.fromEntries(keywords.map((name) => [name, 'keyword'])),
+  age: 'integer',
+});
+
+/** One such node, of any size. */
+export function largeNode(length) {
+  const random = createRandom(1);
+  const records = Array.from({ length }, (_, i) => createRecord(random, `r-${i}`));
+  return { nodeId: `of-${length}`, facets: Object.keys(facets), mappings, records };
+}
+
 /** All nodes run one version with introspection on, so the hub asks the very same servers. */
 export function large() {
   const random = createRandom(1);
-  const keywords = ['id', ...Object.keys(facets), 'gene', 'barcode'];
-  const types = Object.fromEntries(keywords.map((name) => [name, 'keyword']));
   return {
     name: 'large',
     documentType: 'file',
@@ -44,7 +55,7 @@ export function large() {
     nodes: ['a', 'b', 'c'].map((nodeId) => ({
       nodeId,
       name: `Node ${nodeId.toUpperCase()}`,
-      mappings: mappingsOf({ ...types, age: 'integer' }),
+      mappings,
       records: Array.from({ length: recordsPerNode }, (_, i) =>
         createRecord(random, `${nodeId}-${i}`),
       ),

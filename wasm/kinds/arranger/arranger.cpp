@@ -1,4 +1,5 @@
 // An Overture Arranger server: its address, the course of a call, and its errors.
+#include "crosstally/config/masking_reader.hpp"
 #include "crosstally/kinds/arranger/checks.hpp"
 #include "crosstally/kinds/arranger/count_query.hpp"
 #include "crosstally/kinds/arranger/discovery.hpp"
@@ -6,6 +7,7 @@
 #include "crosstally/kinds/arranger/examination.hpp"
 #include "crosstally/kinds/arranger/guesses.hpp"
 #include "crosstally/kinds/arranger/hits_query.hpp"
+#include "crosstally/kinds/arranger/served.hpp"
 #include "crosstally/kinds/registry.hpp"
 #include "crosstally/kinds/replies.hpp"
 
@@ -15,8 +17,8 @@ namespace {
 
 class Arranger final : public NodeKind {
  public:
-  Arranger(std::string url, std::string document_type)
-      : url_(std::move(url)), document_type_(std::move(document_type)) {}
+  Arranger(std::string url, std::string document_type, const Masking& masking)
+      : url_(std::move(url)), document_type_(std::move(document_type)), masking_(masking) {}
 
   Capabilities capabilities() const override {
     return {.terms = true,
@@ -56,6 +58,7 @@ class Arranger final : public NodeKind {
     if (is_last && !data["__type"]) return wrong_document_type({});
     Schema schema = read_fields(route, data, document_type_);
     if (!is_last && schema.fields().empty()) return Failure({}, Remedy::next_route);
+    if (says_served(document->root())) mark_served(schema);
     return schema;
   }
 
@@ -128,12 +131,19 @@ class Arranger final : public NodeKind {
                                             const Reply& reply) const {
     const FieldUses uses = field_uses(probes, schema);
     const Examination examination = examination_due(uses, schema);
+    Masking rules = masking_;
     const auto judge = [&](Value body, const IsHarmless& is_harmless) -> MaybeFailure {
+      // Declared fields skip discovery, so only now may the node turn out to be a served one.
+      if (says_served(body) && !is_served(schema)) return ask_again_with(mark_served);
       if (auto failure = own_failure(reply, body, is_harmless)) return failure;
-      return read_checks(uses, schema, Results(body, document_type_));
+      if (is_served(schema) && !says_served(body)) return rejection("It has lost its extensions.");
+      auto announced = read_announced_masking(body);
+      if (!announced) return std::move(announced.error());
+      rules.add(*announced);
+      return read_checks(uses, schema, Results(body, document_type_, rules));
     };
     if (probes[0].hits && examination == Examination::none) {
-      return read_hits(probes[0], schema, reply, document_type_, judge);
+      return read_hits(probes[0], schema, reply, document_type_, judge, rules);
     }
 
     auto document = read_json(reply, bucket_shape);
@@ -144,14 +154,30 @@ class Arranger final : public NodeKind {
       const bool is_expected =
           !failure || (examination == Examination::version && failure->code == reason::rejected);
       if (!is_expected) return std::move(*failure);
-      return read_examination(examination, uses, schema, Results(body, document_type_));
+      if (auto announced = read_announced_masking(body)) rules.add(*announced);
+      return read_examination(examination, uses, schema, Results(body, document_type_, rules));
     }
     if (auto failure = judge(body, may_be_too_many_ids)) return std::move(*failure);
-    if (probes[0].entity_id.empty()) {
-      return read_counts(probes, schema, *document, body["data"][document_type_]);
+    return read_all_counts(probes, schema, *document, Results(body, document_type_, rules));
+  }
+
+  Decoded<std::vector<Answer>> read_all_counts(std::span<const Probe> probes, const Schema& schema,
+                                               Document& document, const Results& results) const {
+    const Value body = document.root();
+    const bool are_entities = !probes[0].entity_id.empty();
+    const auto presumed = are_entities ? presume_nesting(probes, schema) : std::nullopt;
+    auto answers = are_entities
+                       ? read_entity_counts(probes, presumed ? *presumed : schema, results)
+                       : read_counts(probes, schema, document, body["data"][document_type_]);
+    if (!answers) return answers;
+    for (std::size_t i = 0; i < probes.size(); ++i) {
+      Answer& answer = (*answers)[i];
+      answer.masking.add(results.masking());
+      answer.masking.add(document.masking());
+      if (!is_served(schema)) continue;
+      if (auto failure = apply_served_facts(probes[i], body, answer)) return std::move(*failure);
     }
-    const auto presumed = presume_nesting(probes, schema);
-    return read_entity_counts(probes, presumed ? *presumed : schema, Results(body, document_type_));
+    return answers;
   }
 
   // Like `failure_of`, but it passes over the errors of checks and those that are harmless.
@@ -196,6 +222,7 @@ class Arranger final : public NodeKind {
 
   std::string url_;
   std::string document_type_;
+  Masking masking_;
 };
 
 }  // namespace
@@ -206,7 +233,7 @@ std::unique_ptr<NodeKind> create_arranger(const Input& node, const std::string& 
   if (graphql_name(document_type) != document_type) {
     node["documentType"].reject("must be a GraphQL name, such as \"file\".");
   }
-  return std::make_unique<arranger::Arranger>(url, document_type);
+  return std::make_unique<arranger::Arranger>(url, document_type, read_masking(node["masking"]));
 }
 
 }  // namespace crosstally

@@ -1,6 +1,7 @@
 #include "crosstally/kinds/arranger/columns.hpp"
 
 #include "crosstally/kinds/arranger/notes.hpp"
+#include "crosstally/kinds/arranger/served.hpp"
 #include "crosstally/kinds/replies.hpp"
 
 namespace crosstally::arranger {
@@ -26,7 +27,7 @@ Strings name_segments(std::string_view name) {
 std::vector<const Field*> columns_that_may_be_cut(const HitsSpec& spec, const Schema& schema) {
   std::vector<const Field*> columns;
   const Version version = notes_of(schema).version;
-  if (version == Version::two || version == Version::three_zero) return columns;
+  if (version == Version::two || version == Version::three_zero || is_served(schema)) return columns;
   for (const Field& column : spec.fields) {
     const bool is_sortable = column.type != FieldType::text && !column.guessed;
     if (is_sortable && !column.has_children() && !notes_of(column).is_marked_list &&
@@ -127,7 +128,7 @@ MaybeProblem find_lost_column(const Hits& hits, const HitsSpec& spec, const Sche
                              ", which lies deeper than its queries may go: leave it out of "
                              "fields, or ask the node's operator to raise maxDepth."})};
     }
-    if (is_lost_by_name(column, hits, spec)) {
+    if (!is_served(schema) && is_lost_by_name(column, hits, spec)) {
       return Problem{reason::partial,
                      concat({"The node's hits lack ", quote(column.name),
                              ": Arranger cannot return a field that GraphQL cannot name."})};

@@ -5,6 +5,7 @@
 #include "crosstally/base/limits.hpp"
 #include "crosstally/kinds/arranger/checks.hpp"
 #include "crosstally/kinds/arranger/notes.hpp"
+#include "crosstally/kinds/arranger/served.hpp"
 #include "crosstally/kinds/arranger/sqon_writer.hpp"
 #include "crosstally/kinds/replies.hpp"
 
@@ -103,6 +104,14 @@ void note_cut(const Probe& probe, const Field& field, Answer& answer) {
   answer.unlisted_at_most = limits::count;
 }
 
+// A served node has one shard, and cuts a list only where it is asked to.
+void note_served_cut(const Probe& probe, Answer& answer) {
+  std::size_t values = 0;
+  for (const Bucket bucket : answer.buckets) {
+    if (bucket.key != missing_key && ++values == probe.limit) answer.unlisted_at_most = bucket.count;
+  }
+}
+
 // A record whose only value was too long to index is in the missing bucket, though it has one.
 void note_skipped_values(const Field& field, Answer& answer) {
   const LongValues long_values = notes_of(field).long_values;
@@ -134,14 +143,14 @@ double without_last_digits(double number) {
 MaybeProblem read_answer(const Probe& probe, const Schema& schema, Document& document,
                          Members& selected, Answer& answer) {
   if (probe.measure == Measure::count) {
-    const auto total = selected["total"].count();
+    const auto total = document.take_count(selected["total"]);
     answer.count = total.value_or(0);
     return total ? MaybeProblem() : wrong_shape("a whole number in hits.total");
   }
   const Field& described = *schema.find(canonical_name(probe.field));
   const Value field = selected[aggregation_name(probe.field)];
   if (probe.measure == Measure::stats) {
-    const auto stats = read_stats(field["stats"], described);
+    const auto stats = read_stats(document, field["stats"], described);
     if (!stats) return wrong_shape(concat({"the stats of ", quote(probe.field)}));
     answer.stats = *stats;
     if (notes_of(described).is_scaled) {
@@ -158,6 +167,10 @@ MaybeProblem read_answer(const Probe& probe, const Schema& schema, Document& doc
   }
   answer.buckets = std::move(*buckets);
   if (!is_terms) return {};
+  if (is_served(schema)) {
+    note_served_cut(probe, answer);
+    return {};
+  }
   note_cut(probe, described, answer);
   note_skipped_values(described, answer);
   return {};

@@ -7,6 +7,7 @@
 #include "crosstally/kinds/arranger/notes.hpp"
 #include "crosstally/kinds/arranger/one_child.hpp"
 #include "crosstally/kinds/arranger/regexps.hpp"
+#include "crosstally/kinds/arranger/served.hpp"
 #include "crosstally/kinds/arranger/sqon_writer.hpp"
 #include "crosstally/kinds/replies.hpp"
 
@@ -52,7 +53,12 @@ std::string entity_alias(std::string_view bound, std::size_t probe, std::size_t 
   return concat({"ids", bound, format_count(probe), "_", format_count(part)});
 }
 
-void add_id_count(std::string_view bound, std::size_t probe, const Json& sqon, const Field& id,
+// Arranger's `cardinality` is an estimate, and a served node makes no bucket of an id.
+std::string_view distinct_count(const Schema& schema) {
+  return is_served(schema) ? "cardinality" : "bucket_count";
+}
+
+void add_id_count(std::string_view bound, std::size_t probe, const Json& sqon, const Field& id, const Schema& schema,
                   Query& query) {
   const std::size_t parts = notes_of(id).id_parts;
   for (std::size_t part = 0; part < parts; ++part) {
@@ -61,7 +67,7 @@ void add_id_count(std::string_view bound, std::size_t probe, const Json& sqon, c
     const std::string alias = entity_alias(bound, probe, part);
     query.search(alias, concat({"aggregations(filters:", query.filters(alias, std::move(own)),
                                 ",aggregations_filter_themselves:true,include_missing:false){",
-                                aggregation_name(id.name), "{bucket_count}}"}));
+                                aggregation_name(id.name), "{", distinct_count(schema), "}}"}));
   }
 }
 
@@ -85,19 +91,21 @@ struct IdCount {
   Count at_most = 0;
 };
 
+// `at_least` is as the node shows it. `masking` learns from a count that is plainly masked.
 Decoded<IdCount> read_id_count(std::string_view bound, std::size_t probe, const Field& id,
-                               const Results& results) {
+                               const Schema& schema, const Results& results, Masking& masking) {
   IdCount ids;
   for (std::size_t part = 0; part < notes_of(id).id_parts; ++part) {
     const std::string alias = entity_alias(bound, probe, part);
     if (const auto error = results.error(alias)) return split_further(id, *error);
-    const auto count = results[alias][aggregation_name(id.name)]["bucket_count"].count();
-    if (!count) return wrong_shape(concat({"the bucket_count of ", quote(id.name)}));
-    if (*count >= bucket_cap) return split_further(id, {});
+    const Value shown = results[alias][aggregation_name(id.name)][distinct_count(schema)];
+    const auto count = masking.note_mask(shown.text()) ? 0 : shown.count();
+    if (!count) return wrong_shape(concat({"the ", distinct_count(schema), " of ", quote(id.name)}));
+    if (*count >= bucket_cap && !is_served(schema)) return split_further(id, {});
     ids.at_least = std::max(ids.at_least, *count);
-    ids.at_most += *count;
+    ids.at_most = sum_of(ids.at_most, has_parts(id) ? masking.bounds_of(*count).most : *count);
   }
-  const bool are_parts_apart = results.count(overlap_alias) == 0;
+  const bool are_parts_apart = !masking && results.count(overlap_alias) == 0;
   if (are_parts_apart) ids.at_least = ids.at_most;
   return ids;
 }
@@ -132,7 +140,7 @@ void group_entity_counts(std::span<const Probe> probes, const Schema& schema,
 MaybeProblem write_entity_counts(std::span<const Probe> probes, const Schema& schema,
                                  Query& query) {
   const Field& id = id_of(probes[0], schema);
-  if (id.is_numeric() || !id.is_listable) {
+  if ((id.is_numeric() && !is_served(schema)) || !id.is_listable) {
     return Problem{reason::unsupported,
                    concat({"Arranger cannot count the distinct values of ", quote(id.name),
                            ": an entity's id must be a keyword whose name GraphQL can spell."})};
@@ -141,8 +149,8 @@ MaybeProblem write_entity_counts(std::span<const Probe> probes, const Schema& sc
   for (std::size_t i = 0; i < probes.size(); ++i) {
     auto filters = entity_filters(probes[i], schema);
     if (!filters) return filters.error();
-    add_id_count("AtMost", i, filters->at_most, id, query);
-    if (!filters->at_least.is_null()) add_id_count("AtLeast", i, filters->at_least, id, query);
+    add_id_count("AtMost", i, filters->at_most, id, schema, query);
+    if (!filters->at_least.is_null()) add_id_count("AtLeast", i, filters->at_least, id, schema, query);
     needs_proof |= filters->needs_one_child;
   }
   if (needs_proof) add_one_child_proof(id, schema, query);
@@ -157,7 +165,9 @@ Decoded<std::vector<Answer>> read_entity_counts(std::span<const Probe> probes, c
   for (std::size_t i = 0; i < probes.size(); ++i) {
     auto filters = entity_filters(probes[i], schema);
     if (!filters) return Failure(filters.error());
-    auto ids = read_id_count("AtMost", i, id, results);
+    Answer& answer = answers[i];
+    answer.masking = results.masking();
+    auto ids = read_id_count("AtMost", i, id, schema, results, answer.masking);
     if (!ids) return std::move(ids.error());
     if (filters->needs_one_child) {
       auto sharing = read_one_child_proof(id, schema, results);
@@ -165,13 +175,12 @@ Decoded<std::vector<Answer>> read_entity_counts(std::span<const Probe> probes, c
       ids->at_least -= std::min(ids->at_least, *sharing);
       if (filters->may_miss_sharing) ids->at_most += *sharing;
     } else if (!filters->at_least.is_null()) {
-      auto fewer = read_id_count("AtLeast", i, id, results);
+      auto fewer = read_id_count("AtLeast", i, id, schema, results, answer.masking);
       if (!fewer) return std::move(fewer.error());
       ids->at_least = std::min(fewer->at_least, ids->at_most);
     } else if (!filters->is_exact) {
       ids->at_least = 0;
     }
-    Answer& answer = answers[i];
     answer.count = ids->at_least;
     answer.has_unindexed_values = notes_of(id).long_values == LongValues::skipped;
     answer.undercount = answer.has_unindexed_values ? limits::count : ids->at_most - ids->at_least;

@@ -1,5 +1,7 @@
 #include "crosstally/kinds/arranger/field_uses.hpp"
 
+#include "crosstally/kinds/arranger/served.hpp"
+
 namespace crosstally::arranger {
 namespace {
 
@@ -54,6 +56,7 @@ class UseFinder {
 }  // namespace
 
 FieldUses field_uses(std::span<const Probe> probes, const Schema& schema) {
+  if (is_served(schema)) return {};
   UseFinder finder(schema);
   for (const Probe& probe : probes) finder.add(probe);
   return finder.take();

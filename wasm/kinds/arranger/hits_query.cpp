@@ -156,7 +156,7 @@ MaybeProblem write_hits(const Probe& probe, const Schema& schema, Query& query) 
 }
 
 Decoded<std::vector<Answer>> read_hits(const Probe& probe, const Schema& schema, const Reply& reply,
-                                       std::string_view document_type, const ReplyJudge& judge) {
+                                       std::string_view document_type, const ReplyJudge& judge, const Masking& rules) {
   const HitsSpec& spec = *probe.hits;
   auto hits = std::make_unique<ArrangerHits>();
   if (auto failure = keep_reply(reply, *hits)) return *failure;
@@ -165,16 +165,17 @@ Decoded<std::vector<Answer>> read_hits(const Probe& probe, const Schema& schema,
     return *failure;
   }
 
-  const Results results(body, document_type);
+  const Results results(body, document_type, rules);
   const auto total = results.count("hits");
   const Value edges = results["hits"]["edges"];
   if (!total || !edges) return wrong_shape("hits.total or hits.edges");
   if (auto failure = take_rows(edges, "node", "id", "searchAfter", *hits)) return *failure;
   if (hits->rows.size() < spec.limit) {
-    hits->has_more = may_have_more(spec, hits->rows.size(), *total, schema);
+    hits->has_more = may_have_more(spec, hits->rows.size(), results.masking().bounds_of(*total).most, schema);
   }
   std::vector<Answer> answers(1);
   answers[0].count = *total;
+  answers[0].masking = results.masking();
   answers[0].caveat = hits->unreadable.empty() ? find_lost_column(*hits, spec, schema, results)
                                                : unreadable_lists(hits->unreadable);
   answers[0].keep(std::move(hits));

@@ -58,6 +58,16 @@ void Query::write_to(Call& call) const {
   call.searches = search_count_;
 }
 
+Results::Results(Value body, std::string_view document_type, const Masking& rules)
+    : errors_(body["errors"]), data_(body["data"][document_type]), masking_(rules) {
+  for (const Value search : data_) masking_.note_mask(search["total"].text());
+}
+
+std::optional<Count> Results::count(std::string_view alias) const {
+  const Value total = data_[alias]["total"];
+  return Masking().note_mask(total.text()) ? 0 : total.count();
+}
+
 std::optional<std::string_view> Results::error(std::string_view alias) const {
   for (const Value each : errors_) {
     if (alias_of(each) == alias) return each["message"].text();

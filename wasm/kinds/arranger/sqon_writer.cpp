@@ -5,6 +5,7 @@
 #include "crosstally/kinds/arranger/date_bounds.hpp"
 #include "crosstally/kinds/arranger/notes.hpp"
 #include "crosstally/kinds/arranger/regexps.hpp"
+#include "crosstally/kinds/arranger/served.hpp"
 #include "crosstally/plan/hits.hpp"
 
 namespace crosstally::arranger {
@@ -352,6 +353,7 @@ Json write_child_clauses(const Filter& clause, bool is_negated, const Schema& sc
 
 Result<Json> write_sqon(const Filter& filter, const Schema& schema) {
   if (filter.is_everything()) return Json();
+  if (is_served(schema)) return sqon_group("and", list_of(served_sqon(filter)));
   SqonWriter writer(schema);
   Json sqon = writer.write(filter);
   if (writer.problem) return *writer.problem;

@@ -93,16 +93,17 @@ void define_sizes(const Trial& trial, Query& query) {
 class Evidence {
  public:
   Evidence(const Trial& trial, const Results& results)
-      : most_buckets_(trial.most_buckets), records_(results.count(all_records)) {}
+      : most_buckets_(trial.most_buckets), records_(results.count(all_records)), masking_(results.masking()) {}
 
   void add(const Field& field, Value aggregations) {
     const Value found = aggregations[aggregation_name(field.name)];
-    Count sum = found["stats"]["count"].count().value_or(0);
+    Count sum = read_count(found["stats"]["count"]);
     std::size_t buckets = 0;
     for (const Value bucket : found["sizes"]) {
-      sum = sum_of(sum, bucket["doc_count"].count().value_or(0));
+      sum = sum_of(sum, read_count(bucket["doc_count"]));
       ++buckets;
     }
+    if (masking_ && !masked_) masked_ = &field;
     const bool is_whole = found && buckets < most_buckets_;
     // A record may lack a number, or have no children, and then it is in no bucket.
     if (field.is_numeric() || field.has_children()) {
@@ -119,13 +120,22 @@ class Evidence {
   }
 
   const Field* witness() const {
+    // Masked buckets need not add up, so they show no fault.
+    if (masked_) return masked_;
     if (falls_short_) return nullptr;
     return has_better_ ? shortest_ : last_resort_;
   }
 
  private:
+  Count read_count(Value count) {
+    masking_.note_mask(count.text());
+    return count.count().value_or(0);
+  }
+
   std::size_t most_buckets_;
   std::optional<Count> records_;
+  Masking masking_;
+  const Field* masked_ = nullptr;
   const Field* shortest_ = nullptr;
   std::size_t fewest_buckets_ = SIZE_MAX;
   const Field* last_resort_ = nullptr;

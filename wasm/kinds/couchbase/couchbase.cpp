@@ -27,8 +27,8 @@ MaybeFailure refusal_of(const Reply& reply, Value body) {
 }
 
 bool read_facet(Document& document, Value facet, const Field& field, Answer& answer) {
-  const auto total = facet["total"].count();
-  const auto missing = facet["missing"].count();
+  const auto total = document.take_count(facet["total"]);
+  const auto missing = document.take_count(facet["missing"]);
   const auto other = facet["other"].count();
   auto terms = facet["terms"] ? document.take_buckets(facet["terms"]) : BucketList();
   if (!total || !missing || !other || !terms) return false;
@@ -128,6 +128,7 @@ class Couchbase final : public NodeKind {
         return wrong_shape(concat({"the facet of ", quote(field.name)}));
       }
     }
+    for (Answer& answer : answers) answer.masking.add(document->masking());
     return answers;
   }
 
@@ -142,7 +143,8 @@ class Couchbase final : public NodeKind {
 MaybeFailure read_summary(const Reply& reply, Value body, Answer& answer) {
   if (auto failure = refusal_of(reply, body)) return failure;
   const Value status = body["status"];
-  const auto total = body["total_hits"].count();
+  const Value shown = body["total_hits"];
+  const auto total = answer.masking.note_mask(shown.text()) ? 0 : shown.count();
   if (!total || !status.is_object()) return wrong_shape("status or total_hits");
   answer.count = *total;
 

@@ -136,7 +136,7 @@ class CountsReader {
 
  private:
   Count count_of(Value aggregation) {
-    const auto count = aggregation["doc_count"].count();
+    const auto count = document_.take_count(aggregation["doc_count"]);
     lacks_count_ |= !count;
     return count.value_or(0);
   }
@@ -194,6 +194,8 @@ Decoded<std::vector<Answer>> read_counts(std::span<const Probe> probes, const Sc
         {.count = summary.count, .caveat = summary.caveat, .partitions = summary.partitions});
     if (auto failure = reader.read(i, answers.back())) return *failure;
   }
+  summary.masking.add(document->masking());
+  for (Answer& answer : answers) answer.masking = summary.masking;
   sort_unique(reader.too_long);
   if (!reader.too_long.empty()) return ask_in_parts(reader.too_long);
   return answers;

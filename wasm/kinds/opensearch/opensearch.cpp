@@ -196,7 +196,8 @@ MaybeFailure failure_of(const Reply& reply, Value body) {
 
 MaybeFailure read_summary(Value body, Answer& answer) {
   const Value total = body["hits"]["total"];
-  const auto count = (total.is_object() ? total["value"] : total).count();
+  const Value shown = total.is_object() ? total["value"] : total;
+  const auto count = answer.masking.note_mask(shown.text()) ? 0 : shown.count();
   if (!count) return wrong_shape("a whole number in hits.total");
   answer.count = *count;
 

@@ -1,6 +1,7 @@
 // The calls that only the index's module has.
+#include "crosstally/local/index_binding.hpp"
+
 #include "crosstally/local/answer.hpp"
-#include "crosstally/local/binding.hpp"
 
 namespace crosstally::local::binding {
 namespace {
@@ -34,6 +35,8 @@ bool fields(std::size_t /*size*/) { return reply(index->catalog().discovery_json
 bool answer(std::size_t size) { return reply(answer_plan(*index, input(size))); }
 
 }  // namespace
+
+Index& opened_index() { return *index; }
 
 EMSCRIPTEN_BINDINGS(index) {
   using emscripten::function;

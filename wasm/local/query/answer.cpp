@@ -41,7 +41,7 @@ class PlanRunner {
     const bool is_numeric = view.field.is_numeric() || view.column.end() == 1;
     if (measure == "histogram" && is_numeric) return write_histogram(view, *listed_, probe, out);
     if (measure == "stats" && is_numeric) {
-      write_stats(view, *listed_, out);
+      write_stats(stats_of(view.column, *listed_), out);
     } else if (measure == "terms") {
       write_terms(view, nullptr, *listed_, probe, out);
     } else {

@@ -8,12 +8,22 @@
 namespace crosstally::local {
 namespace {
 
-// How many of some rows hold each cell. `cells` lists those that any does, as a column of lists
-// or identifiers has far more than a filter leaves.
-struct Tally {
-  std::vector<std::uint32_t> counts;
-  std::vector<Code> cells;
+// Neumaier's sum, whose result hardly depends on the order in which values came.
+class CarefulSum {
+ public:
+  void add(double term) {
+    const double next = sum_ + term;
+    lost_ += std::abs(sum_) >= std::abs(term) ? sum_ - next + term : term - next + sum_;
+    sum_ = next;
+  }
+  double value() const { return sum_ + lost_; }
+
+ private:
+  double sum_ = 0;
+  double lost_ = 0;
 };
+
+}  // namespace
 
 Tally count_cells(const Column& column, std::span<const Row> rows) {
   Tally tally{std::vector<std::uint32_t>(column.end()),
@@ -35,8 +45,6 @@ Tally count_cells(const Column& column, std::span<const Row> rows) {
   return tally;
 }
 
-// The same by value, with each list's rows added to its values. Unless `with_repeats`, a row counts
-// once for a value, however often its list repeats it.
 Tally count_values(const Column& column, std::span<const Row> rows, bool with_repeats) {
   Tally tally = count_cells(column, rows);
   if (column.lists().empty()) return tally;
@@ -54,23 +62,6 @@ Tally count_values(const Column& column, std::span<const Row> rows, bool with_re
   tally.cells = std::move(values);
   return tally;
 }
-
-// Neumaier's sum, whose result hardly depends on the order in which values came.
-class CarefulSum {
- public:
-  void add(double term) {
-    const double next = sum_ + term;
-    lost_ += std::abs(sum_) >= std::abs(term) ? sum_ - next + term : term - next + sum_;
-    sum_ = next;
-  }
-  double value() const { return sum_ + lost_; }
-
- private:
-  double sum_ = 0;
-  double lost_ = 0;
-};
-
-}  // namespace
 
 void write_terms(FieldView view, const Column* ids, std::span<const Row> rows, Value probe,
                  JsonText& out) {
@@ -111,25 +102,28 @@ void write_terms(FieldView view, const Column* ids, std::span<const Row> rows, V
   out.close(']');
 }
 
-void write_stats(FieldView view, std::span<const Row> rows, JsonText& out) {
-  const Column& column = view.column;
+Stats stats_of(const Column& column, std::span<const Row> rows) {
   const auto [counts, values] = count_values(column, rows, true);
-  double count = 0;
-  double min = INFINITY;
-  double max = -INFINITY;
+  if (values.empty()) return {};
+  Stats stats{.min = INFINITY, .max = -INFINITY};
   CarefulSum sum;
   for (const Code value : values) {
     const double number = column.number(value);
-    count += counts[value];
-    min = std::min(min, number);
-    max = std::max(max, number);
+    stats.count += counts[value];
+    stats.min = std::min(stats.min, number);
+    stats.max = std::max(stats.max, number);
     sum.add(number * counts[value]);
   }
-  out.name("count").number(count).name("sum").number(sum.value());
-  if (count == 0)
+  stats.sum = sum.value();
+  return stats;
+}
+
+void write_stats(const Stats& stats, JsonText& out) {
+  out.name("count").count(stats.count).name("sum").number(stats.sum);
+  if (stats.count == 0)
     out.name("min").raw("null").name("max").raw("null");
   else
-    out.name("min").number(min).name("max").number(max);
+    out.name("min").number(stats.min).name("max").number(stats.max);
 }
 
 MaybeProblem write_histogram(FieldView view, std::span<const Row> rows, Value probe,

@@ -2,6 +2,7 @@
 
 #include "crosstally/filter/loose.hpp"
 #include "crosstally/local/answer.hpp"
+#include "crosstally/plan/hits.hpp"
 
 namespace crosstally::local {
 namespace {
@@ -116,7 +117,21 @@ Result<RowSet> Selector::select_same_child(const Filter& filter) {
   return matches;
 }
 
+Result<RowSet> Selector::select_text(const Filter& leaf) {
+  const TextTerm term = text_term(leaf);
+  JsonText terms;
+  terms.open('[').open('{').name("match").string(match_name(term.match));
+  terms.name("text").string(term.text).name("fields").strings({leaf.field}).close('}').close(']');
+  const std::string json = terms.take();
+  auto document = Document::read(json);
+  if (!document) return document.error();
+  auto search = TextSearch::run(index_, document->root());
+  if (!search) return search.error();
+  return search->matches();
+}
+
 Result<RowSet> Selector::select(const Filter& filter) {
+  if (filter.op == Op::text) return select_text(filter);
   if (filter.op == Op::same_child) return select_same_child(filter);
   if (filter.op == Op::native || filter.op == Op::stored_set) {
     return Problem{reason::unsupported, "A local index runs no native queries and stores no sets."};

@@ -1,6 +1,7 @@
 // Aggregations in Arranger's shapes.
 import type { Aggregation, AggregationOptions, Bucket } from '../../types/counts.js';
 import type { Batch } from './batch.js';
+import { booleanBucket, rangesOf, type RangeArgument } from './buckets.js';
 import { isNumeric, type Field } from './catalogue.js';
 import { atMostOf } from './execution.js';
 
@@ -43,10 +44,6 @@ export const aggregationFields = (fields: Field[]): string =>
     .join('\n');
 
 const defaultInterval = 1000;
-const booleanKeys = new Map([
-  ['true', '1'],
-  ['false', '0'],
-]);
 
 const bounded = (bucket: Bucket): Bucket => ({
   ...bucket,
@@ -54,11 +51,6 @@ const bounded = (bucket: Bucket): Bucket => ({
 });
 
 const listOf = (list?: { buckets: Bucket[] }) => list && { buckets: list.buckets.map(bounded) };
-
-function booleanBucket(bucket: Bucket) {
-  const key = booleanKeys.get(bucket.key);
-  return key ? { ...bucket, key, key_as_string: bucket.key } : bucket;
-}
 
 /** The arguments of a list of buckets. The engine checks the inner aggregations. */
 type ListArguments<Own> = Own & { aggregations?: AggregationOptions['aggregations'] | null };
@@ -84,25 +76,6 @@ function termsOf(field: Field, batch: Batch): object {
     bucket_count: async () => (await batch.last(() => listed ?? list()))?.bucket_count,
     cardinality: async () => (await batch.ask(name, { cardinality: true }))?.cardinality,
   };
-}
-
-interface RangeArgument {
-  from?: number | null;
-  to?: number | null;
-  key?: string | null;
-}
-
-/** Sorted by bound and keyed like `*-10.0`, as OpenSearch gives them. */
-function rangesOf(ranges: RangeArgument[]) {
-  const label = (bound?: number) =>
-    bound === undefined ? '*' : Number.isInteger(bound) ? bound.toFixed(1) : String(bound);
-  return ranges
-    .map(({ from, to, key }) => ({ from: from ?? undefined, to: to ?? undefined, key }))
-    .map(({ from, to, key }) => ({ from, to, key: key ?? `${label(from)}-${label(to)}` }))
-    .sort(
-      (a, b) =>
-        (a.from ?? -Infinity) - (b.from ?? -Infinity) || (a.to ?? Infinity) - (b.to ?? Infinity),
-    );
 }
 
 function numbersOf({ name }: Field, batch: Batch): object {

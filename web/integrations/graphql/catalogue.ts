@@ -9,6 +9,9 @@ export interface Field extends FieldInfo {
   listedName: string;
   /** Where a record shows it. None if a parent is itself a value, as `a` may be beside `a.b`. */
   recordPath?: string;
+  /** Only a served node knows these. */
+  isWhole?: boolean;
+  hasLists?: boolean;
 }
 
 /** Arranger's spelling: any character that GraphQL forbids becomes `_`. */

@@ -31,6 +31,8 @@ export const configsTypes = `
 const titleOf = (name: string) =>
   name.replace(/[._]+/g, ' ').replace(/(?<=^| )\p{Ll}/gu, (letter) => letter.toUpperCase());
 
+const numberType = ({ isWhole }: Field) => (isWhole ? 'long' : 'double');
+
 /** A name that no node offers is passed over, since its node may be down. */
 function chosen(fields: Field[], names: string[] | undefined, option: string): Field[] {
   if (names === undefined) return fields;
@@ -52,7 +54,7 @@ export function configsOf(fields: Field[], { facets, columns, displayNames = {} 
     displayType: field.type === 'number' ? 'float' : field.type,
     displayValues: {},
     fieldName: field.listedName,
-    isArray: false,
+    isArray: field.hasLists ?? false,
   });
   const extended = fields.map((field) => ({
     ...display(field),
@@ -60,7 +62,7 @@ export function configsOf(fields: Field[], { facets, columns, displayNames = {} 
     primaryKey: false,
     quickSearchEnabled: false,
     rangeStep: 0,
-    type: field.type === 'number' ? 'double' : field.type,
+    type: field.type === 'number' ? numberType(field) : field.type,
     unit: null,
   }));
   const column = (field: Field) => {

@@ -23,7 +23,7 @@ const defaultPage = 10;
 const storedForm = 'string,number,string,number';
 
 /** Values are JSON, since discovery does not tell which fields hold lists. */
-export function hitsTypes(fields: Field[], type: string): string {
+export function recordTypes(fields: Field[], type: string, own: object = {}): string {
   const types: string[] = [];
   const declare = (tree: object): string => {
     const members = Object.entries(tree).map(
@@ -37,9 +37,13 @@ export function hitsTypes(fields: Field[], type: string): string {
   const values = fields.flatMap(({ recordPath }) =>
     recordPath ? [[recordPath, 'JSON'] as const] : [],
   );
-  const record = { nodeId: 'String!', score: 'Float', ...nestFields(values), id: 'ID!' };
+  const record = { ...own, ...nestFields(values), id: 'ID!' };
   declare(record);
-  return `${sortTypes} ${types.join('\n')}
+  return types.join('\n');
+}
+
+export function hitsTypes(fields: Field[], type: string): string {
+  return `${sortTypes} ${recordTypes(fields, type, { nodeId: 'String!', score: 'Float' })}
     type ${type}Connection { edges: [${type}Edge!]!, total: Float! }
     type ${type}Edge { node: ${type}Node!, searchAfter: JSON }`;
 }

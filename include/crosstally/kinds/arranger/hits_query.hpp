@@ -17,7 +17,8 @@ using IsHarmless = std::function<bool(Value error)>;
 // The failure that a reply's body amounts to.
 using ReplyJudge = std::function<MaybeFailure(Value body, const IsHarmless& is_harmless)>;
 
+// `rules` are read after `judge`, which may add to them.
 Decoded<std::vector<Answer>> read_hits(const Probe& probe, const Schema& schema, const Reply& reply,
-                                       std::string_view document_type, const ReplyJudge& judge);
+                                       std::string_view document_type, const ReplyJudge& judge, const Masking& rules);
 
 }  // namespace crosstally::arranger

@@ -40,6 +40,7 @@ enum class Version : std::uint8_t {
   two,         // writes `field` for `fieldName`
   three_zero,  // filters its aggregations without knowing the user
   later,
+  served,  // no Arranger, but `crosstally serve`
 };
 
 // The search for a field that shows whether aggregations cover the user's records.

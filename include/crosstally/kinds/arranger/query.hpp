@@ -39,11 +39,15 @@ class Query {
 // The searches of a reply, by alias.
 class Results {
  public:
-  Results(Value body, std::string_view document_type)
-      : errors_(body["errors"]), data_(body["data"][document_type]) {}
+  // `rules` are those that the node's settings and the reply itself state.
+  Results(Value body, std::string_view document_type, const Masking& rules = {});
 
   Value operator[](std::string_view alias) const { return data_[alias]; }
-  std::optional<Count> count(std::string_view alias) const { return data_[alias]["total"].count(); }
+  // As it is shown, or 0 if it is plainly masked. No mask shows a higher count as lower than
+  // another, so a shown difference is a true one. But equal counts then prove nothing.
+  std::optional<Count> count(std::string_view alias) const;
+  // The rules, and what the reply's totals show of them.
+  const Masking& masking() const { return masking_; }
   // The node's message, if that search failed.
   std::optional<std::string_view> error(std::string_view alias) const;
   Value errors() const { return errors_; }
@@ -51,6 +55,7 @@ class Results {
  private:
   Value errors_;
   Value data_;
+  Masking masking_;
 };
 
 // The alias of the search in which an error arose. Empty if it concerns the whole request.

@@ -1,0 +1,90 @@
+#include "crosstally/served/offer.hpp"
+
+#include "crosstally/local/answer.hpp"
+#include "crosstally/served/identifiers.hpp"
+
+namespace crosstally::served {
+namespace {
+
+constexpr std::size_t highest_threshold = 1'000'000;
+
+std::string read_field_name(const Input& input, const local::Catalog& catalog) {
+  std::string name = input.text();
+  if (catalog.find(name) != nullptr) return name;
+  Strings known;
+  for (const auto& [each, field] : catalog.fields()) known.push_back(each);
+  input.reject(
+      concat({"is ", quote(name), ", but the file has no such field.", suggestion(name, known)}));
+  return {};
+}
+
+}  // namespace
+
+Result<Settings> read_settings(std::string_view json, const local::Catalog& catalog) {
+  auto parsed = parse_json(json, reason::invalid_config, "The settings");
+  if (!parsed) return parsed.error();
+  Complaint complaint{reason::invalid_config};
+  const Input given(*parsed, "", complaint);
+  Settings settings{.thresholds = {given["below"].whole_or(0, 0, highest_threshold),
+                                   given["roundTo"].whole_or(1, 1, highest_threshold)},
+                    .records = given["records"].flag_or(false)};
+  if (const Input person = given["person"].called("The person's id")) {
+    settings.person = person.json() == false ? "" : read_field_name(person, catalog);
+  }
+  if (given["fields"]) {
+    settings.fields.emplace();
+    for (const Input& field : given["fields"].items()) {
+      settings.fields->push_back(read_field_name(field.called("A field to offer"), catalog));
+    }
+  }
+  if (complaint.first) return *complaint.first;
+  return settings;
+}
+
+std::vector<Row> rows_with_value(const Column& column, Rows rows) {
+  std::vector<Row> kept;
+  std::ranges::copy_if(rows, std::back_inserter(kept),
+                       [&](Row row) { return column.at(row) != local::no_value; });
+  return kept;
+}
+
+Offer::Offer(local::Index& index, const Settings& settings, Rows all)
+    : records(settings.records),
+      person(settings.person ? *settings.person : guess_person(index, all)),
+      disclosure(settings.thresholds, person.empty() ? nullptr : &index.view(person).column, all) {
+  const local::Catalog& catalog = index.catalog();
+  const Count people = disclosure.people_in(all);
+  const Count below = settings.thresholds.below;
+  for (const auto& [name, field] : catalog.fields()) {
+    if (settings.fields && !is_among(name, *settings.fields)) continue;
+    const local::FieldView view = index.view(name);
+    const Count holders = disclosure.people_in(rows_with_value(view.column, all));
+    const bool is_chosen = settings.fields || catalog.domain().declared.contains(name);
+    // A file of very few people keeps the fields that they all have, so that its node can count.
+    if (!is_chosen && holders < std::max<Count>(std::min(below, people), 1)) {
+      rare_fields.push_back(name);
+      continue;
+    }
+    OfferedField& offered = fields[name];
+    offered.is_identifier = !records && (name == person || name == catalog.id_field() ||
+                                         seems_identifier(view, all, people));
+    if (field.is_numeric()) offered.span = coarse_span(stats_of(view.column, all), field);
+  }
+}
+
+std::string Offer::report(local::Index& index) const {
+  JsonText out;
+  out.open('{').name("fields").open('[');
+  for (const auto& [name, offered] : fields) {
+    const auto [field, column] = index.view(name);
+    out.open('{').name("name").string(name).name("type").string(type_name(field.type));
+    out.name("isWhole").flag(field.is_integral()).name("isEmpty").flag(field.guessed);
+    out.name("hasLists").flag(!column.lists().empty());
+    out.name("isIdentifier").flag(offered.is_identifier).close('}');
+  }
+  out.close(']').name("rareFields").strings(rare_fields);
+  if (!person.empty()) out.name("person").string(person);
+  return out.name("hiddenAtMost").count(disclosure.hidden_at_most()).close('}').take();
+}
+
+}  // namespace crosstally::served
