@@ -61,6 +61,8 @@ for (const [i, [style, { masking, show }]] of Object.entries(styles).entries()) 
 test('a rule that gives no bounds, such as noise, fails the node', async (t) => {
   const announced = { below: 5, noise: 2 };
   const { federation } = await federateMasked(t, 'flat', (count) => count, { announced });
-  const { nodes: [{ reason, errors }] } = await federation.query({});
+  const {
+    nodes: [{ reason, errors }],
+  } = await federation.query({});
   assert.deepEqual([reason, /noise/.test(errors)], ['invalid_reply', true]);
 });

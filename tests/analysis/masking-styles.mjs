@@ -15,4 +15,3 @@ export const styles = {
     show: (n) => (n < 5 ? undefined : toNearest(5)(n)),
   },
 };
-

@@ -62,11 +62,16 @@ async function assertAgree(ours, theirs) {
   const filters = loads['A new filter each time']();
   const [masked, exact] = await Promise.all([ask(ours, filters), ask(theirs, filters)]);
   const shown = ({ buckets }, mask) =>
-    Object.fromEntries(buckets.map(({ key, doc_count }) => [key, mask(doc_count)]).filter(([, n]) => n));
+    Object.fromEntries(
+      buckets.map(({ key, doc_count }) => [key, mask(doc_count)]).filter(([, n]) => n),
+    );
   const mask = (count) => (count < 5 ? 0 : Math.round(count / 5) * 5);
   assert.equal(masked.hits.total, mask(exact.hits.total));
   for (const facet of facets) {
-    assert.deepEqual(shown(masked.aggregations[facet], Number), shown(exact.aggregations[facet], mask));
+    assert.deepEqual(
+      shown(masked.aggregations[facet], Number),
+      shown(exact.aggregations[facet], mask),
+    );
   }
 }
 
@@ -97,7 +102,8 @@ async function compare(rows, scope) {
   await assertAgree(url, arranger.graphqlUrl);
 
   for (const [load, nextFilter] of Object.entries(loads)) {
-    for (const each of [arranger.graphqlUrl, url]) await requestsPerSecond(each, nextFilter, 4, warmUpMs);
+    for (const each of [arranger.graphqlUrl, url])
+      await requestsPerSecond(each, nextFilter, 4, warmUpMs);
     for (const clients of [1, 20]) {
       const theirs = await requestsPerSecond(arranger.graphqlUrl, nextFilter, clients, timedMs);
       const ours = await requestsPerSecond(url, nextFilter, clients, timedMs);

@@ -13,6 +13,7 @@ import { clientOf, serveRecords, times } from './support.mjs';
 const declared = {
   ...{ 'donor.code': 'keyword', 'donor.sex': 'keyword', 'donor.stage': 'keyword' },
   ...{ 'donor.age': 'long', tissue: 'keyword', assays: 'keyword', purity: 'double' },
+  ...{ 'donor.bmi': 'double' },
 };
 
 const settings = {
@@ -44,7 +45,8 @@ for (const [i, [name, [options, own]]] of Object.entries(settings).entries()) {
       assert.ok(result.complete, JSON.stringify(result.nodes));
       assert.doesNotMatch(JSON.stringify(result), /inconsistent|secret-/, text);
       assertWithinBounds(result, directAnalysis({ entities, nodes }, request), request);
-      if (name === 'no masking' && !text.includes('purity')) assert.equal(doubtsOf(result), '', text);
+      if (name === 'no masking' && !text.includes('purity'))
+        assert.equal(doubtsOf(result), '', text);
     }
   });
 }
@@ -110,9 +112,12 @@ test('with records, a served node searches and pages as a local index does', asy
 
   async function pages(federation, request, isBackward) {
     const found = [];
-    for (let cursor, more = true; more; ) {
+    for (let cursor, more = true; more;) {
       const paging = isBackward ? { last: 5, before: cursor } : { first: 5, after: cursor };
-      const { hits, pageInfo, complete, nodes } = await federation.search({ ...request, ...paging });
+      const { hits, pageInfo, complete, nodes } = await federation.search({
+        ...request,
+        ...paging,
+      });
       assert.ok(complete, JSON.stringify(nodes));
       found.push(hits.map(({ id, fields }) => ({ id, fields })));
       cursor = isBackward ? pageInfo.startCursor : pageInfo.endCursor;
@@ -128,7 +133,10 @@ test('with records, a served node searches and pages as a local index does', asy
   ]) {
     const request = { fields, text, orderBy: [{ field, direction }] };
     for (const isBackward of [false, true]) {
-      assert.deepEqual(await pages(served, request, isBackward), await pages(local, request, isBackward));
+      assert.deepEqual(
+        await pages(served, request, isBackward),
+        await pages(local, request, isBackward),
+      );
     }
   }
 });

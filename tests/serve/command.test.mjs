@@ -124,7 +124,9 @@ test('with an issuer, only its live tokens for this audience are answered', asyn
   let isDown = true;
   const { origin: issuer, stop } = await listen(({ url }, response) => {
     if (url === '/keys' && isDown) return response.writeHead(500).end();
-    response.end(JSON.stringify(url === '/keys' ? { keys } : { issuer, jwks_uri: `${issuer}/keys` }));
+    response.end(
+      JSON.stringify(url === '/keys' ? { keys } : { issuer, jwks_uri: `${issuer}/keys` }),
+    );
   });
   t.after(stop);
   const { url } = await start(t, '--issuer', issuer, '--audience', 'counts');
@@ -138,7 +140,12 @@ test('with an issuer, only its live tokens for this audience are answered', asyn
   assert.equal(await statusWith({}), 503);
   isDown = false;
   assert.equal(await statusWith({}), 200);
-  for (const claims of [{ aud: 'mail' }, { iss: `${issuer}/b` }, { exp: now - 600 }, { exp: undefined }]) {
+  for (const claims of [
+    { aud: 'mail' },
+    { iss: `${issuer}/b` },
+    { exp: now - 600 },
+    { exp: undefined },
+  ]) {
     assert.equal(await statusWith(claims), 401, JSON.stringify(claims));
   }
   assert.equal(await statusWith({}, other), 401);

@@ -31,19 +31,36 @@ test('every route to a count is masked by people, and the reply says how', async
   const { sex, diagnosis, patient_id, age, alive } = data.file.aggregations;
   assert.deepEqual(extensions.masking, { below: 5, roundTo: 5 });
   assert.equal(data.file.hits.total, 110);
-  assert.deepEqual(pairs(sex), [['F', 60], ['M', 40]]);
-  assert.deepEqual(pairs(diagnosis), [['Asthma', 40], ['Gout', 40], ['Flu', 15]]);
+  assert.deepEqual(pairs(sex), [
+    ['F', 60],
+    ['M', 40],
+  ]);
+  assert.deepEqual(pairs(diagnosis), [
+    ['Asthma', 40],
+    ['Gout', 40],
+    ['Flu', 15],
+  ]);
   assert.deepEqual([diagnosis.bucket_count, diagnosis.cardinality], [3, 0]);
   assert.deepEqual(alive.buckets[0], { key: '0', key_as_string: 'false' });
   assert.deepEqual(patient_id, { buckets: [], bucket_count: 0, cardinality: 100 });
   assert.deepEqual(age.buckets, []);
-  assert.deepEqual(pairs(age.histogram), [['20', 30], ['40', 50], ['60', 20]]);
-  assert.deepEqual(pairs(age.range), [['*-50.0', 60], ['100.0-*', 0]]);
+  assert.deepEqual(pairs(age.histogram), [
+    ['20', 30],
+    ['40', 50],
+    ['60', 20],
+  ]);
+  assert.deepEqual(pairs(age.range), [
+    ['*-50.0', 60],
+    ['100.0-*', 0],
+  ]);
   assert.doesNotMatch(JSON.stringify([data, extensions]), /secret|Kuru/);
 });
 
 test('the order of values that are shown alike is not that of their true counts', async (t) => {
-  const url = await serveRecords(t, times(20, (i) => ({ ward: i < 9 ? 'a' : 'b' })));
+  const url = await serveRecords(
+    t,
+    times(20, (i) => ({ ward: i < 9 ? 'a' : 'b' })),
+  );
   const { aggregations } = await dataOf(url, `aggregations{ward{buckets(max:1){key doc_count}}}`);
   assert.deepEqual(pairs(aggregations.ward), [['a', 10]]);
 });
@@ -64,18 +81,32 @@ test('extremes are round and the same under every filter, and sums are coarse', 
   const statsUnder = async (filters) => {
     const selection = `aggregations(filters:$filters){age{stats{count min max sum}} born{stats{min max}}}`;
     const { age, born } = (await dataOf(url, selection, filters)).aggregations;
-    return { ...age.stats, years: Object.values(born.stats).map((ms) => new Date(ms).toISOString()) };
+    return {
+      ...age.stats,
+      years: Object.values(born.stats).map((ms) => new Date(ms).toISOString()),
+    };
   };
-  const years = ['1910-01-01T00:00:00.000Z', '1990-01-01T00:00:00.000Z'];
+  const years = ['1900-01-01T00:00:00.000Z', '2000-01-01T00:00:00.000Z'];
   assert.deepEqual(await statsUnder(), { count: 110, min: 20, max: 120, sum: 52 * 110, years });
   const few = { count: 15, min: 20, max: 120, sum: 40 * 15, years };
   assert.deepEqual(await statsUnder(and(is('diagnosis', 'Flu'))), few);
 });
 
 test('the extremes hold every value, whatever its size', async (t) => {
-  for (const [low, high] of [[0.1, 0.7], [-3, -3], [0, 0], [1e-9, 3e-9], [-1e300, 1e300], [1e15, 1e15 + 2]]) {
-    const url = await serveRecords(t, times(10, (i) => ({ x: i % 2 ? low : high })));
-    const { min, max, avg } = (await dataOf(url, 'aggregations{x{stats{min max avg}}}')).aggregations.x.stats;
+  for (const [low, high] of [
+    [0.1, 0.7],
+    [-3, -3],
+    [0, 0],
+    [1e-9, 3e-9],
+    [-1e300, 1e300],
+    [1e15, 1e15 + 2],
+  ]) {
+    const url = await serveRecords(
+      t,
+      times(10, (i) => ({ x: i % 2 ? low : high })),
+    );
+    const { min, max, avg } = (await dataOf(url, 'aggregations{x{stats{min max avg}}}'))
+      .aggregations.x.stats;
     assert.ok(min <= low && high < max && min <= avg && avg <= max, `${min} ${avg} ${max}`);
   }
 });
@@ -122,11 +153,15 @@ test('without a threshold, ids are still not listed', async (t) => {
 
 test('people are found under the usual names of their ids, and sites are not taken for them', async (t) => {
   for (const name of ['donorID', 'Patient No', 'MRN', 'subject', 'submitter_id']) {
-    const rows = times(200, (i) => ({ [name]: `secret-${i % 20}`, site_id: `s${i % 2}` }));
+    const rows = times(205, (i) => ({ [name]: `secret-${i % 41}`, site_id: `s${i % 10}` }));
     const field = name.replace(' ', '_');
     const selection = `aggregations{${field}{${list}} site_id{${list}}}`;
     const { aggregations } = await dataOf(await serveRecords(t, rows), selection);
-    assert.deepEqual([aggregations[field].buckets, aggregations.site_id.buckets.length], [[], 2], name);
+    assert.deepEqual(
+      [aggregations[field].buckets, aggregations.site_id.buckets.length],
+      [[], 10],
+      name,
+    );
   }
 });
 
@@ -138,5 +173,14 @@ test('plain SQON is read as Arranger reads it, and a facet ignores its own claus
     `hits(filters:$filters){total} aggregations(filters:$filters){sex{${list}}}`,
     and(is('sex', 'F'), is('alive', true), born),
   );
-  assert.deepEqual([hits.total, pairs(aggregations.sex)], [30, [['F', 30], ['M', 20]]]);
+  assert.deepEqual(
+    [hits.total, pairs(aggregations.sex)],
+    [
+      30,
+      [
+        ['F', 30],
+        ['M', 20],
+      ],
+    ],
+  );
 });

@@ -16,7 +16,8 @@ TextTerm text_term(const Filter& text) {
 
 bool is_text_leaf(const Filter& text) {
   if (text.values.empty() || text.values[0].empty()) return false;
-  return has("0123", text.values[0].substr(0, 1)) && text.values[0].size() <= limits::text_bytes + 1;
+  return has("0123", text.values[0].substr(0, 1)) &&
+         text.values[0].size() <= limits::text_bytes + 1;
 }
 
 std::string_view match_name(Match match) {

@@ -29,8 +29,8 @@ NumberSpan around(double min, double max, double least_step) {
   const double wanted = max / steps_in_span - min / steps_in_span;
   // Values that hardly differ would leave the steps too fine for a double.
   const double finest = std::abs(max) * 1e-9;
-  const double step = round_step(
-      std::max(least_step, wanted > finest ? wanted : std::max(std::abs(max), 1.0)));
+  const double step =
+      round_step(std::max(least_step, wanted > finest ? wanted : std::max(std::abs(max), 1.0)));
   double first = std::floor(min / step);
   double last = std::floor(max / step) + 1;
   if (steps_of(step, first) > min) --first;

@@ -32,7 +32,8 @@ Result<Filter> read_own(std::string_view query) {
   return std::move(*filter);
 }
 
-// Arranger reads such a value as a regular expression. As a pattern it would silently match nothing.
+// Arranger reads such a value as a regular expression. As a pattern it would silently match
+// nothing.
 bool holds_expression(const Filter& filter) {
   return (filter.op == Op::pattern && filter.values[0].ends_with("(*){0}")) ||
          std::ranges::any_of(filter.children, holds_expression);

@@ -9,13 +9,17 @@ namespace {
 
 constexpr auto person_words = std::to_array<std::string_view>(
     {"case", "donor", "individual", "participant", "patient", "person", "subject"});
-constexpr auto id_words =
-    std::to_array<std::string_view>({"barcode", "guid", "id", "identifier", "uuid"});
+constexpr auto id_words = std::to_array<std::string_view>(
+    {"barcode", "email", "guid", "id", "identifier", "surname", "uuid"});
 // These mean an id only after a word for a person.
 constexpr auto weak_id_words =
     std::to_array<std::string_view>({"code", "key", "name", "no", "nr", "num", "number"});
 constexpr auto person_id_words =
     std::to_array<std::string_view>({"eid", "mrn", "nhs", "pid", "ssn", "subjid", "usubjid"});
+// Their ids are those of groups, which a network counts by.
+constexpr auto group_words = std::to_array<std::string_view>(
+    {"batch", "center", "centre", "clinic", "cohort", "concept", "drug", "gene", "hospital",
+     "program", "project", "site", "trial"});
 
 // A column with fewer values, or more rows for each, is rather a list of sites or studies.
 constexpr std::size_t fewest_ids = 10;
@@ -46,15 +50,15 @@ Naming naming_of(const Field& field) {
   }
   const std::string_view last = words.back();
   const auto is_person = [](std::string_view word) { return is_among(word, person_words); };
-  const bool follows_person = words.size() > 1 && is_person(words[words.size() - 2]);
+  const std::string_view before = words.size() > 1 ? std::string_view(words[words.size() - 2]) : "";
   const bool is_joined = last.ends_with("id") && is_person(last.substr(0, last.size() - 2));
   if (is_joined || is_among(last, person_id_words) ||
-      (follows_person && (is_among(last, id_words) || is_among(last, weak_id_words)))) {
+      (is_person(before) && (is_among(last, id_words) || is_among(last, weak_id_words)))) {
     return Naming::person_id;
   }
   if (is_person(last)) return Naming::person;
-  if (!is_among(last, id_words)) return Naming::other;
-  return Naming::id;
+  const bool is_id = is_among(last, id_words) || (last == "name" && before.empty());
+  return is_id && !is_among(before, group_words) ? Naming::id : Naming::other;
 }
 
 }  // namespace

@@ -86,7 +86,8 @@ void write_ranges(const Measured& measured, Value ranges, JsonText& out) {
       const double number = column.number(value);
       return number >= from && number < to ? inside : outside;
     };
-    out.count(measured.disclosure.show_groups(column, measured.rows, outside + 1, group_of)[inside]);
+    out.count(
+        measured.disclosure.show_groups(column, measured.rows, outside + 1, group_of)[inside]);
   }
   out.close(']');
 }

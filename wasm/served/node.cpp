@@ -65,8 +65,9 @@ MaybeProblem Node::answer_about_field(Value question, JsonText& out) {
   // With a threshold, no id has enough people to be listed.
   const bool shows_rare_values = offer_.disclosure.thresholds().below < 2;
   if (offered->second.is_identifier && shows_rare_values && measure != "distinct") {
-    return Problem{reason::forbidden,
-                   concat({"The node does not give the values of the identifier ", quote(name), "."})};
+    return Problem{
+        reason::forbidden,
+        concat({"The node does not give the values of the identifier ", quote(name), "."})};
   }
 
   Measured measured{index_->view(name), offered->second.span, rows_, offer_.disclosure};

@@ -60,8 +60,9 @@ Offer::Offer(local::Index& index, const Settings& settings, Rows all)
     const local::FieldView view = index.view(name);
     const Count holders = disclosure.people_in(rows_with_value(view.column, all));
     const bool is_chosen = settings.fields || catalog.domain().declared.contains(name);
-    // A file of very few people keeps the fields that they all have, so that its node can count.
-    if (!is_chosen && holders < std::max<Count>(std::min(below, people), 1)) {
+    // What most people have is a column of the file, however small that is.
+    const bool is_rare = holders == 0 || (holders < below && 2 * holders <= people);
+    if (is_rare && !is_chosen) {
       rare_fields.push_back(name);
       continue;
     }

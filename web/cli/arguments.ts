@@ -25,4 +25,3 @@ export const withStatus =
 
 export const examples = (...lines: string[]) =>
   `\nExamples:\n${lines.map((line) => `  crosstally ${line}`).join('\n')}`;
-

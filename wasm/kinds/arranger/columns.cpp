@@ -27,7 +27,8 @@ Strings name_segments(std::string_view name) {
 std::vector<const Field*> columns_that_may_be_cut(const HitsSpec& spec, const Schema& schema) {
   std::vector<const Field*> columns;
   const Version version = notes_of(schema).version;
-  if (version == Version::two || version == Version::three_zero || is_served(schema)) return columns;
+  if (version == Version::two || version == Version::three_zero || is_served(schema))
+    return columns;
   for (const Field& column : spec.fields) {
     const bool is_sortable = column.type != FieldType::text && !column.guessed;
     if (is_sortable && !column.has_children() && !notes_of(column).is_marked_list &&

@@ -58,8 +58,8 @@ std::string_view distinct_count(const Schema& schema) {
   return is_served(schema) ? "cardinality" : "bucket_count";
 }
 
-void add_id_count(std::string_view bound, std::size_t probe, const Json& sqon, const Field& id, const Schema& schema,
-                  Query& query) {
+void add_id_count(std::string_view bound, std::size_t probe, const Json& sqon, const Field& id,
+                  const Schema& schema, Query& query) {
   const std::size_t parts = notes_of(id).id_parts;
   for (std::size_t part = 0; part < parts; ++part) {
     Json own = sqon;
@@ -100,7 +100,8 @@ Decoded<IdCount> read_id_count(std::string_view bound, std::size_t probe, const 
     if (const auto error = results.error(alias)) return split_further(id, *error);
     const Value shown = results[alias][aggregation_name(id.name)][distinct_count(schema)];
     const auto count = masking.note_mask(shown.text()) ? 0 : shown.count();
-    if (!count) return wrong_shape(concat({"the ", distinct_count(schema), " of ", quote(id.name)}));
+    if (!count)
+      return wrong_shape(concat({"the ", distinct_count(schema), " of ", quote(id.name)}));
     if (*count >= bucket_cap && !is_served(schema)) return split_further(id, {});
     ids.at_least = std::max(ids.at_least, *count);
     ids.at_most = sum_of(ids.at_most, has_parts(id) ? masking.bounds_of(*count).most : *count);
@@ -150,7 +151,8 @@ MaybeProblem write_entity_counts(std::span<const Probe> probes, const Schema& sc
     auto filters = entity_filters(probes[i], schema);
     if (!filters) return filters.error();
     add_id_count("AtMost", i, filters->at_most, id, schema, query);
-    if (!filters->at_least.is_null()) add_id_count("AtLeast", i, filters->at_least, id, schema, query);
+    if (!filters->at_least.is_null())
+      add_id_count("AtLeast", i, filters->at_least, id, schema, query);
     needs_proof |= filters->needs_one_child;
   }
   if (needs_proof) add_one_child_proof(id, schema, query);

@@ -156,7 +156,8 @@ MaybeProblem write_hits(const Probe& probe, const Schema& schema, Query& query) 
 }
 
 Decoded<std::vector<Answer>> read_hits(const Probe& probe, const Schema& schema, const Reply& reply,
-                                       std::string_view document_type, const ReplyJudge& judge, const Masking& rules) {
+                                       std::string_view document_type, const ReplyJudge& judge,
+                                       const Masking& rules) {
   const HitsSpec& spec = *probe.hits;
   auto hits = std::make_unique<ArrangerHits>();
   if (auto failure = keep_reply(reply, *hits)) return *failure;
@@ -171,7 +172,8 @@ Decoded<std::vector<Answer>> read_hits(const Probe& probe, const Schema& schema,
   if (!total || !edges) return wrong_shape("hits.total or hits.edges");
   if (auto failure = take_rows(edges, "node", "id", "searchAfter", *hits)) return *failure;
   if (hits->rows.size() < spec.limit) {
-    hits->has_more = may_have_more(spec, hits->rows.size(), results.masking().bounds_of(*total).most, schema);
+    hits->has_more =
+        may_have_more(spec, hits->rows.size(), results.masking().bounds_of(*total).most, schema);
   }
   std::vector<Answer> answers(1);
   answers[0].count = *total;

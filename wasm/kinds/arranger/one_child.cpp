@@ -77,7 +77,8 @@ Decoded<Count> read_one_child_proof(const Field& id, const Schema& schema, const
   // Masked counts that agree prove nothing.
   const bool is_masked = static_cast<bool>(results.masking());
   if (!is_masked && sharing <= parents.value_or(0) / few) return sharing;
-  const OneChildProof next = is_masked || lists.fields[0] == &id ? OneChildProof::none : OneChildProof::by_ids;
+  const OneChildProof next =
+      is_masked || lists.fields[0] == &id ? OneChildProof::none : OneChildProof::by_ids;
   return ask_again_with([name = canonical_name(id.name), next](Schema& amended) {
     Field* field = amended.find_to_amend(name);
     if (!field) return;

@@ -93,7 +93,9 @@ void define_sizes(const Trial& trial, Query& query) {
 class Evidence {
  public:
   Evidence(const Trial& trial, const Results& results)
-      : most_buckets_(trial.most_buckets), records_(results.count(all_records)), masking_(results.masking()) {}
+      : most_buckets_(trial.most_buckets),
+        records_(results.count(all_records)),
+        masking_(results.masking()) {}
 
   void add(const Field& field, Value aggregations) {
     const Value found = aggregations[aggregation_name(field.name)];

@@ -54,17 +54,36 @@ export function addServe(program: Command): void {
     .option('-p, --port <number>', '0 takes any free port', wholeNumber(0, 65_535), usualPort)
     .option('--host <address>', 'the address to listen on', hostName, '127.0.0.1')
     .option('--name <hosts>', "the node's public names, if a proxy passes them on", hostNames)
-    .option('--origin <urls>', 'the portals that may ask, or * (default: those on this machine)', origins)
-    .option('--fields <names>', 'the fields on offer, with commas between them (default: all)', list)
-    .option('--person <field>', 'the id that tells people apart, or none (default: guessed by name)')
+    .option(
+      '--origin <urls>',
+      'the portals that may ask, or * (default: those on this machine)',
+      origins,
+    )
+    .option(
+      '--fields <names>',
+      'the fields on offer, with commas between them (default: all)',
+      list,
+    )
+    .option(
+      '--person <field>',
+      'the id that tells people apart, or none (default: guessed by name)',
+    )
     .option('--below <number>', 'hide counts of fewer people, or none (default: 5)', orNone(0, 0))
-    .option('--round-to <number>', 'round counts to its multiples, or none (default: 5)', orNone(1, 1))
+    .option(
+      '--round-to <number>',
+      'round counts to its multiples, or none (default: 5)',
+      orNone(1, 1),
+    )
     .option('--records', 'give the records too. Nothing is then hidden or rounded')
     .option('--domain <json>', 'the types of the fields, as JSON or @FILE')
     .option('--load <json>', 'how to read the file, such as {"encoding":"windows-1252"}')
     .option('--issuer <url>', 'ask for a token of this OpenID provider')
     .option('--audience <name>', 'whom such a token must be for')
-    .option('--rate <number>', 'requests a minute from one address, or none (default: 3000)', orNone(1, Infinity))
+    .option(
+      '--rate <number>',
+      'requests a minute from one address, or none (default: 3000)',
+      orNone(1, Infinity),
+    )
     .addHelpText(
       'after',
       examples(

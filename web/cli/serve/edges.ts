@@ -49,7 +49,9 @@ export function edgesOf(
   const { hits } = ask('hits', {
     sort: keys,
     reverse: reversed,
-    after: place ? { sort: place.slice(0, -1).map(fromPlace), id: String(place.at(-1)) } : undefined,
+    after: place
+      ? { sort: place.slice(0, -1).map(fromPlace), id: String(place.at(-1)) }
+      : undefined,
     offset,
     limit,
     fields: shown.map(({ name }) => name),

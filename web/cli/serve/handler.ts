@@ -107,10 +107,19 @@ export function createHandler(nodeFor: NodeChooser, options: HandlerOptions = {}
     }
     const node = await nodeFor(request);
     if (!node) {
-      throw new Refusal(401, 'The token is missing or not valid.', { 'WWW-Authenticate': 'Bearer' });
+      throw new Refusal(401, 'The token is missing or not valid.', {
+        'WWW-Authenticate': 'Bearer',
+      });
     }
     const body = method === 'POST' ? await readBody(request) : null;
-    const [reply, init] = await answerGraphql({ method, url, headers, body, raw: node, context: null });
+    const [reply, init] = await answerGraphql({
+      method,
+      url,
+      headers,
+      body,
+      raw: node,
+      context: null,
+    });
     response.writeHead(init.status, init.headers).end(reply);
   }
 

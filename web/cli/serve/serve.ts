@@ -74,11 +74,15 @@ export async function serve(path: string, options: ServeOptions): Promise<Status
     ...{ fields, below, roundTo, records },
   });
 
-  const server = createServer({ requestTimeout: slowestRequestMs, connectionsCheckingInterval: 5_000 });
+  const server = createServer({
+    requestTimeout: slowestRequestMs,
+    connectionsCheckingInterval: 5_000,
+  });
   const address = await listen(server, options);
   const isPrivate = isLoopback(address);
   const handler = createHandler(
-    async ({ headers }) => (!accepts || (await accepts(headers.authorization)) ? file.node : undefined),
+    async ({ headers }) =>
+      !accepts || (await accepts(headers.authorization)) ? file.node : undefined,
     {
       origins: options.origin,
       hostNames: options.name ?? (isPrivate ? [] : undefined),
@@ -91,7 +95,8 @@ export async function serve(path: string, options: ServeOptions): Promise<Status
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => stopping.abort());
   await print([`The node is at ${address.href}`, describeMasking(file.node)]);
   tell(...describeData(file.node));
-  if (!isPrivate && !accepts) tell('Anyone who reaches this address may ask. --issuer would ask for a token.');
+  if (!isPrivate && !accepts)
+    tell('Anyone who reaches this address may ask. --issuer would ask for a token.');
 
   await file.follow(stopping.signal, (node) => tell(...describeData(node)));
   await stop(server);

@@ -11,7 +11,8 @@ const clockToleranceSeconds = 30;
 
 function safeAddress(text: unknown, what: string): URL {
   const url = typeof text === 'string' && URL.canParse(text) ? new URL(text) : undefined;
-  if (url && (url.protocol === 'https:' || (url.protocol === 'http:' && isLoopback(url)))) return url;
+  if (url && (url.protocol === 'https:' || (url.protocol === 'http:' && isLoopback(url))))
+    return url;
   return fail(`${what} must be an https address, or the keys could be forged on their way.`);
 }
 
@@ -39,7 +40,12 @@ const isProviderFault = (cause: unknown) =>
 /** Gives a function that says whether an Authorization header holds a good token. */
 export async function createTokenCheck(issuer: string, audience: string) {
   const keys = createRemoteJWKSet(await keysAddress(issuer), { timeoutDuration: timeoutMs });
-  const rules = { issuer, audience, requiredClaims: ['exp'], clockTolerance: clockToleranceSeconds };
+  const rules = {
+    issuer,
+    audience,
+    requiredClaims: ['exp'],
+    clockTolerance: clockToleranceSeconds,
+  };
   return async (authorization = ''): Promise<boolean> => {
     const token = /^Bearer +(\S+)$/i.exec(authorization)?.[1];
     if (token === undefined) return false;

@@ -28,4 +28,3 @@ export function rangesOf(ranges: RangeArgument[]) {
         (a.from ?? -Infinity) - (b.from ?? -Infinity) || (a.to ?? Infinity) - (b.to ?? Infinity),
     );
 }
-

@@ -19,6 +19,7 @@ using ReplyJudge = std::function<MaybeFailure(Value body, const IsHarmless& is_h
 
 // `rules` are read after `judge`, which may add to them.
 Decoded<std::vector<Answer>> read_hits(const Probe& probe, const Schema& schema, const Reply& reply,
-                                       std::string_view document_type, const ReplyJudge& judge, const Masking& rules);
+                                       std::string_view document_type, const ReplyJudge& judge,
+                                       const Masking& rules);
 
 }  // namespace crosstally::arranger
