@@ -90,7 +90,7 @@ export class ServedNode {
 
   #read(query: string): DocumentNode | readonly GraphQLError[] {
     try {
-      const document = parse(query, { maxTokens: mostTokens });
+      const document = parse(query, { maxLexicalTokens: mostTokens });
       checkSize(document);
       const errors = validate(this.#schema, document);
       if (errors.length > 0) return errors;
