@@ -21,6 +21,8 @@ add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -We
                     -Wreserved-identifier -Wno-missing-field-initializers)
 
 if(EMSCRIPTEN)
+  # Even -Oz copies small functions, such as destructors, to each use: 5% of the download.
+  set(inline_only_to_shrink -inline-threshold=-20)
   add_compile_definitions(NDEBUG EMSCRIPTEN_HAS_UNBOUND_TYPE_NAMES=0)
   add_compile_options(-flto -msimd128 -fno-exceptions -fno-rtti -Wno-version-check)
 else()
@@ -41,7 +43,9 @@ function(add_folder target folder)
   set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   if(EMSCRIPTEN)
     # Emscripten maps SSE2, which Boost.JSON scans text with, to WebAssembly's SIMD.
-    target_compile_options(${name} PRIVATE "$<IF:$<BOOL:${arg_FAST}>,-O3;-msse2,-Oz>")
+    set(for_speed -O3 -msse2)
+    set(for_size -Oz -mllvm ${inline_only_to_shrink})
+    target_compile_options(${name} PRIVATE "$<IF:$<BOOL:${arg_FAST}>,${for_speed},${for_size}>")
   endif()
   target_sources(${target} PRIVATE $<TARGET_OBJECTS:${name}>)
 endfunction()
@@ -88,7 +92,8 @@ if(EMSCRIPTEN)
       ${name} PRIVATE -O3 -flto -msimd128 -fno-exceptions -fno-rtti -Wno-version-check -lembind --no-entry
       -sMODULARIZE -sENVIRONMENT=web,worker -sINCOMING_MODULE_JS_API=instantiateWasm,onAbort
       -sDYNAMIC_EXECUTION=0 -sFILESYSTEM=0 -sTEXTDECODER=2 -sSTACK_SIZE=1MB
-      -sINITIAL_HEAP=512KB -sALLOW_MEMORY_GROWTH -sABORTING_MALLOC)
+      -sINITIAL_HEAP=512KB -sALLOW_MEMORY_GROWTH -sABORTING_MALLOC
+      -Wl,-mllvm,${inline_only_to_shrink})
   endfunction()
 
   add_module(engine)

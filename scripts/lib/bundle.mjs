@@ -28,7 +28,9 @@ export async function bundle() {
     bundle: true,
     splitting: true,
     metafile: true,
-    // Not minified: Node prints the line on which an uncaught error arose. Apps minify for themselves.
+    minify: true,
+    // Node prints the line on which an uncaught error arose.
+    lineLimit: 400,
     format: 'esm',
     target: 'es2022',
   });

@@ -1,3 +1,5 @@
+import { XzReadableStream } from 'xz-decompress';
+
 /** An Emscripten module as the build embeds it. */
 export interface EmbeddedModule<Exports> {
   factory(options: {
@@ -7,7 +9,7 @@ export interface EmbeddedModule<Exports> {
     ): object;
     onAbort(cause: unknown): void;
   }): Promise<Exports>;
-  /** The wasm, gzipped, in base64. */
+  /** The wasm, compressed with xz, in base64. */
   packed: string;
 }
 
@@ -17,11 +19,8 @@ async function compile(packed: string): Promise<WebAssembly.Module> {
   const binary = atob(packed);
   const bytes = new Uint8Array(binary.length);
   for (let i = 0; i < bytes.length; i++) bytes[i] = binary.charCodeAt(i);
-  const unzip = new DecompressionStream('gzip');
-  const writer = unzip.writable.getWriter();
-  void writer.write(bytes);
-  void writer.close();
-  return WebAssembly.compile(await new Response(unzip.readable).arrayBuffer());
+  const wasm = new XzReadableStream(new Response(bytes).body as ReadableStream<Uint8Array>);
+  return WebAssembly.compile(await new Response(wasm).arrayBuffer());
 }
 
 /** Starts an instance with memory of its own. The code is compiled once. */

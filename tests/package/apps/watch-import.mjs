@@ -1,7 +1,7 @@
 // Imports the named modules and prints whatever work that did.
 const seen = [];
 const watched = [
-  [globalThis, ['fetch', 'atob', 'setTimeout', 'setInterval', 'DecompressionStream']],
+  [globalThis, ['fetch', 'atob', 'setTimeout', 'setInterval']],
   [WebAssembly, ['compile', 'instantiate', 'Module', 'Memory']],
   [console, ['log', 'warn', 'error']],
 ];
