@@ -1,4 +1,9 @@
-export { createFederation, type Federation, type Usage } from './client/federation.js';
+export {
+  createFederation,
+  type Federation,
+  type NodeFilters,
+  type Usage,
+} from './client/federation.js';
 export { CrosstallyError, type ErrorCode } from './client/errors.js';
 export {
   createQueryStore,

@@ -18,11 +18,17 @@ struct Instance {
 };
 [[clang::no_destroy]] Instance instance;
 
-// The JSON of `{nodes, replyLimit}` or `{error}`.
+// The JSON of `{nodes, entities, replyLimit}` or `{error}`.
 std::string configure(const std::string& options) {
   auto config = read_config(options, parse_page_url);
   if (!config) return dump(json_object("error", config.error().message));
   Json description = json_object("nodes", describe_nodes(*config));
+  Json& entities = description["entities"] = Json::array();
+  for (const Entity& entity : config->entities) {
+    Json& entry = entities.emplace_back(json_object("name", entity.name));
+    if (!entity.id.empty()) entry["id"] = entity.id;
+    if (!entity.label.empty()) entry["label"] = entity.label;
+  }
   description["replyLimit"] = limits::reply_bytes;
   instance.engine.emplace(std::move(*config), instance.host);
   return dump(description);

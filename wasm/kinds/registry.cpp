@@ -2,13 +2,14 @@
 
 #include <array>
 
+#include "crosstally/kinds/arranger/sqon_job.hpp"
 #include "crosstally/kinds/couchbase/fts.hpp"
 
 namespace crosstally {
 
 std::span<const BuiltInKind> built_in_kinds() {
   static const auto kinds = std::to_array<BuiltInKind>({
-      {"arranger", "graphqlUrl", create_arranger},
+      {"arranger", "graphqlUrl", create_arranger, {"sqon", create_sqon_job}},
       {"opensearch", "url", create_opensearch},
       {"elasticsearch", "url", create_opensearch},
       {"couchbase", "url", create_couchbase, {"fts", create_fts_job}},

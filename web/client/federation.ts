@@ -11,8 +11,9 @@ import { CrosstallyError } from './errors.js';
 import { inRequestOrder } from './request-order.js';
 import { watchHealth, type HealthListener } from './health.js';
 import type { Ask } from '../types/inference.js';
-import type { FederationOptions, NodeInfo } from '../types/network.js';
+import type { EntityInfo, FederationOptions, NodeInfo } from '../types/network.js';
 import type { SearchRequest, SearchResult } from '../types/search.js';
+import type { Sqon } from '../types/sqon.js';
 
 export interface Usage {
   /** The size of the engine's memory, which never shrinks. */
@@ -24,15 +25,23 @@ export interface Usage {
   requests: number;
 }
 
+export type NodeFilters = Record<string, Sqon | null>;
+
 export interface Federation {
   /** Sorted by name. */
   readonly nodes: readonly NodeInfo[];
+  readonly entities: readonly EntityInfo[];
 
   /** The union of the fields of the nodes that answer. Rejects, saying why, if none does. */
   fields(options?: CallOptions<FieldInfo[]>): Promise<FieldInfo[]>;
   query: Ask<QueryRequest, QueryResult>;
   /** A page of hits from the nodes that have `records: true`, with counts from all. */
   search: Ask<SearchRequest, SearchResult>;
+  /**
+   * By node id, the filter in each Arranger node's own names, values and units, with its fixed
+   * `filter`. Null matches everything. A node that is down or cannot express the filter is absent.
+   */
+  nodeFilters(filters: Sqon | null, options?: { signal?: AbortSignal }): Promise<NodeFilters>;
 
   /** Asks every node for its total, whatever is cached or backed off. */
   health(options?: { signal?: AbortSignal }): Promise<NodeStatus[]>;
@@ -88,11 +97,19 @@ export async function createFederation<Own extends string = never>(
 
   const federation: Federation = {
     nodes,
+    entities: engine.entities,
 
     fields: (call) =>
       engine.run('fields', {}, call, ({ fields }: { fields: FieldInfo[] }) => fields),
     query: ask('query'),
     search: ask('search'),
+    nodeFilters: (filters, call) =>
+      engine.run(
+        'sqon',
+        { filters },
+        { signal: call?.signal },
+        (report: { filters: NodeFilters }) => report.filters,
+      ),
     health: (call) =>
       engine.run('health', {}, { signal: call?.signal }, (result: QueryResult) => result.nodes),
 
@@ -115,7 +132,8 @@ export async function createFederation<Own extends string = never>(
         throw new CrosstallyError('invalid_request', `No node has the id "${nodeId}".`);
       }
       nodes.forEach((node, i) => {
-        if (nodeId === undefined || node.nodeId === nodeId) tell('retry', i);
+        if (nodeId !== undefined && node.nodeId !== nodeId) return;
+        tell('retry', i);
       });
       announce('retry');
     },

@@ -6,7 +6,7 @@ import type { CallOptions } from '../types/counts.js';
 import { CrosstallyError, messageOf, type ErrorCode } from '../client/errors.js';
 import { checkEncoding } from '../transport/data-files.js';
 import { ExternalNodes } from '../transport/external-nodes.js';
-import type { FederationOptions, NodeInfo, NodeSettings } from '../types/network.js';
+import type { EntityInfo, FederationOptions, NodeInfo, NodeSettings } from '../types/network.js';
 import { PasswordDialogGuard } from '../transport/password-dialog.js';
 import { hasXhr, pageOrigin, platform, withholdsCookies } from './platform.js';
 import { decode } from './text.js';
@@ -25,6 +25,7 @@ interface PendingRun {
 interface Description {
   error?: string;
   nodes: (NodeInfo & { settings?: NodeSettings })[];
+  entities: EntityInfo[];
   replyLimit: number;
 }
 
@@ -33,6 +34,7 @@ const later = (task: () => unknown): void => void Promise.resolve().then(task);
 
 export class Engine {
   nodes: NodeInfo[] = [];
+  entities: readonly EntityInfo[] = [];
   settings: (NodeSettings | undefined)[] = [];
   readonly externals: ExternalNodes;
   /** Called when `identity` gives another answer than it last did. */
@@ -69,7 +71,9 @@ export class Engine {
     });
     bridge.page = engine.#page();
     engine.#bridge = bridge;
-    const { error, nodes, replyLimit } = JSON.parse(bridge.configure(configuration)) as Description;
+    const { error, nodes, entities, replyLimit } = JSON.parse(
+      bridge.configure(configuration),
+    ) as Description;
     if (error) throw new CrosstallyError('invalid_config', error);
     for (const { settings, ...node } of nodes) {
       if (settings && node.kind === 'local') checkEncoding(settings);
@@ -77,6 +81,7 @@ export class Engine {
       engine.settings.push(settings);
     }
     Object.freeze(engine.nodes);
+    engine.entities = Object.freeze(entities);
     engine.#replyLimit = replyLimit;
     return engine;
   }

@@ -104,6 +104,14 @@ export interface NodeInfo {
   portalUrl?: string;
 }
 
+/** Something that a request can `count` besides records. */
+export interface EntityInfo {
+  name: string;
+  /** The field that tells them apart. */
+  id?: string;
+  label?: string;
+}
+
 export type HeaderValues = Record<string, string | null | undefined> | Headers;
 
 export type HeadersOption =
