@@ -96,7 +96,11 @@ async function compare(rows, scope) {
   const file = writeScratch(scope, 'records.csv', [columns.join(), ...lines].join('\n'));
   const index = await loadScratchIndex(opensearch.url, node);
   scope.after(() => dropIndex(opensearch.url, index));
-  const arranger = await startArranger({ opensearchUrl: opensearch.url, index });
+  const arranger = await startArranger({
+    opensearchUrl: opensearch.url,
+    index,
+    documentType: 'file',
+  });
   scope.after(arranger.stop);
   const { url, child } = await startCommand(scope, file, '--rate', 'none');
   await assertAgree(url, arranger.graphqlUrl);

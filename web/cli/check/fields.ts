@@ -129,6 +129,8 @@ function countingFindings(field: FieldInfo, node: NodeSurvey): Finding[] {
   if (!aggregation || reason || hits === 0 || typeOn(field, nodeId) !== field.type) return [];
   const about = { nodeId, field: field.name };
   if (!aggregation.exact) {
+    // A mask holds for every field, and is nothing to mend.
+    if (aggregation.causes?.every(({ code }) => code === 'masked')) return [];
     const problem = causesText(aggregation.causes, [node.status]);
     const change =
       'Its counts show as bounds. The manual, in certainty.md, says what mends each cause.';

@@ -73,7 +73,11 @@ export type Ask = <Measure extends keyof Measures>(
   question: Measures[Measure][0],
 ) => Measures[Measure][1];
 
-const rememberedBytes = 4 << 20;
+const rememberedBytes = 512 << 10;
+
+/** A short key for JSON that may be long. */
+export const digestOf = (json: string): string =>
+  createHash('sha256').update(json).digest('base64');
 
 export class Counter {
   readonly #answers = new LRUCache<string, object>({ maxSize: rememberedBytes });
@@ -103,7 +107,7 @@ export class Counter {
 
   under(sqon: unknown): Ask {
     const filter = JSON.stringify(sqon ?? null);
-    const digest = createHash('sha256').update(filter).digest('base64');
+    const digest = digestOf(filter);
     return (measure, question) => {
       const asked = JSON.stringify({ measure, ...question });
       const key = digest + asked;

@@ -67,10 +67,9 @@ async function readBody(request: IncomingMessage): Promise<string> {
 
 const answerGraphql = createGraphqlHandler<ServedNode>({
   onSubscribe({ raw: node }, parameters) {
-    const result = node.execute(parameters);
-    const status = result.data === undefined ? 400 : 200;
+    const { json, hasRun } = node.answer(parameters);
     const headers = { 'content-type': 'application/json; charset=utf-8' };
-    return [JSON.stringify(result), { status, statusText: '', headers }];
+    return [json, { status: hasRun ? 200 : 400, statusText: '', headers }];
   },
 });
 

@@ -12,7 +12,7 @@ import type { LoadSource } from '../../local/types.js';
 import { fail } from '../failure.js';
 import { aggregationFields, aggregationOf, aggregationTypes } from './aggregations.js';
 import type { AggregationArguments } from './aggregations.js';
-import { Counter, type Ask, type CounterOptions } from './counter.js';
+import { Counter, digestOf, type Ask, type CounterOptions } from './counter.js';
 import { edgesOf } from './edges.js';
 import { Allowance, checkSize, mostTokens } from './limits.js';
 
@@ -22,6 +22,7 @@ export interface NodeOptions extends Partial<CounterOptions> {
 
 const usualThreshold = 5;
 const rememberedQueryBytes = 256 << 10;
+const rememberedReplyBytes = 2 << 20;
 
 const typesOf = (fields: Field[], type: string) => `
   scalar JSON
@@ -54,6 +55,11 @@ export class ServedNode {
     maxSize: rememberedQueryBytes,
     sizeCalculation: (_, query) => query.length,
   });
+  /** Every visitor's first view is the same request. */
+  readonly #replies = new LRUCache<string, string>({
+    maxSize: rememberedReplyBytes,
+    sizeCalculation: (json) => json.length,
+  });
 
   constructor(
     readonly counter: Counter,
@@ -73,11 +79,37 @@ export class ServedNode {
     this.#extensions = this.#describeRules();
   }
 
-  execute({ query, variables, operationName }: RequestParams): ExecutionResult {
-    const extensions = this.#extensions;
-    const document = this.#documents.get(query) ?? this.#read(query);
-    if (!('kind' in document)) return { errors: document, extensions };
-    const result = executeSync({
+  /** `hasRun` is false if the request was refused whole. */
+  answer(request: RequestParams): { json: string; hasRun: boolean } {
+    let result: ExecutionResult;
+    let key = '';
+    try {
+      key = digestOf(JSON.stringify(request));
+      const known = this.#replies.get(key);
+      if (known !== undefined) return { json: known, hasRun: true };
+      result = this.#execute(request);
+    } catch (cause) {
+      // Reading a query or its variables recurses.
+      const error =
+        cause instanceof RangeError ? new GraphQLError('The request is too deep.') : cause;
+      if (!(error instanceof GraphQLError)) throw cause;
+      result = { errors: [error] };
+    }
+    const json = JSON.stringify({ ...result, extensions: this.#extensions });
+    if (!result.errors) this.#replies.set(key, json);
+    return { json, hasRun: result.data !== undefined };
+  }
+
+  #execute({ query, variables, operationName }: RequestParams): ExecutionResult {
+    let document = this.#documents.get(query);
+    if (!document) {
+      document = parse(query, { maxLexicalTokens: mostTokens });
+      checkSize(document);
+      const errors = validate(this.#schema, document);
+      if (errors.length > 0) return { errors };
+      this.#documents.set(query, document);
+    }
+    return executeSync({
       schema: this.#schema,
       document,
       operationName,
@@ -85,23 +117,6 @@ export class ServedNode {
       rootValue: this.#root,
       contextValue: new Allowance(),
     });
-    return { ...result, extensions };
-  }
-
-  #read(query: string): DocumentNode | readonly GraphQLError[] {
-    try {
-      const document = parse(query, { maxLexicalTokens: mostTokens });
-      checkSize(document);
-      const errors = validate(this.#schema, document);
-      if (errors.length > 0) return errors;
-      this.#documents.set(query, document);
-      return document;
-    } catch (cause) {
-      // The parser recurses, so a query can be too deep for it.
-      if (cause instanceof RangeError) return [new GraphQLError('The request is too deep.')];
-      if (cause instanceof GraphQLError) return [cause];
-      throw cause;
-    }
   }
 
   /** A filter that is refused once is not read again for each field. */
