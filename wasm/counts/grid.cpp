@@ -27,6 +27,14 @@ bool has_exact_edges(const Interval& interval) {
   return interval.width == std::floor(interval.width) || leading_bits == std::floor(leading_bits);
 }
 
+bool is_made_of(const Interval& wide, const Interval& fine) {
+  if (wide.calendar == Calendar::none) {
+    return fine.calendar == Calendar::none && std::fmod(wide.width, fine.width) == 0;
+  }
+  return fine.width == day_ms || fine.calendar == Calendar::day || fine == wide ||
+         (fine.calendar == Calendar::month && wide.calendar == Calendar::year);
+}
+
 double index_of_start(const Interval& interval, double start) {
   if (interval.calendar != Calendar::none) return calendar_index(start, interval.calendar);
   return std::round(start / interval.width);

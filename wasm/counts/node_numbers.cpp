@@ -12,13 +12,28 @@ constexpr double most_counted_buckets = 1'500;
 // With this few buckets, counting each is cheaper than a list of all their days.
 constexpr double few_buckets = 12;
 constexpr double most_days = 20'000;
+// A grid of this many buckets still serves when a filter leaves a twentieth of the range.
+constexpr double grid_buckets = 500;
+
+Interval interval_of(const Probe& histogram) { return {histogram.interval, histogram.calendar}; }
+
+// The indices of the buckets that may hold these values.
+std::vector<double> buckets_over(const Stats& values, const Interval& interval) {
+  // Rounding may put an extreme value in the next bucket out.
+  const int margin = has_exact_edges(interval) ? 0 : 1;
+  std::vector<double> indices(static_cast<std::size_t>(bucket_span(interval, values) + 2 * margin));
+  double index = bucket_index(interval, values.min) - margin;
+  for (double& each : indices) each = index++;
+  return indices;
+}
 
 }  // namespace
 
 NodeNumbers::NodeNumbers(CohortPtr cohort, const AggregationSpec& spec)
     : cohort_(std::move(cohort)),
       spec_(&spec),
-      field_(cohort_->source().vocabulary().find(spec.field)) {
+      field_(cohort_->source().vocabulary().find(spec.field)),
+      memory_(cohort_->source().memory()) {
   if (!is_available()) {
     cohort_->source().note_lacking(spec.field);
     return;
@@ -29,6 +44,7 @@ NodeNumbers::NodeNumbers(CohortPtr cohort, const AggregationSpec& spec)
     stats_ = cohort_->source().ask_optional(
         {.measure = Measure::stats, .scope = measured_->scope(), .field = field_.field->name});
   }
+  if (spec.histogram && memory_) ask_ahead();
   if (!spec.ranges) return;
   // A range is counted by the very filter that selects it, so any bound will do.
   for (const RangeSpec& range : *spec.ranges) ranges_.push_back(cohort_->count(range.filter));
@@ -52,20 +68,29 @@ bool NodeNumbers::has_exact_stats() const {
          measured_->lost_at_most() == 0;
 }
 
+bool NodeNumbers::is_single_valued() const {
+  return has_exact_stats() && stats().count + missing().most == cohort_->size().bounds().least;
+}
+
 NodeNumbers::Method NodeNumbers::method_for(const Interval& interval) const {
+  // A node's own histogram would lack the records that also hold a code.
+  if (measured_->lost_at_most() > 0) return Method::by_counting;
+  return method_for(interval, stats(), !is_single_valued());
+}
+
+NodeNumbers::Method NodeNumbers::method_for(const Interval& interval, const Stats& values,
+                                            bool has_lists) const {
   // A node's own histogram counts records, or the children of a nested field.
   if (cohort_->is_by_id() || field_.field->has_children()) return Method::by_counting;
-  // Its edges would be in the node's unit, and it would lack the records that also hold a code.
-  if (field_.converts() || measured_->lost_at_most() > 0) return Method::by_counting;
+  // Its edges would be in the node's unit.
+  if (field_.converts()) return Method::by_counting;
   // It would also put 0.3 in the bucket from 0.2, as 0.3 / 0.1 falls short of 3.
   if (!has_exact_edges(interval)) return Method::by_counting;
   if (interval.calendar == Calendar::none || node().can.calendar) return Method::native;
   if (interval.calendar == Calendar::day) return Method::from_days;
   // Adding up days would count twice a record with two dates in one month.
-  const bool is_single_valued =
-      has_exact_stats() && stats().count + missing().most == cohort_->size().bounds().least;
-  const bool has_few_days = bucket_span({.calendar = Calendar::day}, stats()) <= most_days;
-  return is_single_valued && has_few_days && bucket_span(interval, stats()) > few_buckets
+  const bool has_few_days = bucket_span({.calendar = Calendar::day}, values) <= most_days;
+  return !has_lists && has_few_days && bucket_span(interval, values) > few_buckets
              ? Method::from_days
              : Method::by_counting;
 }
@@ -75,31 +100,95 @@ double NodeNumbers::affordable_buckets(const Interval& interval) const {
   return is_counted ? most_counted_buckets : static_cast<double>(limits::histogram_buckets);
 }
 
+Probe NodeNumbers::list_probe(ScopePtr scope, const Interval& interval) const {
+  const bool is_native = interval.calendar == Calendar::none || node().can.calendar;
+  const Interval sent = is_native ? interval : Interval{.width = day_ms};
+  return {.measure = Measure::histogram,
+          .scope = std::move(scope),
+          .field = field_.field->name,
+          .interval = sent.width,
+          .calendar = sent.calendar};
+}
+
+// The interval follows from the stats, so a histogram that waited for them would take two rounds.
+void NodeNumbers::ask_ahead() {
+  // A mask would blur a fine grid, and each count of entities is costly.
+  if (node().masking || cohort_->is_by_id() || field_.field->guessed) return;
+  expected_ = ExpectedRange::find(*memory_, spec_->field, field_);
+  if (!expected_) return;
+  const Stats& values = expected_->values();
+  const bool is_automatic = *spec_->histogram == Interval{};
+  const Interval likely = is_automatic ? expected_->usual_interval() : *spec_->histogram;
+  const bool has_likely = likely != Interval{};
+  // Where a record may be in two buckets, they cannot be added up to wider ones.
+  const Interval grid = is_automatic && !(has_likely && expected_->has_lists())
+                            ? round_interval(values, grid_buckets, field_.type, is_integral())
+                            : likely;
+  // A node without calendars lists days for every grid, so the likely interval tells if that pays.
+  const bool is_short = grid.calendar == Calendar::day;
+  const Method method =
+      method_for(has_likely && !is_short ? likely : grid, values, expected_->has_lists());
+  Source& source = cohort_->source();
+  if (method != Method::by_counting) {
+    if (bucket_span(grid, values) > grid_buckets) return;
+    source.ask_ahead(1, [&] {
+      const Filter expected = expected_->without_outliers(spec_->field);
+      grid_ = source.ask_optional(list_probe(source.narrow(measured_->scope(), expected), grid));
+    });
+  } else if (has_likely && bucket_span(likely, values) <= grid_buckets) {
+    const std::vector<double> indices = buckets_over(values, likely);
+    source.ask_ahead(indices.size(), [&] {
+      for (const double index : indices)
+        cohort_->count(histogram_filter(spec_->field, likely, index));
+    });
+  }
+}
+
+// Whether this round's answers prove that the grid adds up to the histogram at this interval.
+bool NodeNumbers::can_use_grid(const Interval& interval) const {
+  const Answer* answer = grid_ ? grid_->answer() : nullptr;
+  if (!answer || !answer->has_exact_counts() || !has_exact_stats()) return false;
+  const Interval fine = interval_of(grid_->probe);
+  if (!expected_->holds(stats()) || !has_exact_edges(interval) || !is_made_of(interval, fine))
+    return false;
+  Count listed = 0;
+  for (const Bucket bucket : answer->buckets) listed = sum_of(listed, bucket.count);
+  if (is_single_valued()) return listed == stats().count;
+  const bool is_same =
+      fine == interval || (fine.width == day_ms && interval.calendar == Calendar::day);
+  return is_same && sum_of(listed, missing().most) >= cohort_->size().bounds().least;
+}
+
+// A later round may show values that the grid leaves out, before the job has asked for more.
+bool NodeNumbers::is_list_outdated() const {
+  return list_ && list_ == grid_ && !can_use_grid(interval_);
+}
+
 void NodeNumbers::ask_histogram(const Interval& interval) {
   if (stats().count == 0) return;
+  const bool uses_grid = can_use_grid(interval);
+  if (uses_grid) {
+    expected_->keep(*memory_, spec_->field);
+  } else if (memory_ && has_exact_stats()) {
+    const Interval automatic = *spec_->histogram == Interval{} ? interval : Interval{};
+    ExpectedRange::learn(*memory_, spec_->field, stats(), !is_single_valued(), automatic);
+  }
   Source& source = cohort_->source();
   const Method method = method_for(interval);
-  const bool is_counted = method == Method::by_counting;
-  if (std::exchange(interval_, interval) != interval || is_counted == (list_ != nullptr)) {
+  const bool is_counted = !uses_grid && method == Method::by_counting;
+  const bool has_other_list = list_ && (list_ == grid_) != uses_grid;
+  if (std::exchange(interval_, interval) != interval || is_counted == (list_ != nullptr) ||
+      has_other_list) {
     if (list_) source.drop(std::exchange(list_, nullptr));
     counted_.clear();
   }
   if (!is_counted) {
     if (list_) return;
-    const Interval sent = method == Method::native ? interval : Interval{.width = day_ms};
-    list_ = source.ask_optional({.measure = Measure::histogram,
-                                 .scope = measured_->scope(),
-                                 .field = field_.field->name,
-                                 .interval = sent.width,
-                                 .calendar = sent.calendar});
+    list_ =
+        source.ask_optional(uses_grid ? grid_->probe : list_probe(measured_->scope(), interval));
     return;
   }
-  // Rounding may put an extreme value in the next bucket out.
-  const int margin = has_exact_edges(interval) ? 0 : 1;
-  const double first = bucket_index(interval, stats().min) - margin;
-  const int buckets = static_cast<int>(bucket_span(interval, stats())) + 2 * margin;
-  for (int i = 0; i < buckets; ++i) {
-    const double index = first + i;
+  for (const double index : buckets_over(stats(), interval)) {
     if (counted_.contains(index)) continue;
     counted_.emplace(index, cohort_->count(histogram_filter(spec_->field, interval, index)));
   }
@@ -109,10 +198,13 @@ std::map<double, Bounds> NodeNumbers::answered_buckets() const {
   std::map<double, Bounds> buckets;
   for (const auto& [index, count] : counted_) buckets[index] = count.bounds();
   if (!list_ || !list_->answer()) return buckets;
+  const Interval sent = interval_of(list_->probe);
   for (const Bucket bucket : list_->answer()->buckets) {
     const Bounds count = list_->answer()->bounds_of(bucket.count);
     if (bucket.count == 0 && !list_->answer()->masking) continue;
-    buckets[index_of_start(interval_, parse_number(bucket.key).value_or(0))] += count;
+    const double index = index_of_start(sent, parse_number(bucket.key).value_or(0));
+    buckets[sent == interval_ ? index : bucket_index(interval_, bucket_start(sent, index))] +=
+        count;
   }
   return buckets;
 }
@@ -120,7 +212,7 @@ std::map<double, Bounds> NodeNumbers::answered_buckets() const {
 KnownHistogram NodeNumbers::histogram(const Interval& interval, Causes& causes) const {
   if (!is_available() || (has_exact_stats() && stats().count == 0)) return {};
   const Count total = cohort_->size().bounds().most;
-  if (interval_ != interval) {
+  if (interval_ != interval || is_list_outdated()) {
     // Without stats the histogram is never asked for, and their cause stands for it.
     if (stats().count > 0) causes.add(cause::pending, node());
     return {.unlisted_at_most = total};
@@ -160,6 +252,7 @@ bool NodeNumbers::is_contradicted() const {
 }
 
 bool NodeNumbers::is_histogram_contradicted() const {
+  if (is_list_outdated()) return false;
   std::map<double, Bounds> buckets = answered_buckets();
   const bool has_list = list_ && list_->answer() && list_->answer()->undercount == 0;
   const auto is_exact = [](const auto& entry) { return entry.second.is_exact(); };

@@ -11,6 +11,14 @@ constexpr std::size_t ordinary_head = 1'001;
 constexpr std::size_t most_recounts = 150;
 // Stays under the 1,024 clauses of a node's query, even if every value needs its own.
 constexpr std::size_t most_values_in_lookup = 500;
+// The views that the cache can still answer although their winners were looked up ahead.
+constexpr std::size_t most_remembered_lookups = 200;
+
+auto find_used_lookup(const NodeMemory& memory, std::string_view field, const Scope& scope) {
+  return std::ranges::find_if(memory.used_lookups, [&](const NodeMemory::Lookup& used) {
+    return used.field == field && used.scope == scope.fingerprint;
+  });
+}
 
 // Nodes ignore case in ASCII only, so any other character is matched by `?` and checked by us.
 std::string containing_glob(std::string_view text) {
@@ -24,7 +32,10 @@ std::string containing_glob(std::string_view text) {
 }  // namespace
 
 NodeValues::NodeValues(CohortPtr cohort, const AggregationSpec& spec)
-    : cohort_(std::move(cohort)), spec_(&spec), field_(source().vocabulary().find(spec.field)) {
+    : cohort_(std::move(cohort)),
+      spec_(&spec),
+      field_(source().vocabulary().find(spec.field)),
+      memory_(spec.selects_values() ? nullptr : source().memory()) {
   if (!field_.can_list) {
     source().note_lacking(spec.field);
     return;
@@ -51,6 +62,43 @@ NodeValues::NodeValues(CohortPtr cohort, const AggregationSpec& spec)
   const bool wants_head = spec.top > 0 && !spec.cardinality;
   const std::size_t head = 10 * spec.top + 100;
   ask_list(!wants_head ? 0 : field_.is_single_valued ? head : std::max(head, ordinary_head));
+  if (wants_head && memory_ && !cohort_->is_by_id()) look_up_ahead();
+}
+
+// A click seldom changes which values lead, so their counts may prove the top in the first round.
+void NodeValues::look_up_ahead() {
+  const auto used = find_used_lookup(*memory_, spec_->field, *cohort_->scope());
+  const auto leading = memory_->leading_values.find(spec_->field);
+  if (leading == memory_->leading_values.end()) return;
+  const Strings& values = used == memory_->used_lookups.end() ? leading->second : used->values;
+  source().ask_ahead(1, [&] { lookup_ahead_ = ask_lookup(values); });
+}
+
+// Only values that this node has shown: another's may be known only to a user who has signed out.
+void NodeValues::remember_leaders() const {
+  std::set<std::string_view> leading;
+  for (const Bucket bucket : list()->answer()->buckets) {
+    if (leading.size() == 3 * spec_->top + 20) break;
+    if (bucket.key != missing_key) leading.insert(bucket.key);
+  }
+  for (const Question* lookup : lookups_) {
+    if (!lookup->answer()) return;
+    for (const Bucket bucket : lookup->answer()->buckets) {
+      if (needed_.contains(bucket.key)) leading.insert(bucket.key);
+    }
+  }
+  if (std::ranges::includes(leading, needed_, std::less<std::string_view>()) &&
+      leading.size() <= most_values_in_lookup) {
+    memory_->leading_values[spec_->field].assign(leading.begin(), leading.end());
+  }
+}
+
+void NodeValues::remember_use_ahead() const {
+  auto& used = memory_->used_lookups;
+  const Scope& scope = *cohort_->scope();
+  if (find_used_lookup(*memory_, spec_->field, scope) != used.end()) return;
+  used.push_front({spec_->field, scope.fingerprint, lookup_ahead_->probe.only});
+  if (used.size() > most_remembered_lookups) used.pop_back();
 }
 
 void NodeValues::ask_list(std::size_t limit) {
@@ -237,6 +285,7 @@ void NodeValues::explain(Causes& causes) const {
 }
 
 void NodeValues::refine() {
+  if (memory_ && list() && !needed_.empty()) remember_leaders();
   if (!field_.changes_values() || !list() || list()->answer()->is_cut()) return;
   Strings overlapping;
   for (const auto& [value, count] : listed_counts(*list()->answer(), {})) {
@@ -287,10 +336,19 @@ void NodeValues::look_up(Strings values) {
   }
   if (values.empty()) return;
   sort_unique(values);
+  needed_.insert(values.begin(), values.end());
+  if (lookup_ahead_ && lookup_ahead_->answer() &&
+      std::ranges::includes(lookup_ahead_->probe.only, values)) {
+    values = lookup_ahead_->probe.only;
+    remember_use_ahead();
+  }
+  lookups_.push_back(ask_lookup(std::move(values)));
+}
+
+const Question* NodeValues::ask_lookup(Strings values) const {
   const Filter holders = both(search_, leaf(Op::terms, spec_->field, values));
-  lookups_.push_back(cohort_->ask_list(
-      {.measure = Measure::terms, .field = field_.field->name, .only = std::move(values)},
-      holders));
+  return cohort_->ask_list(
+      {.measure = Measure::terms, .field = field_.field->name, .only = std::move(values)}, holders);
 }
 
 }  // namespace crosstally

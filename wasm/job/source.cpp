@@ -6,6 +6,9 @@
 namespace crosstally {
 namespace {
 
+// Each may cost the node a search, and the first counts wait for them all.
+constexpr std::size_t most_questions_ahead = 32;
+
 // About what a filter takes, as a tree and in a request's body. The same in every build.
 std::size_t bytes_to_plan(const Filter& filter) {
   constexpr std::size_t per_clause = 400;
@@ -67,8 +70,10 @@ Question& Source::add_asker(Probe probe) {
       question.result = std::make_shared<QuestionResult>(QuestionResult{.answer = Answer{}});
     } else {
       for_node_.push_back(&question);
+      if (is_asking_ahead_) ahead_.push_back(&question);
     }
   }
+  if (is_asking_ahead_) return question;
   ++question.askers;
   demand_ = std::max(demand_, Demand::answers);
   return question;
@@ -79,6 +84,21 @@ const Question* Source::ask(Probe probe) {
   question.is_optional = false;
   if (question.failure()) question.result = nullptr;
   return &question;
+}
+
+void Source::ask_ahead(std::size_t questions, const std::function<void()>& ask) {
+  if (!memory() || memory_->has_failed_ahead || problem_) return;
+  // Each question holds a copy of the filter.
+  if (ahead_.size() + questions > most_questions_ahead ||
+      planned_bytes_ > room_ / most_questions_ahead) {
+    return;
+  }
+  const std::size_t planned_bytes = planned_bytes_;
+  is_asking_ahead_ = true;
+  ask();
+  is_asking_ahead_ = false;
+  planned_bytes_ = planned_bytes;
+  problem_.reset();
 }
 
 void Source::drop(const Question* question) {
@@ -95,8 +115,11 @@ void Source::fail(Problem problem) {
   if (!problem_) problem_ = std::move(problem);
 }
 
-void Source::restart(std::shared_ptr<const Schema> schema, const NetworkTypes& types) {
+void Source::restart(std::shared_ptr<const Schema> schema, const NetworkTypes& types,
+                     NodeMemory* memory) {
   forget_questions();
+  memory_ = memory;
+  is_starting_ = true;
   schema_ = std::move(schema);
   vocabulary_.emplace(*node_, *schema_, types);
   lacking_.clear();
@@ -111,6 +134,7 @@ void Source::restart(std::shared_ptr<const Schema> schema, const NetworkTypes& t
 
 void Source::forget_questions() {
   for_node_.clear();
+  ahead_.clear();
   by_key_.clear();
   demand_ = Demand::nothing;
   scopes_.clear();
@@ -121,6 +145,12 @@ Questions Source::questions() const {
   Questions asked = for_node_;
   std::erase_if(asked, [](const Question* question) { return question->askers == 0; });
   return asked;
+}
+
+Questions Source::questions_ahead() const {
+  Questions ahead = is_starting_ ? ahead_ : Questions();
+  std::erase_if(ahead, [](const Question* question) { return question->askers > 0; });
+  return ahead;
 }
 
 void Source::forget_dropped_answers() {

@@ -66,6 +66,7 @@ void NodeClient::end_session() {
 void NodeClient::forget_answers(Session& session) {
   cache_.forget(session.id);
   session.failing_measures.clear();
+  session.memory = {};
   for (const auto& open : std::exchange(session.open_rounds, {})) {
     if (const RoundPtr round = open.lock()) round->is_shared = false;
   }

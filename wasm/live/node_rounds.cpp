@@ -34,6 +34,7 @@ void NodeRun::ask_round(Source::Demand demand, double now) {
     (is_never_asked_again(question) ? kept : asked_).push_back(question);
   }
   if (asked_.empty() || (unanswered.empty() && !is_second_try)) {
+    source_.end_start();
     has_answered_ = true;
     awaited_ = nullptr;
     return enter(State::idle, now);
@@ -54,8 +55,7 @@ void NodeRun::ask_round(Source::Demand demand, double now) {
     return take_results(now);
   }
   has_joined_ = round != nullptr;
-  awaited_ = round ? std::move(round)
-                   : client_.start_round(session_, source_.schema(), asked_, kept, terms(now));
+  awaited_ = round ? std::move(round) : start_round(kept, now);
   awaited_->deadline = std::max(awaited_->deadline, deadline_);
   poll_round(now);
 }
@@ -82,6 +82,12 @@ RoundPtr NodeRun::find_round(bool is_second_try, double now) {
   return NodeClient::find_open_round(*session_, asked_);
 }
 
+RoundPtr NodeRun::start_round(const Questions& kept, double now) {
+  Questions sent = asked_;
+  std::ranges::copy(source_.questions_ahead(), std::back_inserter(sent));
+  return client_.start_round(session_, source_.schema(), sent, kept, terms(now));
+}
+
 void NodeRun::poll_round(double now) {
   if (!awaited_->is_over()) return;
   // Recovery may let go of the round.
@@ -103,6 +109,20 @@ void NodeRun::poll_round(double now) {
   take_results(now);
 }
 
+// A round that another run started may lack them.
+void NodeRun::take_results_ahead(const Round& round) {
+  for (Question* question : source_.questions_ahead()) {
+    const auto found = round.results.find(question->key);
+    if (found == round.results.end()) continue;
+    if (found->second->failure) {
+      session_->memory.has_failed_ahead = true;
+    } else {
+      question->result = found->second;
+    }
+  }
+  source_.end_start();
+}
+
 // Replaces the answers, all at once.
 void NodeRun::take_results(double now) {
   const RoundPtr round = std::exchange(awaited_, nullptr);
@@ -114,6 +134,7 @@ void NodeRun::take_results(double now) {
   if (!asks_only_more_hits_) {
     moment_ = round;
     source_.forget_dropped_answers();
+    take_results_ahead(*round);
     source_.set_answers_are_second_try(round->is_second_try);
   }
 

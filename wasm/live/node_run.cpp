@@ -162,9 +162,11 @@ void NodeRun::plan(double now) {
   problem_.reset();
   has_answered_ = false;
   asked_.clear();
-  source_.restart(schema_, run_.types);
+  // What one user's answers suggest must not show in another's requests.
+  source_.restart(schema_, run_.types, session_->is_user_unknown ? nullptr : &session_->memory);
   run_.job->start(source_);
   if (dispatch(now)) return;
+  source_.end_start();
   has_answered_ = true;
   enter(State::idle, now);
 }

@@ -14,6 +14,9 @@ double bucket_start(const Interval& interval, double index);
 // Whether a double holds every edge exactly, as with 0.25 but not with 0.1.
 bool has_exact_edges(const Interval& interval);
 
+// Whether each bucket of `wide` is made of whole buckets of `fine`.
+bool is_made_of(const Interval& wide, const Interval& fine);
+
 // The bucket that a node's histogram names by its start.
 double index_of_start(const Interval& interval, double start);
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "crosstally/counts/cohort.hpp"
-#include "crosstally/counts/grid.hpp"
+#include "crosstally/counts/expected_range.hpp"
 #include "crosstally/counts/measured_records.hpp"
 
 namespace crosstally {
@@ -48,7 +48,13 @@ class NodeNumbers {
 
  private:
   enum class Method : std::uint8_t { native, from_days, by_counting };
+  Method method_for(const Interval& interval, const Stats& values, bool has_lists) const;
   Method method_for(const Interval& interval) const;
+  Probe list_probe(ScopePtr scope, const Interval& interval) const;
+  void ask_ahead();
+  bool can_use_grid(const Interval& interval) const;
+  bool is_list_outdated() const;
+  bool is_single_valued() const;
   bool has_exact_stats() const;
   Bounds within_total(Bounds count) const;
   std::map<double, Bounds> answered_buckets() const;
@@ -67,6 +73,12 @@ class NodeNumbers {
   Interval interval_;
   const Question* list_ = nullptr;
   std::map<double, AskedCount> counted_;
+
+  NodeMemory* memory_;  // null inside a group
+  std::optional<ExpectedRange> expected_;
+  // A histogram of the expected range that was asked ahead. It becomes `list_` if the stats show
+  // that the wanted one can be added up from it.
+  const Question* grid_ = nullptr;
 };
 
 }  // namespace crosstally

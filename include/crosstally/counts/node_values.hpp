@@ -37,6 +37,10 @@ class NodeValues final : public ValueCounter {
 
   Source& source() const { return cohort_->source(); }
   void ask_list(std::size_t limit);
+  const Question* ask_lookup(Strings values) const;
+  void look_up_ahead();
+  void remember_leaders() const;
+  void remember_use_ahead() const;
   void recount(std::string_view value);
   void count_mapped_values();
   std::optional<std::string_view> network_value(std::string_view stored) const;
@@ -55,6 +59,9 @@ class NodeValues final : public ValueCounter {
 
   std::vector<const Question*> lists_;  // each longer than the last
   std::vector<const Question*> lookups_;
+  std::set<std::string, std::less<>> needed_;  // the values that had to be looked up
+  NodeMemory* memory_;                         // null inside a group
+  const Question* lookup_ahead_ = nullptr;     // of the values that led in the last view
   std::map<std::string, AskedCount, std::less<>> recounts_;
   std::optional<AskedCount> unmapped_;
   mutable std::set<std::string> changed_values_;  // holds the text of `network_value`

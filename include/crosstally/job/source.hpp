@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "crosstally/job/node_memory.hpp"
 #include "crosstally/translate/vocabulary.hpp"
 
 namespace crosstally {
@@ -73,6 +74,15 @@ class Source {
   // happens once in a run, and not for answers that were a second try already.
   bool ask_again();
 
+  // Null once the node has answered, and where nothing may be remembered. It outlasts the job's
+  // questions.
+  NodeMemory* memory() const { return is_starting_ ? memory_ : nullptr; }
+  // Lets `ask` put this many questions that the job expects to need later, unless too many have
+  // been put. They go along if the first round has to be sent, and never cause a round or a
+  // failure. One that was answered is forgotten in the next round, unless the job asks it in
+  // earnest before.
+  void ask_ahead(std::size_t questions, const std::function<void()>& ask);
+
   void note_lacking(std::string_view field) { lacking_.emplace_back(field); }
   // Fails this node, or with `invalid_request` the whole request.
   void fail(Problem problem);
@@ -82,13 +92,17 @@ class Source {
   // What the job has asked for since the driver last looked.
   enum class Demand : std::uint8_t { nothing, answers, second_try };
 
-  // Forgets all questions. `types` must outlive the source.
-  void restart(std::shared_ptr<const Schema> schema, const NetworkTypes& types);
+  // Forgets all questions. `types` must outlive the source, and `memory` the questions.
+  void restart(std::shared_ptr<const Schema> schema, const NetworkTypes& types,
+               NodeMemory* memory = nullptr);
+  void end_start() { is_starting_ = false; }
   const std::shared_ptr<const Schema>& schema() const { return schema_; }
   void forget_questions();
   Demand take_demand() { return std::exchange(demand_, Demand::nothing); }
   // Those that only the node can answer, in the order asked.
   Questions questions() const;
+  // Those that were only asked ahead. None once the node has answered.
+  Questions questions_ahead() const;
   void forget_dropped_answers();
   void set_answers_are_second_try(bool are) { answers_are_second_try_ = are; }
   bool has_seen_contradiction() const { return has_seen_contradiction_; }
@@ -110,6 +124,10 @@ class Source {
   std::map<std::string_view, ScopePtr> scopes_;  // by fingerprint
   std::map<std::string, Question, std::less<>> by_key_;
   Questions for_node_;
+  NodeMemory* memory_ = nullptr;
+  bool is_starting_ = false;
+  bool is_asking_ahead_ = false;
+  Questions ahead_;
   Demand demand_ = Demand::nothing;
   bool answers_are_second_try_ = false;
   bool has_seen_contradiction_ = false;

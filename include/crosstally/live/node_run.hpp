@@ -90,7 +90,9 @@ class NodeRun {
   // In node_rounds.cpp.
   void ask_round(Source::Demand demand, double now);
   RoundPtr find_round(bool is_second_try, double now);
+  RoundPtr start_round(const Questions& kept, double now);
   void poll_round(double now);
+  void take_results_ahead(const Round& round);
   void take_results(double now);
 
   void recover_or_fail(const FailedRequest& failed, double now);

@@ -21,6 +21,8 @@ struct Session {
   double discovered_at = 0;
   std::optional<double> discovery_date;
 
+  NodeMemory memory;
+
   // What other runs may join.
   std::weak_ptr<Round> discovery;
   std::vector<std::weak_ptr<Round>> open_rounds;

@@ -68,6 +68,15 @@ class ChangingNode {
     if (filter["op"] == "terms") {
       return is_among(record[filter["field"].get<std::string>()], filter["values"]);
     }
+    if (filter["op"] == "range") {
+      const double n = record["n"];
+      return n >= filter.value("gte", -HUGE_VAL) && n > filter.value("gt", -HUGE_VAL) &&
+             n <= filter.value("lte", HUGE_VAL) && n < filter.value("lt", HUGE_VAL);
+    }
+    if (filter["op"] == "not") {
+      return std::ranges::none_of(filter["children"],
+                                  [&](const Json& child) { return matches(record, child); });
+    }
     REQUIRE(filter["op"] == "and");
     return std::ranges::all_of(filter["children"],
                                [&](const Json& child) { return matches(record, child); });
