@@ -3,7 +3,7 @@ import { createRandom } from '../../support/random.mjs';
 import { assertSame, median, race, timed } from './timing.mjs';
 
 /** Arranger's own federated search, through its server. */
-async function askHub(hubUrl, names, filters) {
+export async function askHub(hubUrl, names, filters) {
   const selection = names.map((name) => `${name}{bucket_count buckets{key doc_count}}`).join(' ');
   const query = `query($filters:JSONObject){network(filters:$filters){aggregations{${selection}}}}`;
   const response = await fetch(hubUrl, {
@@ -16,7 +16,7 @@ async function askHub(hubUrl, names, filters) {
   return data.network.aggregations;
 }
 
-const ranked = (buckets) =>
+export const ranked = (buckets) =>
   buckets.toSorted((a, b) => b.doc_count - a.doc_count || (a.key < b.key ? -1 : 1));
 
 /** Counts the bytes and rounds of one query. A round starts when no request is in flight. */
@@ -76,7 +76,7 @@ export async function timeTop({ network, hubUrl }, field) {
 }
 
 /** A first view and 16 clicks, of which every third unticks the one before. */
-function browsingRun(facets, seed) {
+export function browsingRun(facets, seed) {
   const { int } = createRandom(seed);
   const unused = [...facets];
   const states = [null];
