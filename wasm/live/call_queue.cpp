@@ -17,9 +17,8 @@ bool waits_for_essentials(const PendingCall& call, const Round& round) {
 
 }  // namespace
 
-PendingCall* CallQueue::find(Ticket ticket) {
-  const auto found =
-      std::ranges::find_if(calls_, [&](const PendingCall& call) { return call.awaits(ticket); });
+PendingCall* CallQueue::find(const std::function<bool(const PendingCall&)>& is_wanted) {
+  const auto found = std::ranges::find_if(calls_, is_wanted);
   return found == calls_.end() ? nullptr : &*found;
 }
 

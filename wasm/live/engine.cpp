@@ -36,6 +36,7 @@ void Engine::start(RunId id, std::string_view operation, std::string_view reques
   auto caller = read_caller(caller_json);
   if (!caller) return host.reject(id, caller.error());
   RunContext context{id, config_, host, std::move(*job), std::move(*caller)};
+  if (operation == "query") context.query = request;
   if (has(request, "__")) {
     context.read_again = [this, name = std::string(operation),
                           text = std::string(request)](const Strings& whole_names) {

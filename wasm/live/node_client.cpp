@@ -106,6 +106,16 @@ RoundPtr NodeClient::discover(const SessionPtr& session, const RoundTerms& terms
   return round;
 }
 
+RoundPtr NodeClient::send_guess(const SessionPtr& session, std::vector<Call> calls,
+                                const RoundTerms& terms) {
+  RoundPtr round = new_round(*session, terms);
+  if (round->failure || calls.empty()) return nullptr;
+  session->guess = round;
+  for (Call& call : calls)
+    queue_.add(PendingCall::guess(endpoint_, session, round, std::move(call)));
+  return round;
+}
+
 RoundPtr NodeClient::find_open_round(Session& session, const Questions& questions) {
   std::erase_if(session.open_rounds, [](const std::weak_ptr<Round>& open) {
     return open.expired() || open.lock()->is_over();
@@ -122,6 +132,7 @@ RoundPtr NodeClient::start_round(const SessionPtr& session, std::shared_ptr<cons
   RoundPtr round = new_round(*session, terms);
   if (round->failure) return round;
   round->schema = std::move(schema);
+  round->guess = terms.guess;
   round->is_shared = can_share(*session, terms);
   if (round->is_shared) session->open_rounds.emplace_back(round);
   for (const Question* question : kept) round->results.emplace(question->key, question->result);
@@ -141,7 +152,18 @@ RoundPtr NodeClient::start_round(const SessionPtr& session, std::shared_ptr<cons
     round->results.emplace(question->key, std::move(result));
   }
   for (CallItems& group : groups) queue_calls(session, round, std::move(group), terms.now);
+  read_held_replies(round, terms.now);
   return round;
+}
+
+void NodeClient::read_held_replies(const RoundPtr& round, double now) {
+  const auto is_held = [&](const PendingCall& call) {
+    return call.state() == PendingCall::State::held && call.round() == round;
+  };
+  while (PendingCall* held = queue_.find(is_held)) {
+    held->read_held_reply(now);
+    finish_if_over(*held, round, now);
+  }
 }
 
 void NodeClient::queue_calls(const SessionPtr& session, const RoundPtr& round, CallItems items,
@@ -171,20 +193,34 @@ void NodeClient::queue_calls(const SessionPtr& session, const RoundPtr& round, C
     }
     ++round->open_calls;
     if (has_essential(own)) ++round->open_essential_calls;
-    queue_.add({endpoint_, session, round, std::move(call), std::move(own)});
+    queue_call(session, round, std::move(call), std::move(own));
   }
 }
 
+void NodeClient::queue_call(const SessionPtr& session, const RoundPtr& round, Call call,
+                            CallItems items) {
+  if (const RoundPtr guess = round->guess.lock()) {
+    const auto is_same = [&](const PendingCall& sent) { return sent.has_guessed(*guess, call); };
+    if (PendingCall* same = queue_.find(is_same)) return same->confirm(round, std::move(items));
+  }
+  queue_.add({endpoint_, session, round, std::move(call), std::move(items)});
+}
+
 bool NodeClient::receive(Ticket ticket, const Incoming& incoming, double now) {
-  PendingCall* waiting = queue_.find(ticket);
+  PendingCall* waiting = queue_.find([&](const PendingCall& call) { return call.awaits(ticket); });
   if (!waiting) return false;
   // The queue is cleared of unwanted calls after every event, so something holds the round.
   const RoundPtr round = waiting->round();
   waiting->receive(ticket, incoming, now);
-  const bool has_failed = waiting->state() == PendingCall::State::failed;
-  if (!has_failed && waiting->state() != PendingCall::State::answered) return true;
+  finish_if_over(*waiting, round, now);
+  return true;
+}
 
-  const PendingCall call = queue_.take(*waiting);
+void NodeClient::finish_if_over(const PendingCall& waiting, const RoundPtr& round, double now) {
+  const bool has_failed = waiting.state() == PendingCall::State::failed;
+  if (!has_failed && waiting.state() != PendingCall::State::answered) return;
+
+  const PendingCall call = queue_.take(waiting);
   --round->open_calls;
   if (has_essential(call.items())) --round->open_essential_calls;
   if (has_failed) {
@@ -193,7 +229,6 @@ bool NodeClient::receive(Ticket ticket, const Incoming& incoming, double now) {
     call.session()->failing_measures.erase(measure_key(call.items()[0].probe));
   }
   store_if_whole(*call.session(), round, now);
-  return true;
 }
 
 void NodeClient::handle_failure(const PendingCall& call, const RoundPtr& round, double now) {

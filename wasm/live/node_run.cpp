@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "crosstally/live/credentials.hpp"
+#include "crosstally/live/guess.hpp"
 
 namespace crosstally {
 namespace {
@@ -51,12 +52,18 @@ RoundTerms NodeRun::terms(double now) const {
   return {.now = now,
           .deadline = deadline_,
           .tests_node = run_.job->tests_nodes,
-          .is_second_try = source_.has_seen_contradiction()};
+          .is_second_try = source_.has_seen_contradiction(),
+          .guess = guess_};
+}
+
+// What one user's answers suggest must not show in another's requests.
+NodeMemory* NodeRun::memory() const {
+  return session_->is_user_unknown ? nullptr : &session_->memory;
 }
 
 void NodeRun::forget_answers() {
   has_answered_ = false;
-  moment_ = awaited_ = nullptr;
+  moment_ = awaited_ = guess_ = nullptr;
   asked_.clear();
   source_.forget_questions();
   run_.held_bytes -= std::exchange(held_bytes_, 0);
@@ -74,6 +81,14 @@ void NodeRun::open_session(Headers headers, double now) {
   schema_ = can_reuse_schema(*session_, now) ? session_->schema : nullptr;
   if (schema_) return enter(State::planning, now);
   discover(State::discovery, now);
+  if (state_ == State::discovery && !session_->schema && session_->guess.expired()) send_guess(now);
+}
+
+void NodeRun::send_guess(double now) {
+  if (run_.query.empty()) return;
+  auto calls =
+      guess_first_calls(run_.query, run_.config, source_.index(), run_.planning_room, memory());
+  guess_ = client_.send_guess(session_, std::move(calls), terms(now));
 }
 
 bool NodeRun::can_reuse_schema(const Session& session, double now) const {
@@ -162,10 +177,11 @@ void NodeRun::plan(double now) {
   problem_.reset();
   has_answered_ = false;
   asked_.clear();
-  // What one user's answers suggest must not show in another's requests.
-  source_.restart(schema_, run_.types, session_->is_user_unknown ? nullptr : &session_->memory);
+  source_.restart(schema_, run_.types, memory());
   run_.job->start(source_);
-  if (dispatch(now)) return;
+  const bool has_asked = dispatch(now);
+  guess_ = nullptr;
+  if (has_asked) return;
   source_.end_start();
   has_answered_ = true;
   enter(State::idle, now);

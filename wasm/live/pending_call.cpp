@@ -27,10 +27,33 @@ PendingCall::PendingCall(Endpoint& endpoint, SessionPtr session, const RoundPtr&
 PendingCall::PendingCall(Endpoint& endpoint, SessionPtr session, const RoundPtr& round)
     : PendingCall(endpoint, std::move(session), round, endpoint.node.kind->discover(0), {}) {}
 
+PendingCall PendingCall::guess(Endpoint& endpoint, SessionPtr session, const RoundPtr& round,
+                               Call call) {
+  PendingCall guessed(endpoint, std::move(session), round, std::move(call), {});
+  guessed.is_guess_ = true;
+  return guessed;
+}
+
+bool PendingCall::has_guessed(const Round& guess, const Call& call) const {
+  return round().get() == &guess && call.url == call_.url && call.body == call_.body;
+}
+
+void PendingCall::confirm(const RoundPtr& round, CallItems items) {
+  is_guess_ = false;
+  round_ = round;
+  items_ = std::move(items);
+}
+
+void PendingCall::read_held_reply(double now) {
+  EarlyReply held = *std::exchange(early_reply_, {});
+  held.incoming.reply.body = held.body;
+  conclude(held.incoming, {}, now);
+}
+
 void PendingCall::send() {
   state_ = State::sent;
   attempt_ = send_attempt(endpoint_, *session_, call_, method_);
-  if (!items_.empty() || method_ == Method::reach) return;
+  if (!items_.empty() || is_guess_ || method_ == Method::reach) return;
   const Call detail{.url = endpoint_.node.kind->detail_url(route_)};
   if (detail.url.empty()) return;
   detail_attempt_ = send_attempt(endpoint_, *session_, detail, Method::as_written);
@@ -49,7 +72,8 @@ bool PendingCall::awaits(Ticket ticket) const {
 void PendingCall::receive(Ticket ticket, const Incoming& incoming, double now) {
   const bool is_detail = ticket == detail_attempt_.ticket;
   (is_detail ? detail_attempt_ : attempt_).ticket = 0;
-  if (attempt_.ticket != 0 || detail_attempt_.ticket != 0) {
+  if (is_guess_) state_ = State::held;
+  if (is_guess_ || attempt_.ticket != 0 || detail_attempt_.ticket != 0) {
     early_reply_ = {incoming, std::string(incoming.reply.body)};
     return;
   }

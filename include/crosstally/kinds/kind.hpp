@@ -117,6 +117,12 @@ class NodeKind {
   virtual Result<std::vector<Call>> encode(std::span<const Probe> probes,
                                            const Schema& schema) const = 0;
 
+  // Whether the calls for these probes may be sent before discovery, and are likely to be right.
+  // The schema is a guess, with only the fields that the request names.
+  virtual bool can_guess(std::span<const Probe> /*probes*/, const Schema& /*schema*/) const {
+    return false;
+  }
+
   // One answer for each of the call's probes, which are given in the call's order.
   virtual Decoded<std::vector<Answer>> decode(std::span<const Probe> probes, const Schema& schema,
                                               const Reply& reply) const = 0;

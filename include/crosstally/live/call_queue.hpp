@@ -16,8 +16,8 @@ class CallQueue {
   void add(PendingCall call) { calls_.push_back(std::move(call)); }
   std::size_t size() const { return calls_.size(); }
 
-  // Null if none of the calls waits for this reply.
-  PendingCall* find(Ticket ticket);
+  // The first such call, or null.
+  PendingCall* find(const std::function<bool(const PendingCall&)>& is_wanted);
   PendingCall take(const PendingCall& call);
 
   // Aborts the calls that nobody waits for, and sends those that fit. Says when to call again.

@@ -11,6 +11,7 @@ struct RoundTerms {
   double deadline = 0;
   bool tests_node = false;  // go to the node, whatever is cached or backed off
   bool is_second_try = false;
+  RoundPtr guess;  // the run's own, if it has one
 };
 
 // All dealings with one node, for all runs: its session, and its rounds from start to end.
@@ -38,6 +39,8 @@ class NodeClient {
 
   bool can_share(const Session& session, const RoundTerms& terms) const;
   RoundPtr discover(const SessionPtr& session, const RoundTerms& terms);
+  // Sends calls that a later round may take over. They are aborted once nothing holds the result.
+  RoundPtr send_guess(const SessionPtr& session, std::vector<Call> calls, const RoundTerms& terms);
   // The newest round in flight that covers the questions, or null.
   static RoundPtr find_open_round(Session& session, const Questions& questions);
   // The `kept` questions are not sent: the round takes over the results that they have.
@@ -50,6 +53,9 @@ class NodeClient {
  private:
   RoundPtr new_round(const Session& session, const RoundTerms& terms);
   void queue_calls(const SessionPtr& session, const RoundPtr& round, CallItems items, double now);
+  void queue_call(const SessionPtr& session, const RoundPtr& round, Call call, CallItems items);
+  void read_held_replies(const RoundPtr& round, double now);
+  void finish_if_over(const PendingCall& waiting, const RoundPtr& round, double now);
   void handle_failure(const PendingCall& call, const RoundPtr& round, double now);
   bool isolate(const PendingCall& call, const RoundPtr& round, const FailedRequest& failed,
                double now);

@@ -20,6 +20,7 @@ struct RunContext {
   Caller caller;
   // Notes more of Config::whole_names, and reads the request again.
   std::function<Result<JobPtr>(const Strings&)> read_again;
+  std::string query;  // the request's JSON, if the run is a `query`
   NetworkTypes types;
   std::size_t planning_room = 0;  // each node's share of `limits::planned_bytes`
   std::size_t held_bytes = 0;     // of all the nodes' answers
@@ -80,10 +81,12 @@ class NodeRun {
   void enter(State state, double now);
   void time_out(double now);
   void forget_answers();
+  NodeMemory* memory() const;
 
   void open_session(Headers headers, double now);
   bool can_reuse_schema(const Session& session, double now) const;
   void discover(State state, double now);
+  void send_guess(double now);
   void poll_discovery(double now);
   void resume_after_recheck(double now);
 
@@ -105,6 +108,7 @@ class NodeRun {
   SessionPtr session_;
   std::shared_ptr<const Schema> schema_;
   RoundPtr discovery_;
+  RoundPtr guess_;  // from the start of discovery until the first plan
 
   RoundPtr moment_;   // the round that the counts come from
   RoundPtr awaited_;  // the round that will answer `asked_`

@@ -7,12 +7,23 @@ namespace crosstally {
 // One call of a round, through all its attempts.
 class PendingCall {
  public:
-  enum class State : std::uint8_t { queued, sent, answered, failed };
+  // A guess is `held` from its reply until a round takes it over.
+  enum class State : std::uint8_t { queued, sent, held, answered, failed };
 
   PendingCall(Endpoint& endpoint, SessionPtr session, const RoundPtr& round, Call call,
               CallItems items);
   // Discovers the node's fields.
   PendingCall(Endpoint& endpoint, SessionPtr session, const RoundPtr& round);
+
+  // Is sent once, and keeps whatever comes back unread.
+  static PendingCall guess(Endpoint& endpoint, SessionPtr session, const RoundPtr& round,
+                           Call call);
+
+  // Whether it is one of that guess, and the very same request.
+  bool has_guessed(const Round& guess, const Call& call) const;
+  // Makes the guess an ordinary call of this round.
+  void confirm(const RoundPtr& round, CallItems items);
+  void read_held_reply(double now);
 
   void send();
   void abort();
@@ -33,7 +44,7 @@ class PendingCall {
   std::size_t searches() const { return call_.searches; }
 
  private:
-  // The first of a discovery's two replies, with a copy of its body.
+  // The reply to a guess, or the first of a discovery's two, with a copy of its body.
   struct EarlyReply {
     Incoming incoming;
     std::string body;
@@ -50,6 +61,7 @@ class PendingCall {
   Call call_;
   CallItems items_;  // none for discovery
 
+  bool is_guess_ = false;
   State state_ = State::queued;
   double due_at_ = 0;
   Method method_ = Method::get;  // of the next attempt

@@ -9,7 +9,7 @@ namespace crosstally {
 
 // Questions put to one node together, in as many calls as its kind needs. The answers of a round
 // describe one moment of the node, so it is shared and cached whole. Its calls are aborted once
-// nothing holds it. Discovery is a round without questions.
+// nothing holds it. Discovery is a round without questions, and so is a guess: see guess.hpp.
 struct Round {
   std::uint64_t number = 0;                                       // later rounds have higher ones
   std::shared_ptr<const Schema> schema;                           // asked with, or discovered
@@ -17,6 +17,8 @@ struct Round {
   bool is_shared = false;      // other runs may join it, and the cache may keep it
   bool is_second_try = false;  // asked after answers that contradicted each other
   double deadline = 0;         // the latest of the runs that wait for it
+
+  std::weak_ptr<Round> guess;  // whose calls it takes over where they are its own
 
   std::size_t open_calls = 0;
   std::size_t open_essential_calls = 0;  // those with a question that is not optional

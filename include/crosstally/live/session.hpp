@@ -27,6 +27,8 @@ struct Session {
   std::weak_ptr<Round> discovery;
   std::vector<std::weak_ptr<Round>> open_rounds;
 
+  std::weak_ptr<Round> guess;  // one at a time
+
   // The measures of fields that failed when last asked for. They go in calls of their own.
   std::set<std::string> failing_measures;
 };

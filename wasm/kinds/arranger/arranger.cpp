@@ -8,6 +8,7 @@
 #include "crosstally/kinds/arranger/guesses.hpp"
 #include "crosstally/kinds/arranger/hits_query.hpp"
 #include "crosstally/kinds/arranger/served.hpp"
+#include "crosstally/kinds/arranger/witness.hpp"
 #include "crosstally/kinds/registry.hpp"
 #include "crosstally/kinds/replies.hpp"
 
@@ -84,6 +85,10 @@ class Arranger final : public NodeKind {
       }
     }
     return calls;
+  }
+
+  bool can_guess(std::span<const Probe> probes, const Schema& schema) const override {
+    return lists_own_witnesses(field_uses(probes, schema));
   }
 
   Decoded<std::vector<Answer>> decode(std::span<const Probe> probes, const Schema& schema,

@@ -12,6 +12,8 @@ constexpr std::string_view witness_alias = "checkFacets";
 constexpr std::size_t usual_witness = 100;
 constexpr std::size_t longest_witness = 5'000;
 
+constexpr std::size_t usual_keywords = 4;
+
 // The fields that are tried, and how many buckets of each.
 struct Trial {
   std::vector<const Field*> fields;
@@ -51,7 +53,7 @@ Trial trial_of(const FieldUses& uses, const Schema& schema, bool is_wide) {
   std::ranges::stable_sort(candidates, {},
                            [&](const Field* field) { return witness_rank(*field, uses); });
   Trial trial{.most_buckets = is_wide ? longest_witness : usual_witness};
-  std::size_t keywords_left = is_wide ? 12 : 4;
+  std::size_t keywords_left = is_wide ? 12 : usual_keywords;
   std::size_t numbers_left = is_wide ? 4 : 1;
   for (const Field* field : candidates) {
     std::size_t& left = field->is_numeric() ? numbers_left : keywords_left;
@@ -66,10 +68,27 @@ Trial wide_trial(const FieldUses& uses, const Schema& schema) {
   return trial_of(uses, schema, true);
 }
 
+bool is_likely_witness(const FieldUse& use) {
+  const Field& field = *use.field;
+  return use.is_listed && field.type == FieldType::keyword && !field.has_children() &&
+         !notes_of(field).is_marked_list && !field.name.ends_with("id");
+}
+
+Trial own_trial(const FieldUses& uses) {
+  Trial trial{.most_buckets = usual_witness};
+  for (const FieldUse& use : uses) {
+    if (is_likely_witness(use) && trial.fields.size() < usual_keywords)
+      trial.fields.push_back(use.field);
+  }
+  return trial;
+}
+
 Trial usual_trial(const FieldUses& uses, const Schema& schema) {
   const Field* known = schema.find(canonical_name(notes_of(schema).witness));
-  return known && known->type != FieldType::text ? Trial{{known}, longest_witness}
-                                                 : trial_of(uses, schema, false);
+  if (known && known->type != FieldType::text) return {{known}, longest_witness};
+  // Once a trial has failed, the node's other fields may do better.
+  const bool is_first = notes_of(schema).witness_search == WitnessSearch::not_needed;
+  return is_first && lists_own_witnesses(uses) ? own_trial(uses) : trial_of(uses, schema, false);
 }
 
 // No keys are asked for, as they might be identifiers. The alias tells the reader of the reply that
@@ -148,6 +167,10 @@ class Evidence {
 std::string search_alias(std::size_t i) { return concat({witness_alias, format_count(i)}); }
 
 }  // namespace
+
+bool lists_own_witnesses(const FieldUses& uses) {
+  return own_trial(uses).fields.size() == usual_keywords;
+}
 
 bool add_witness(const FieldUses& uses, const Schema& schema, Query& query) {
   if (!needs_witness(uses, schema)) return false;

@@ -149,6 +149,11 @@ class OpenSearch final : public NodeKind {
     return calls;
   }
 
+  // A guess might name a field that the node's `fields` keep back.
+  bool can_guess(std::span<const Probe> /*probes*/, const Schema& /*schema*/) const override {
+    return declared_.empty();
+  }
+
   Decoded<std::vector<Answer>> decode(std::span<const Probe> probes, const Schema& schema,
                                       const Reply& reply) const override {
     auto answers = !probes[0].entity_id.empty() ? read_entity_counts(probes, schema, reply)
