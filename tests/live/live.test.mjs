@@ -6,6 +6,7 @@ import './topics/tokens.mjs';
 import './topics/cookies.mjs';
 import './topics/cache.mjs';
 import './topics/moments.mjs';
+import './topics/round-trips.mjs';
 import './topics/limits.mjs';
 import './topics/floods.mjs';
 import './topics/recovery.mjs';

@@ -1,0 +1,73 @@
+// How many requests a view costs real nodes, and that asking early changes no result.
+import assert from 'node:assert/strict';
+import { after, test } from 'node:test';
+import { createFederation } from '../../../dist/index.js';
+import { mappingsOf, startNode } from '../../servers/index.mjs';
+import { leaf } from '../../support/sqon.mjs';
+import { servers } from '../network.mjs';
+
+const { opensearchUrl } = servers[0];
+const facets = ['sex', 'site', 'stage', 'study'];
+const numbers = { age: 'integer', dose: 'float', seen: 'date' };
+const mappings = mappingsOf({
+  ...Object.fromEntries(facets.map((name) => [name, 'keyword'])),
+  ...numbers,
+  born: { type: 'date', format: 'yyyy-MM-dd' },
+});
+const day = (days) => new Date(days * 86_400_000).toISOString();
+const records = Array.from({ length: 200 }, (_, i) => ({
+  sex: 'FM'[i % 2],
+  site: i < 60 ? 'eye' : 'lung',
+  stage: 'I',
+  study: 'A',
+  age: i % 7 === 0 ? null : i >> 1,
+  dose: (i - 50) / 10,
+  seen: day(18_000 + 2.25 * i),
+  born: day(5 * i).slice(0, 10),
+}));
+const histograms = Object.fromEntries(
+  [...Object.keys(numbers), 'born'].map((name) => [name, { histogram: true }]),
+);
+
+let starting;
+after(async () => (await starting)?.stop());
+
+for (const kind of ['arranger', 'opensearch']) {
+  /** `ask` gives a query's aggregations, and how many requests it sent once one had been answered. */
+  async function open(t) {
+    const { graphqlUrl, documentType, index } = await (starting ??= startNode({
+      mappings,
+      records,
+      opensearchUrl,
+    }));
+    const node = kind === 'arranger' ? { graphqlUrl, documentType } : { url: opensearchUrl, index };
+    let hasReply, later;
+    const federation = await createFederation({
+      network: [{ displayName: 'n', kind, ...node }],
+      fetch(url, init) {
+        if (hasReply) later++;
+        return fetch(url, init).finally(() => (hasReply = true));
+      },
+    });
+    t.after(() => federation.close());
+    return async (request) => {
+      [hasReply, later] = [false, 0];
+      const { aggregations } = await federation.query(request);
+      for (const { exact, causes } of Object.values(aggregations))
+        assert.ok(exact, JSON.stringify(causes));
+      return { aggregations, later };
+    };
+  }
+
+  test(`a click's histograms take one round trip, and are a new federation's (${kind})`, async (t) => {
+    const ask = await open(t);
+    await ask({ aggregations: histograms });
+    // Arranger may have to refuse a date once, which shows the field's format.
+    await ask({ aggregations: histograms, filters: leaf('in', 'sex', ['F']) });
+    for (const filters of [leaf('in', 'sex', ['M']), leaf('in', 'site', ['eye'])]) {
+      const request = { aggregations: histograms, filters };
+      const { aggregations } = await (await open(t))(request);
+      assert.deepEqual(await ask(request), { aggregations, later: 0 });
+    }
+  });
+}
