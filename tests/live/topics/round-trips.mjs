@@ -59,6 +59,20 @@ for (const kind of ['arranger', 'opensearch']) {
     };
   }
 
+  test(`a first view of facets takes one round trip (${kind})`, async (t) => {
+    for (const filters of [null, leaf('in', 'site', ['eye'])]) {
+      const ask = await open(t);
+      const { aggregations, later } = await ask({ aggregations: facets, filters });
+      assert.deepEqual([aggregations.sex.buckets[0].doc_count, later], [filters ? 30 : 100, 0]);
+    }
+  });
+
+  test(`a number that was taken for a keyword gives its stats (${kind})`, async (t) => {
+    const ask = await open(t);
+    const { aggregations, later } = await ask({ aggregations: [...facets, 'age'] });
+    assert.deepEqual([aggregations.age.stats.max, later], [99, 1]);
+  });
+
   test(`a click's histograms take one round trip, and are a new federation's (${kind})`, async (t) => {
     const ask = await open(t);
     await ask({ aggregations: histograms });
