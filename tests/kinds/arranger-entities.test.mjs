@@ -95,6 +95,7 @@ test('of several donors in a record, only those who match count, or bounds hold 
     and(is('type', 'x'), is('donors.sex', 'y'), not(is('donors.stage', 'z'))),
     or(is('donors.sex', 'x'), is('donors.stage', 'x')),
     is('donors.sex', MISSING),
+    and(is('donors.sex', 'x'), is('donors.stage', MISSING)),
   ]) {
     const { total, exact } = await query({ filters });
     assert.deepEqual([total, exact], [idsOf(records, filters).size, true], JSON.stringify(filters));

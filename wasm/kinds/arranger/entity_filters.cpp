@@ -33,6 +33,9 @@ class EntityFilterWriter {
         return exactly(common);
       }
     }
+    if (others.size() == 1 && notes_of(*id_).id_parts == 1) {
+      if (auto halves = in_halves(common, others[0])) return std::move(*halves);
+    }
     if (is_narrowable() && notes_of(*id_).one_child_proof != OneChildProof::none) {
       const Filter& filter = probe_->entity_scope->filter;
       if (auto whole = exactly({both(probe_->scope->filter, filter)})) {
@@ -111,6 +114,24 @@ class EntityFilterWriter {
       choices.push_back(std::move(clauses[0]));
     }
     return sqon_group("or", std::move(choices));
+  }
+
+  // A keyword's missing bucket is a choice: no value, or the bucket's own key stored as one. Beside
+  // other clauses Arranger cannot narrow by a choice, but it can by each half, and one is rare.
+  std::optional<EntityFilters> in_halves(const Narrowing& common, const Filter& choice) const {
+    const std::vector<Filter>& halves = choice.children;
+    if (choice.op != Op::any_of || halves.size() != 2 || halves[0].op != Op::missing ||
+        halves[1].values != Strings{std::string(missing_key)}) {
+      return {};
+    }
+    Narrowing absent = common;
+    Narrowing stored = common;
+    if (!take(halves[0], absent) || !take(halves[1], stored)) return {};
+    auto filters = exactly(absent);
+    auto rest = exactly(stored);
+    if (!filters || !rest) return {};
+    filters->rest = std::move(rest->at_most);
+    return std::move(*filters);
   }
 
   // Holds for every record with a child that meets the filter. Another child may undo a negation.

@@ -123,7 +123,8 @@ void group_entity_counts(std::span<const Probe> probes, const Schema& schema,
     const Field& id = id_of(probes[i], schema);
     auto filters = entity_filters(probes[i], schema);
     const bool needs_proof = filters && filters->needs_one_child;
-    const std::size_t own = filters && !filters->at_least.is_null() ? 2 : notes_of(id).id_parts;
+    const bool takes_two = filters && !(filters->at_least.is_null() && filters->rest.is_null());
+    const std::size_t own = takes_two ? 2 : notes_of(id).id_parts;
     const std::size_t checks = check_aliases + (has_parts(id) ? 1 : 0) +
                                (proves_one_child || needs_proof ? one_child_aliases : 0);
     if (calls.size() == first_call || aliases + own + checks > notes_of(schema).most_aliases ||
@@ -153,6 +154,7 @@ MaybeProblem write_entity_counts(std::span<const Probe> probes, const Schema& sc
     add_id_count("AtMost", i, filters->at_most, id, schema, query);
     if (!filters->at_least.is_null())
       add_id_count("AtLeast", i, filters->at_least, id, schema, query);
+    if (!filters->rest.is_null()) add_id_count("Rest", i, filters->rest, id, schema, query);
     needs_proof |= filters->needs_one_child;
   }
   if (needs_proof) add_one_child_proof(id, schema, query);
@@ -180,6 +182,11 @@ Decoded<std::vector<Answer>> read_entity_counts(std::span<const Probe> probes, c
       auto fewer = read_id_count("AtLeast", i, id, schema, results, answer.masking);
       if (!fewer) return std::move(fewer.error());
       ids->at_least = std::min(fewer->at_least, ids->at_most);
+    } else if (!filters->rest.is_null()) {
+      auto rest = read_id_count("Rest", i, id, schema, results, answer.masking);
+      if (!rest) return std::move(rest.error());
+      // An entity may be in both counts.
+      ids->at_most = sum_of(ids->at_most, answer.masking.bounds_of(rest->at_most).most);
     } else if (!filters->is_exact) {
       ids->at_least = 0;
     }

@@ -10,8 +10,9 @@ namespace crosstally::arranger {
 
 // Each is SQON with `and` at its root, to which a clause on the id may be added.
 struct EntityFilters {
-  Json at_most;          // selects every entity that matches
+  Json at_most;          // selects every entity that matches, but for `rest`
   Json at_least;         // selects only such entities. Null if `is_exact`, or if none is known to
+  Json rest;             // if not null, selects the matching entities that `at_most` leaves out
   bool is_exact = true;  // `at_most` selects no others
   // `at_most` judges whole records, so it may be wrong about an entity that shares its record: it
   // may select that one, or under a negation miss it.
