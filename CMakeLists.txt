@@ -53,7 +53,7 @@ endfunction()
 # What any module needs: text, dates, fields, filters and probes.
 add_library(common STATIC)
 set_target_properties(common PROPERTIES LINKER_LANGUAGE CXX)
-foreach(folder base filter libraries local/settings network plan)
+foreach(folder base filter json libraries local/settings network plan)
   add_folder(common wasm/${folder})
 endforeach()
 add_folder(common wasm/reply FAST)

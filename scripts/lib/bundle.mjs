@@ -30,7 +30,7 @@ export async function bundle() {
     metafile: true,
     minify: true,
     // Node prints the line on which an uncaught error arose.
-    lineLimit: 400,
+    lineLimit: 1000,
     format: 'esm',
     target: 'es2022',
   });

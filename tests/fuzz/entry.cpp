@@ -2,6 +2,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "crosstally/json/parse.hpp"
 #include "fuzz.hpp"
 
 extern "C" std::size_t LLVMFuzzerMutate(std::uint8_t* data, std::size_t size, std::size_t room);

@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "crosstally/base/json.hpp"
+#include "crosstally/base/sort.hpp"
 
 namespace crosstally {
 namespace {
@@ -82,7 +83,7 @@ std::string shorten(std::string_view text, std::size_t bytes) {
 std::string quote(std::string_view text) { return concat({"\"", shorten(text, 120), "\""}); }
 
 void sort_unique(Strings& items) {
-  std::sort(items.begin(), items.end());
+  heap_sort(items);
   items.erase(std::unique(items.begin(), items.end()), items.end());
 }
 

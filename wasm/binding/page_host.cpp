@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 
+#include "crosstally/json/parse.hpp"
 #include "page.hpp"
 
 namespace crosstally {

@@ -4,6 +4,7 @@
 #include "crosstally/config/entities.hpp"
 #include "crosstally/config/network_file.hpp"
 #include "crosstally/config/node_reader.hpp"
+#include "crosstally/json/parse.hpp"
 #include "crosstally/kinds/registry.hpp"
 
 namespace crosstally {

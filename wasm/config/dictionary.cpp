@@ -5,6 +5,7 @@
 #include "crosstally/base/dates.hpp"
 #include "crosstally/base/limits.hpp"
 #include "crosstally/reply/bucket_list.hpp"
+#include "crosstally/reply/document.hpp"
 
 namespace crosstally {
 namespace {
@@ -132,21 +133,15 @@ void link_source(const Input& place, DictionaryEntry& entry,
   }
 }
 
-// The place of each key within the objects named `dictionary`.
-std::map<std::string, std::size_t> written_order(std::string_view document) {
-  std::map<std::string, std::size_t> order;
-  std::optional<int> inside;
-  const auto note = [&](int depth, Json::parse_event_t event, const Json& key) {
-    if (event != Json::parse_event_t::key) return true;
-    if (inside && depth <= *inside) inside.reset();
-    if (inside && depth == *inside + 1) {
-      order.emplace(canonical_name(key.get_ref<const std::string&>()), order.size());
+// Notes the place of each key within the objects named `dictionary`, which a Json does not keep.
+void note_written_order(Value value, std::map<std::string, std::size_t>& order) {
+  for (const Value item : value) {
+    if (value.name() == "dictionary") {
+      order.emplace(canonical_name(item.name()), order.size());
+    } else {
+      note_written_order(item, order);
     }
-    if (!inside && key == "dictionary") inside = depth;
-    return false;
-  };
-  std::ignore = Json::parse(document.begin(), document.end(), note, false);
-  return order;
+  }
 }
 
 }  // namespace
@@ -185,7 +180,9 @@ DictionaryPtr read_dictionary(const Input& dictionary, std::string_view document
         {"has more than the limit of ", format_count(limits::dictionary_fields), " fields."}));
     return nullptr;
   }
-  std::map<std::string, std::size_t> order = written_order(document);
+  std::map<std::string, std::size_t> order;
+  if (auto parsed = Document::read(document, {}, limits::document_bytes))
+    note_written_order(parsed->root(), order);
   std::map<std::size_t, std::pair<std::string, Input>> written;
   for (auto& [name, input] : dictionary.members()) {
     if (!written.try_emplace(order[canonical_name(name)], name, input).second) {

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "crosstally/base/limits.hpp"
+#include "crosstally/json/parse.hpp"
 
 namespace crosstally {
 namespace {
@@ -44,65 +45,20 @@ constexpr auto arranger_keys = std::to_array<std::string_view>({"allowedCorsOrig
                                                                 "sets",
                                                                 "table"});
 
-// Stops at the first key that its object already has, or where the text is not JSON.
-class MistakeFinder final : public nlohmann::json_sax<Json> {
- public:
-  std::string repeated;  // the key's path
-  std::optional<std::size_t> broken_at;
-
-  bool null() override { return pass_value(); }
-  bool boolean(bool /*value*/) override { return pass_value(); }
-  bool number_integer(number_integer_t /*value*/) override { return pass_value(); }
-  bool number_unsigned(number_unsigned_t /*value*/) override { return pass_value(); }
-  bool number_float(number_float_t /*value*/, const string_t& /*text*/) override {
-    return pass_value();
-  }
-  bool string(string_t& /*value*/) override { return pass_value(); }
-  bool binary(binary_t& /*value*/) override { return pass_value(); }
-  bool start_object(std::size_t /*size*/) override { return enter(); }
-  bool end_object() override { return leave(); }
-  bool start_array(std::size_t /*size*/) override { return enter(); }
-  bool end_array() override { return leave(); }
-  bool parse_error(std::size_t position, const std::string& /*token*/,
-                   const Json::exception& /*error*/) override {
-    broken_at = position;
-    return false;
-  }
-
-  bool key(string_t& name) override {
-    levels_.back().key = name;
-    if (levels_.back().keys.insert(name).second) return true;
-    for (const Level& level : levels_) {
-      repeated += level.keys.empty()
-                      ? concat({"[", format_count(level.values), "]"})
-                      : concat({repeated.empty() ? "" : ".", shorten(level.key, 120)});
+// The path of the first key that its object already has.
+std::optional<std::string> repeated_key(Value value) {
+  std::set<std::string_view> keys;
+  std::size_t position = 0;
+  for (const Value item : value) {
+    const bool is_repeated = value.is_object() && !keys.insert(item.name()).second;
+    if (const auto below = is_repeated ? std::optional<std::string>("") : repeated_key(item)) {
+      return value.is_array() ? concat({"[", format_count(position), "]", *below})
+                              : concat({".", shorten(item.name(), 120), *below});
     }
-    if (repeated.empty()) repeated = quote(name);
-    return false;
+    ++position;
   }
-
- private:
-  struct Level {
-    std::set<std::string> keys;  // none in a list
-    std::string key;
-    std::size_t values = 0;
-  };
-
-  bool pass_value() {
-    if (!levels_.empty()) ++levels_.back().values;
-    return true;
-  }
-  bool enter() {
-    levels_.emplace_back();
-    return levels_.size() <= limits::json_depth;
-  }
-  bool leave() {
-    levels_.pop_back();
-    return pass_value();
-  }
-
-  std::vector<Level> levels_;
-};
+  return {};
+}
 
 }  // namespace
 
@@ -113,22 +69,25 @@ Result<Json> parse_network_file(std::string_view text) {
   }
   auto content = parse_json(text, reason::invalid_config, "network.json");
   if (text.size() > limits::document_bytes) return content;
-  MistakeFinder finder;
-  Json::sax_parse(text.begin(), text.end(), &finder);
-  if (finder.broken_at) {
-    const auto line = std::ranges::count(text.substr(0, *finder.broken_at - 1), '\n') + 1;
+  std::size_t bytes_read = 0;
+  auto document = Document::read(text, {}, limits::document_bytes, &bytes_read);
+  if (!document && document.error().code == reason::too_large) return content;
+  if (!document) {
+    const auto line = std::ranges::count(text.substr(0, bytes_read), '\n') + 1;
     return Problem{reason::invalid_config,
                    concat({"network.json is not valid JSON at line ", format_count(line),
                            ". JSON takes straight double quotes, and no comments or trailing "
                            "commas."})};
   }
-  if (finder.repeated.empty()) return content;
-  return Problem{
-      reason::invalid_config,
-      concat({"network.json has ", finder.repeated, " twice, so the first would be lost. Keep one.",
-              finder.repeated.ends_with("localNode")
-                  ? R"( A further file is an entry of remoteNodes with "kind": "local".)"
-                  : ""})};
+  auto repeated = repeated_key(document->root());
+  if (!repeated) return content;
+  if (repeated->starts_with('.')) repeated->erase(0, 1);
+  return Problem{reason::invalid_config,
+                 concat({"network.json has ", repeated->empty() ? quote("") : *repeated,
+                         " twice, so the first would be lost. Keep one.",
+                         repeated->ends_with("localNode")
+                             ? R"( A further file is an entry of remoteNodes with "kind": "local".)"
+                             : ""})};
 }
 
 Input network_in(const Input& file) {

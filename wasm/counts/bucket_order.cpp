@@ -2,6 +2,8 @@
 
 #include <tuple>
 
+#include "crosstally/base/sort.hpp"
+
 namespace crosstally {
 namespace {
 
@@ -44,7 +46,7 @@ void order_rows(std::vector<BucketTable::Row>& rows, const BucketTable& table, B
     places.emplace_back(listed.value_or(SIZE_MAX), !number, number.value_or(0), natural_form(key),
                         key, row);
   }
-  std::ranges::sort(places);
+  heap_sort(places);
   std::ranges::transform(places, rows.begin(),
                          [](const Place& place) { return std::get<5>(place); });
 }

@@ -84,7 +84,8 @@ class EntityCohort final : public Cohort {
     for (const auto& [weight, part] : expand_has(filter)) {
       terms.push_back({node().can.entities ? ask({}, part) : ask_ids(part), weight});
     }
-    if ((identification_->counts_asked += terms.size()) > limits::entity_counts) {
+    identification_->counts_asked += terms.size();
+    if (identification_->counts_asked > limits::entity_counts) {
       source().fail(
           {reason::invalid_request,
            concat({"The request takes more than the limit of ", format_count(limits::entity_counts),

@@ -148,10 +148,15 @@ NodeValues::Extent NodeValues::extent_of(const Answer& list) const {
       has_own_missing ? list.masking.bounds_of(list.count) : missing->second.bounds();
   Extent extent{.sum = missing_count.most, .highest = missing_count.least};
   Count highest_shown = 0;
-  for (const Bucket bucket : list.buckets) {
-    if (!has_own_missing && (bucket.key == missing_key || !network_value(bucket.key))) continue;
-    extent.sum = sum_of(extent.sum, bucket.count);
-    highest_shown = std::max(highest_shown, bucket.count);
+  if (has_own_missing) {
+    extent.sum = sum_of(extent.sum, list.buckets.sum());
+    highest_shown = list.buckets.highest();
+  } else {
+    for (const Bucket bucket : list.buckets) {
+      if (bucket.key == missing_key || !network_value(bucket.key)) continue;
+      extent.sum = sum_of(extent.sum, bucket.count);
+      highest_shown = std::max(highest_shown, bucket.count);
+    }
   }
   extent.highest = std::max(extent.highest, list.masking.bounds_of(highest_shown).least);
   // A node that masks may have left out any number of rare values.

@@ -124,7 +124,8 @@ class AggregationsReader {
                                     std::size_t groups) {
     std::vector<AggregationSpec> specs;
     if (!aggregations) return specs;
-    if ((count_ += aggregations.json().size()) > limits::aggregations) {
+    count_ += aggregations.json().size();
+    if (count_ > limits::aggregations) {
       aggregations.reject(concat(
           {"names more than the limit of ", format_count(limits::aggregations), " fields."}));
     } else if (depth > limits::aggregation_depth) {

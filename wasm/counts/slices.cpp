@@ -3,13 +3,16 @@
 #include <cmath>
 #include <numeric>
 
+#include "crosstally/base/sort.hpp"
+
 namespace crosstally {
 namespace {
 
 const Slice& slice_at(const std::vector<Slice>& sorted, double rank) {
   double passed = 0;
   for (const Slice& slice : sorted) {
-    if ((passed += static_cast<double>(slice.count)) > rank) return slice;
+    passed += static_cast<double>(slice.count);
+    if (passed > rank) return slice;
   }
   return sorted.back();
 }
@@ -17,8 +20,8 @@ const Slice& slice_at(const std::vector<Slice>& sorted, double rank) {
 }  // namespace
 
 Ranking::Ranking(std::vector<Slice> slices) : by_low_(slices), by_high_(std::move(slices)) {
-  std::ranges::sort(by_low_, {}, &Slice::low);
-  std::ranges::sort(by_high_, {}, &Slice::high);
+  heap_sort(by_low_, {}, &Slice::low);
+  heap_sort(by_high_, {}, &Slice::high);
   for (const Slice& slice : by_low_) count_ = sum_of(count_, slice.count);
 }
 

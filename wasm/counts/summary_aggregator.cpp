@@ -81,7 +81,8 @@ class SummaryAggregator final : public Aggregator {
     Causes own;
     for (const NodeDistribution* node : nodes) {
       node->explain_stats(own);
-      if ((stats += node->stats()).count > limits::count) own.add(reason::too_large, node->node());
+      stats += node->stats();
+      if (stats.count > limits::count) own.add(reason::too_large, node->node());
     }
     if (spec_.shows_stats()) result["stats"] = stats_json(stats);
     if (!spec_.percentiles.empty()) {

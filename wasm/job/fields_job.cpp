@@ -1,6 +1,8 @@
 // `fields()`: the dictionary's fields or, without one, the union of the nodes'.
 #include "crosstally/job/job.hpp"
 
+#include "crosstally/base/sort.hpp"
+
 namespace crosstally {
 namespace {
 
@@ -32,7 +34,7 @@ void keep_distinct(const Strings& spellings, Sources sources, HoldersByName& by_
     }
     ranked.emplace_back(holders.size(), writers, !has(name, "__"), name);
   }
-  std::ranges::sort(ranked, std::greater());
+  heap_sort(ranked, std::greater());
   Strings kept;
   for (const auto& rank : ranked) {
     const auto& name = std::get<std::string>(rank);

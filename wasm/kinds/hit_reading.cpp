@@ -1,21 +1,9 @@
 #include "crosstally/kinds/hit_reading.hpp"
 
-#include <charconv>
-
 #include "crosstally/kinds/replies.hpp"
 
 namespace crosstally {
 namespace {
-
-Json exact_number(std::string_view text) {
-  std::int64_t whole = 0;
-  const char* begin = text.data();
-  const char* end = begin + text.size();
-  const auto read = std::from_chars(begin, end, whole);
-  if (read.ec == std::errc() && read.ptr == end) return whole;
-  const auto number = parse_number(text);
-  return number ? json_number(*number) : Json();
-}
 
 std::string unescape_html(std::string_view html) {
   std::string text = replace_all(replace_all(html, "&lt;", "<"), "&gt;", ">");
@@ -42,21 +30,6 @@ MaybeFailure take_rows(Value list, std::string_view holder, std::string_view id,
     hits.rows.push_back(row);
   }
   return {};
-}
-
-Json to_json(Value value) {
-  if (value.is_string()) return value.text();
-  if (value.type() == TokenType::number) return exact_number(value.text());
-  if (value.type() == TokenType::boolean) return value.is_true();
-  Json json = value.is_array() ? Json::array() : value.is_object() ? Json::object() : Json();
-  for (const Value item : value) {
-    if (value.is_array()) {
-      json.push_back(to_json(item));
-    } else {
-      json[item.name()] = to_json(item);
-    }
-  }
-  return json;
 }
 
 void flatten(Value value, const std::string& name, bool is_in_list, Json& fields) {

@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "crosstally/json/parse.hpp"
+
 namespace crosstally {
 namespace {
 

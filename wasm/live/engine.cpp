@@ -1,5 +1,6 @@
 #include "crosstally/live/engine.hpp"
 
+#include "crosstally/json/parse.hpp"
 #include "crosstally/live/operations.hpp"
 
 namespace crosstally {

@@ -1,6 +1,7 @@
 #include "crosstally/live/operations.hpp"
 
 #include "crosstally/counts/count_job.hpp"
+#include "crosstally/json/parse.hpp"
 #include "crosstally/kinds/registry.hpp"
 #include "crosstally/search/search_job.hpp"
 

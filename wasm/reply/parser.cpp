@@ -6,7 +6,7 @@
 namespace crosstally {
 
 Result<Document> Document::read(std::string_view bytes, const BucketShape& shape,
-                                std::size_t most_values) {
+                                std::size_t most_values, std::size_t* bytes_read) {
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   if (bytes.starts_with(byte_order_mark)) bytes.remove_prefix(byte_order_mark.size());
   if (bytes.empty()) return Problem{reason::invalid_reply, "The reply is empty."};
@@ -17,6 +17,7 @@ Result<Document> Document::read(std::string_view bytes, const BucketShape& shape
   boost::json::basic_parser<DocumentBuilder> parser(options, bytes, shape, most_values);
   boost::system::error_code error;
   const std::size_t used = parser.write_some(false, bytes.data(), bytes.size(), error);
+  if (bytes_read) *bytes_read = used;
 
   if (parser.handler().overflowed()) {
     return Problem{

@@ -10,6 +10,7 @@
 #include <cmath>
 
 #include "crosstally/base/text.hpp"
+#include "crosstally/json/parse.hpp"
 
 namespace crosstally {
 namespace {
@@ -21,8 +22,9 @@ namespace iterators = boost::archive::iterators;
 
 // Base64 with - and _ for + and /, and no padding.
 std::string to_base64url(std::string_view bytes) {
-  using Digits = iterators::base64_from_binary<iterators::transform_width<const char*, 6, 8>>;
-  const std::string text(Digits(bytes.data()), Digits(bytes.data() + bytes.size()));
+  using Digits =
+      iterators::base64_from_binary<iterators::transform_width<std::string_view::iterator, 6, 8>>;
+  const std::string text(Digits(bytes.begin()), Digits(bytes.end()));
   return replace_all(replace_all(text, "+", "-"), "/", "_");
 }
 

@@ -1,6 +1,7 @@
 #include "crosstally/search/order_parts.hpp"
 
 #include "crosstally/base/limits.hpp"
+#include "crosstally/base/sort.hpp"
 
 namespace crosstally {
 namespace {
@@ -18,7 +19,7 @@ std::vector<OrderPart> parts_by(const OrderKey& key, const Strings& values,
   const DictionaryEntry* entry = node.dictionary ? node.dictionary->find(name) : nullptr;
   std::vector<Json> keys;
   for (const std::string& value : values) keys.push_back(key_of_value(value, entry));
-  std::sort(keys.begin(), keys.end());
+  heap_sort(keys);
   if (key.descending) std::ranges::reverse(keys);
 
   std::vector<OrderPart> parts;

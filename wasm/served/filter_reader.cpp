@@ -1,6 +1,7 @@
 #include "crosstally/served/filter_reader.hpp"
 
 #include "crosstally/filter/sqon.hpp"
+#include "crosstally/json/parse.hpp"
 #include "crosstally/plan/filter_json.hpp"
 #include "crosstally/plan/hits.hpp"
 #include "crosstally/translate/localize.hpp"

@@ -1,5 +1,6 @@
 #include "crosstally/served/offer.hpp"
 
+#include "crosstally/json/parse.hpp"
 #include "crosstally/local/answer.hpp"
 #include "crosstally/served/identifiers.hpp"
 

@@ -25,7 +25,7 @@ std::string_view renamed_path(std::string_view pivot, const Vocabulary& vocabula
     if (field.name.find('.') == std::string::npos) continue;
     if (!path) path = holder_path(field);
     while (!path->empty() &&
-           !(lies_under(field.name, *path) && path->size() <= holder_path(field).size())) {
+           (!lies_under(field.name, *path) || path->size() > holder_path(field).size())) {
       path = parent_path(*path);
     }
   }

@@ -1,6 +1,7 @@
 // One clause, in the values and type that one node stores.
 #include <set>
 
+#include "crosstally/base/sort.hpp"
 #include "crosstally/filter/loose.hpp"
 #include "crosstally/translate/localize.hpp"
 #include "crosstally/translate/stored_numbers.hpp"
@@ -223,7 +224,7 @@ Filter holds_uncoded_number(const NodeField& target) {
     if (number && format_number(*number) == code.spelling) spans.push_back({*number, *number});
   }
   if (spans.empty()) return negate(leaf(Op::missing, target.field->name));
-  std::ranges::sort(spans, {}, &DateSpan::first);
+  heap_sort(spans, {}, &DateSpan::first);
   return outside_spans(spans, target);
 }
 

@@ -1,5 +1,6 @@
 #include "crosstally/translate/node_field.hpp"
 
+#include "crosstally/base/sort.hpp"
 #include "crosstally/filter/loose.hpp"
 
 namespace crosstally {
@@ -43,7 +44,7 @@ std::vector<DateSpan> NodeField::missing_spans() const {
       spans.push_back({*number, *number});
     }
   }
-  std::ranges::sort(spans, {}, &DateSpan::first);
+  heap_sort(spans, {}, &DateSpan::first);
   return spans;
 }
 

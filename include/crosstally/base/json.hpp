@@ -11,9 +11,6 @@ namespace crosstally {
 // For small documents. Exceptions are off, so check a value's type before reading it.
 using Json = nlohmann::json;
 
-// Parses a caller's document, within the limits on size and depth. `what` names it in errors.
-Result<Json> parse_json(std::string_view text, std::string_view code, std::string_view what);
-
 std::string dump(const Json& value);
 
 // Written without a fraction when whole.

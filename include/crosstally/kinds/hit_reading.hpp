@@ -1,5 +1,6 @@
 #pragma once
 
+#include "crosstally/json/parse.hpp"
 #include "crosstally/kinds/kind.hpp"
 #include "crosstally/plan/hits.hpp"
 
@@ -13,9 +14,6 @@ MaybeFailure keep_reply(const Reply& reply, Hits& hits);
 // list.
 MaybeFailure take_rows(Value list, std::string_view holder, std::string_view id,
                        std::string_view sort, Hits& hits);
-
-// A copy in which 64-bit integers are exact.
-Json to_json(Value value);
 
 // Adds the values under `value` by dotted name. A name that lies in a list gets a list.
 void flatten(Value value, const std::string& name, bool is_in_list, Json& fields);

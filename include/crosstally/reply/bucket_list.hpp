@@ -72,6 +72,8 @@ class BucketList {
   void trim() { resize(used_ + padding); }
 
   std::size_t size() const { return size_; }
+  Count sum() const { return sum_; }
+  Count highest() const { return highest_; }
   std::size_t bytes() const { return capacity_; }
   Iterator begin() const { return Iterator(bytes_.get()); }
   Iterator end() const { return Iterator(bytes_.get() + used_); }
@@ -89,6 +91,8 @@ class BucketList {
     if (needed > capacity_) resize(std::max(first_capacity, needed + needed / 2));
     char* at = bytes_.get() + std::exchange(used_, needed - padding);
     ++size_;
+    sum_ = sum_of(sum_, count);
+    highest_ = std::max(highest_, count);
     const auto length = static_cast<std::uint32_t>(key_length);
     std::memcpy(at, &count, sizeof count);
     std::memcpy(at + sizeof count, &length, sizeof length);
@@ -100,6 +104,8 @@ class BucketList {
   std::size_t used_ = 0;
   std::size_t capacity_ = 0;
   std::size_t size_ = 0;
+  Count sum_ = 0;
+  Count highest_ = 0;
 };
 
 }  // namespace crosstally

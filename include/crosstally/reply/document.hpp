@@ -107,9 +107,10 @@ class Members {
 // A node's JSON reply. It points into the bytes that it was read from.
 class Document {
  public:
-  // Fails with `invalid_reply` or `too_large`.
+  // Fails with `invalid_reply` or `too_large`. `bytes_read` is told how far the reading came.
   static Result<Document> read(std::string_view bytes, const BucketShape& shape = {},
-                               std::size_t most_values = limits::reply_values);
+                               std::size_t most_values = limits::reply_values,
+                               std::size_t* bytes_read = nullptr);
 
   Value root() const { return Value(tokens_.data()); }
 

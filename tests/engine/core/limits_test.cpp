@@ -1,6 +1,7 @@
 // Input at a limit is taken, and input past it refused. The limits on the size of replies take too
 // long to reach under the sanitizers: tests/live reaches them in the optimised engine.
 #include "crosstally/base/limits.hpp"
+#include "crosstally/json/parse.hpp"
 #include "crosstally/kinds/arranger/count_query.hpp"
 #include "crosstally/kinds/replies.hpp"
 #include "helpers.hpp"

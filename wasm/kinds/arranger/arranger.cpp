@@ -1,5 +1,6 @@
 // An Overture Arranger server: its address, the course of a call, and its errors.
 #include "crosstally/config/masking_reader.hpp"
+#include "crosstally/json/parse.hpp"
 #include "crosstally/kinds/arranger/checks.hpp"
 #include "crosstally/kinds/arranger/count_query.hpp"
 #include "crosstally/kinds/arranger/discovery.hpp"

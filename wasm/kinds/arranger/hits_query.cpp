@@ -1,5 +1,6 @@
 #include "crosstally/kinds/arranger/hits_query.hpp"
 
+#include "crosstally/json/parse.hpp"
 #include "crosstally/kinds/arranger/columns.hpp"
 #include "crosstally/kinds/arranger/notes.hpp"
 #include "crosstally/kinds/arranger/sqon_writer.hpp"

@@ -78,8 +78,8 @@ std::optional<std::string_view> Results::error(std::string_view alias) const {
 std::string_view alias_of(Value error) {
   const Value path = error["path"];
   auto step = path.begin();
-  if (step == path.end() || ++step == path.end()) return {};
-  return (*step).text();
+  if (step != path.end()) ++step;
+  return step == path.end() ? std::string_view() : (*step).text();
 }
 
 std::string aggregation_name(std::string_view field) {

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "crosstally/json/parse.hpp"
 #include "crosstally/kinds/arranger/date_bounds.hpp"
 #include "crosstally/kinds/arranger/notes.hpp"
 #include "crosstally/kinds/arranger/regexps.hpp"

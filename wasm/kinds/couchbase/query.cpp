@@ -2,6 +2,7 @@
 #include <limits>
 
 #include "crosstally/filter/loose.hpp"
+#include "crosstally/json/parse.hpp"
 #include "crosstally/kinds/couchbase/protocol.hpp"
 
 namespace crosstally::couchbase {

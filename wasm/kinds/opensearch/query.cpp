@@ -1,5 +1,7 @@
 #include "crosstally/kinds/opensearch/query.hpp"
 
+#include "crosstally/json/parse.hpp"
+
 namespace crosstally::opensearch {
 namespace {
 

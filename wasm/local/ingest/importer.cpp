@@ -1,6 +1,7 @@
 #include "crosstally/local/importer.hpp"
 
 #include "crosstally/base/input.hpp"
+#include "crosstally/json/parse.hpp"
 #include "crosstally/local/limits.hpp"
 
 namespace crosstally::local {

@@ -15,7 +15,7 @@ bool is_replaced_by(const RefusedChange& change, const Stamp& stamp) {
   if (!order) return false;
   const bool is_same_change =
       !change.needs_later_change && stamp.origin.row_after == change.stamp.origin.row_after;
-  return *order > 0 || (*order == 0 && is_same_change);
+  return std::is_gt(*order) || (std::is_eq(*order) && is_same_change);
 }
 
 bool is_repeat(const RefusedChange& one, const RefusedChange& other) {

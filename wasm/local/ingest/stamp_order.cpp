@@ -31,7 +31,9 @@ bool are_different(std::uint64_t one, std::uint64_t other) {
   return one != 0 && other != 0 && one != other;
 }
 
-bool contradict(Order one, Order other) { return one != Order::equal && one == (0 <=> other); }
+bool contradict(Order one, Order other) {
+  return std::is_neq(one) && std::is_neq(other) && one != other;
+}
 
 Order by_position(const Stamp& one, const Stamp& other) {
   return std::tie(one.version, one.step) <=> std::tie(other.version, other.step);
@@ -42,7 +44,7 @@ Order by_position(const Stamp& one, const Stamp& other) {
 // harm, since all changes after it are streamed too.
 bool follows_snapshot(const Stamp& change, const Stamp& snapshot) {
   const Origin& origin = change.origin;
-  if (by_position(change, snapshot) >= 0) return true;
+  if (std::is_gteq(by_position(change, snapshot))) return true;
   if (origin.log == Log::oracle && origin.commit != 0) return origin.commit >= snapshot.version;
   const bool may_have_been_open = (origin.log == Log::postgresql || origin.log == Log::oracle) &&
                                   origin.commit == 0 &&
@@ -62,7 +64,7 @@ bool may_be_either_side(const Stamp& change, const Stamp& snapshot) {
   }
   if (origin.log == Log::binlog) return snapshot.version != 0 && change.version > snapshot.version;
   return origin.capture == Capture::first_change && snapshot.origin.capture == Capture::snapshot &&
-         by_position(change, snapshot) < 0;
+         std::is_lt(by_position(change, snapshot));
 }
 
 Result<Order> compare_with_snapshot(const Stamp& incoming, const Stamp& held) {
@@ -81,8 +83,8 @@ Result<Order> compare_with_snapshot(const Stamp& incoming, const Stamp& held) {
 // The numbers are believed if the rows' values lead from the one change to the other, and not back.
 Result<Order> compare_within_log_event(const Stamp& incoming, const Stamp& held) {
   const Order order = by_position(incoming, held);
-  const Origin& earlier = (order > 0 ? held : incoming).origin;
-  const Origin& later = (order > 0 ? incoming : held).origin;
+  const Origin& earlier = (std::is_gt(order) ? held : incoming).origin;
+  const Origin& later = (std::is_gt(order) ? incoming : held).origin;
   if (order == Order::equal || later.row_before == 0) return order;
   if (later.row_before == earlier.row_after && earlier.row_before != later.row_after) return order;
   return shared_position(Log::binlog);
@@ -177,13 +179,13 @@ Result<bool> supersedes(const Stamp& incoming, const Stamp& held) {
     if (content == Order::equal) return false;
     return order.error();
   }
-  if (*order != Order::equal) return *order > 0;
+  if (*order != Order::equal) return std::is_gt(*order);
   if (content != Order::equal && is_logged_change(incoming.origin) &&
       is_logged_change(held.origin)) {
     return shared_position(incoming.origin.log);
   }
   // At one version a delete wins, and then the digest, so that the order of arrival never shows.
-  return content > 0;
+  return std::is_gt(content);
 }
 
 }  // namespace crosstally::local

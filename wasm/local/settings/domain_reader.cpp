@@ -1,4 +1,5 @@
 // Reads a domain. The federation does so too, to refuse a faulty one before any file is fetched.
+#include "crosstally/json/parse.hpp"
 #include "crosstally/local/domain.hpp"
 #include "crosstally/local/limits.hpp"
 
