@@ -1,9 +1,19 @@
 // Makes dist/ from web/ and the embedded modules: an ES module for each entry, and the types.
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { modulesFolder } from './embed.mjs';
 import { licencesOf } from './licences.mjs';
 import { announce, root, run } from './shell.mjs';
+
+// An embedded module is already minified, and breaking its base64 into lines would enlarge it.
+const copyModules = {
+  name: 'copy-modules',
+  setup(bundler) {
+    bundler.onLoad({ filter: /\.js$/ }, ({ path }) =>
+      dirname(path) === modulesFolder ? { contents: readFileSync(path), loader: 'copy' } : null,
+    );
+  },
+};
 
 export async function bundle() {
   announce('Bundling dist/');
@@ -19,18 +29,21 @@ export async function bundle() {
     outdir: 'dist',
     outbase: 'web',
     chunkNames: 'chunks/[hash]',
+    assetNames: 'chunks/[name]-[hash]',
     alias: {
       'crosstally-modules': modulesFolder,
       papaparse: './node_modules/papaparse/papaparse.min.js',
     },
+    plugins: [copyModules],
     // Every other package is bundled, so that a page needs no import map.
     external: Object.keys(peerDependencies),
     bundle: true,
     splitting: true,
     metafile: true,
     minify: true,
-    // Node prints the line on which an uncaught error arose.
-    lineLimit: 1000,
+    // Node prints the class of an uncaught error, and the line on which it arose.
+    keepNames: true,
+    lineLimit: 100,
     format: 'esm',
     target: 'es2022',
   });

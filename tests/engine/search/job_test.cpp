@@ -119,8 +119,10 @@ TEST_CASE("a reply with any value of the wrong type still settles the search") {
     std::vector<Json*> values;
     collect_values(reply, values);
     for (Json* value : values) {
-      for (Json other : json(R"([null, -1, "", [], {"x":[]}])")) {
+      // Not -1, which is a masked count.
+      for (Json other : json(R"([null, -2, "", [], {"x":[]}])")) {
         value->swap(other);
+        CAPTURE(kind, operation, dump(reply));
         CHECK(run() <= 3);
         value->swap(other);
       }
