@@ -23,6 +23,12 @@ export async function embedModule(buildFolder, name) {
     glue.slice(0, glue.lastIndexOf('if (typeof exports')),
     `export default { factory: Module, packed: '${wasm.toString('base64')}' };`,
   ];
+  const { transform } = await import('esbuild');
+  const { code } = await transform(source.join('\n'), {
+    minify: true,
+    format: 'esm',
+    target: 'es2022',
+  });
   mkdirSync(modulesFolder, { recursive: true });
-  writeFileSync(join(modulesFolder, `${name}.js`), source.join('\n'));
+  writeFileSync(join(modulesFolder, `${name}.js`), code);
 }

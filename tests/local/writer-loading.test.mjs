@@ -1,5 +1,4 @@
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { build } from 'esbuild';
@@ -27,9 +26,7 @@ test("the writer's module is a chunk that crosstally/local loads only on demand"
     for (const next of importsOf(path, 'import-statement')) atOnce.add(next);
   const onDemand = [...atOnce].flatMap((path) => importsOf(path, 'dynamic-import'));
 
-  // The build heads each bundled file with its path.
-  const holds = (name) => (path) =>
-    readFileSync(join(root, path), 'utf8').includes(`// build/modules/${name}.js`);
+  const holds = (name) => (path) => path.startsWith(`dist/chunks/${name}-`);
   assert.ok([...atOnce].some(holds('local')));
   assert.ok(![...atOnce].some(holds('writer')));
   assert.ok(onDemand.some(holds('writer')));
