@@ -4,6 +4,7 @@ export { birdstrikes } from './datasets/birdstrikes.mjs';
 export { large } from './datasets/large.mjs';
 export { mappingsOf } from './datasets/mappings.mjs';
 export { faults, readGraphql, startFaultProxy } from './fault-proxy.mjs';
+export { startGuppy } from './guppy.mjs';
 export { dropIndex, loadDataset, loadIndex, loadScratchIndex } from './indices.mjs';
 export { shareNetworks, startNetwork } from './network.mjs';
 export { startOpenSearch } from './opensearch.mjs';

@@ -4,7 +4,7 @@ import { npmPackages } from '../../scripts/lib/install.mjs';
 
 const installing = {};
 
-/** Arranger 2 has a folder of its own, `arranger-2`. */
+/** Arranger 2 and Guppy have folders of their own, `arranger-2` and `guppy`. */
 export function installServerPackages(folder = '.') {
   installing[folder] ??= npmPackages(fileURLToPath(new URL(folder, import.meta.url)));
   return installing[folder];

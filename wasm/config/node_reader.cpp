@@ -217,7 +217,7 @@ NodeConfig read_node(const Input& entry, std::string_view default_kind,
     node.permissions.push_back(std::move(name));
   if (entry["portalUrl"]) node.portal_url = read_url(entry["portalUrl"], context.parse_url).href;
   read_field_settings(entry, node);
-  node.masking = read_masking(entry["masking"]);
+  if (!node.can.reads_masking) node.masking = read_masking(entry["masking"]);
   read_node_entities(entry, context.entities, node);
   return node;
 }

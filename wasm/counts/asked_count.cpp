@@ -7,10 +7,13 @@ namespace {
 Bounds bounds_of(const Question& question) {
   const Answer* answer = question.answer();
   if (!answer) return Bounds::at_least(0);
-  if (question.probe.measure != Measure::terms) return answer->bounds_of(answer->count);
+  if (question.probe.measure != Measure::terms) return answer->count_bounds();
   Count values = 0;
-  for (const Bucket bucket : answer->buckets) values += bucket.key != missing_key ? 1 : 0;
-  return answer->is_cut() || answer->masking ? Bounds::at_least(values) : Bounds::exactly(values);
+  for (const Bucket bucket : answer->buckets) {
+    const bool is_hidden = bucket.count == 0 && answer->hidden_from(bucket.key) > 0;
+    if (bucket.key != missing_key && !is_hidden) ++values;
+  }
+  return answer->is_cut() || answer->is_masked() ? Bounds::at_least(values) : Bounds::exactly(values);
 }
 
 }  // namespace

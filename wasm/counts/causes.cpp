@@ -7,7 +7,7 @@ void Causes::add_doubt(const Question& question, const NodeConfig& node) {
     causes_[{&node, failure->code}] = failure;
   } else if (const Answer* answer = question.answer(); !answer) {
     add(cause::pending, node);
-  } else if (answer->masking && answer->undercount == 0 && !answer->is_cut()) {
+  } else if (answer->is_masked() && answer->undercount == 0 && !answer->is_cut()) {
     add(cause::masked, node);
   } else if (answer->has_unindexed_values) {
     add(cause::unindexed, node);

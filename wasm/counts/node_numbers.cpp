@@ -86,6 +86,8 @@ NodeNumbers::Method NodeNumbers::method_for(const Interval& interval, const Stat
   if (field_.converts()) return Method::by_counting;
   // It would also put 0.3 in the bucket from 0.2, as 0.3 / 0.1 falls short of 3.
   if (!has_exact_edges(interval)) return Method::by_counting;
+  const Answer* measured = stats_->answer();
+  if (measured && !measured->offers_histogram(interval.width)) return Method::by_counting;
   if (interval.calendar == Calendar::none || node().can.calendar) return Method::native;
   if (interval.calendar == Calendar::day) return Method::from_days;
   // Adding up days would count twice a record with two dates in one month.
@@ -217,7 +219,9 @@ KnownHistogram NodeNumbers::histogram(const Interval& interval, Causes& causes) 
     if (stats().count > 0) causes.add(cause::pending, node());
     return {.unlisted_at_most = total};
   }
-  KnownHistogram known{answered_buckets(), stats_->answer() ? stats_->answer()->undercount : total};
+  const Answer* measured = stats_->answer();
+  KnownHistogram known{answered_buckets(),
+                       measured ? sum_of(measured->undercount, measured->hidden) : total};
   known.unlisted_at_most =
       std::min(total, sum_of(known.unlisted_at_most, measured_->lost_at_most()));
   for (auto& [index, count] : known.buckets) count = within_total(count);

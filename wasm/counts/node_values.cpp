@@ -46,7 +46,7 @@ NodeValues::NodeValues(CohortPtr cohort, const AggregationSpec& spec)
   }
   const bool can_search =
       !field_.changes_values() && !field_.field->guessed && field_.type == FieldType::keyword;
-  if (!spec.contains.empty() && can_search) {
+  if (!spec.contains.empty() && can_search && cohort_->node().can.globs) {
     Filter glob = leaf(Op::glob, spec.field, {containing_glob(spec.contains)});
     // A node may be unable to keep its codes for no value out of a glob.
     if (localize_leaf(glob, field_)) search_ = std::move(glob);
@@ -160,7 +160,7 @@ NodeValues::Extent NodeValues::extent_of(const Answer& list) const {
   }
   extent.highest = std::max(extent.highest, list.masking.bounds_of(highest_shown).least);
   // A node that masks may have left out any number of rare values.
-  if (list.masking) extent.sum = Bounds::unbounded;
+  if (list.is_masked()) extent.sum = Bounds::unbounded;
   return extent;
 }
 
@@ -205,11 +205,12 @@ ValueBounds NodeValues::listed_counts(const Answer& list, const Cut& cut) const 
     const Bounds shown = list.masking.bounds_of(bucket.count);
     count.least =
         may_overlap ? std::max(count.least, shown.least) : sum_of(count.least, shown.least);
-    count.most = sum_of(count.most, shown.most);
+    count.most = sum_of(count.most, sum_of(shown.most, list.hidden_from(bucket.key)));
   }
   // The missing records come as a bucket, or beside the list.
   if (list.count > 0 || !counts.contains(missing_key))
     counts[missing_key] += list.masking.bounds_of(list.count);
+  counts[missing_key] += {0, list.hidden};
   // Any number of the values that were left out may map to one that was listed.
   const bool hides_sources = field_.changes_values() && cut.unlisted_at_most > 0;
   for (auto& [value, count] : counts) {
@@ -231,6 +232,7 @@ void NodeValues::correct(ValueBounds& counts) const {
     for (const Bucket bucket : answer->buckets) {
       if (!std::ranges::binary_search(wanted, bucket.key, std::less<std::string_view>())) continue;
       counts[bucket.key] = answer->bounds_of(bucket.count);
+      counts[bucket.key] += {0, answer->hidden_from(bucket.key)};
     }
   }
   for (const auto& [value, recount] : recounts_) {
@@ -326,7 +328,7 @@ std::size_t NodeValues::most_lookups() const {
   if (field_.changes_values()) return most_recounts;
   const Answer& answer = *list()->answer();
   const bool is_short = answer.buckets.size() < list()->probe.limit || list()->probe.limit == 0;
-  return (answer.has_unindexed_values || answer.masking) && is_short ? 0 : most_values_in_lookup;
+  return (answer.has_unindexed_values || answer.is_masked()) && is_short ? 0 : most_values_in_lookup;
 }
 
 void NodeValues::look_up(Strings values) {

@@ -53,7 +53,7 @@ bool ValueSlicer::is_single_valued() const {
          sum_of(stats()->count, missing_.bounds().most) <= records_->size().bounds().least;
 }
 
-bool ValueSlicer::is_masked() const { return stats() && stats_->answer()->masking; }
+bool ValueSlicer::is_masked() const { return stats() && stats_->answer()->is_masked(); }
 
 Stats ValueSlicer::proven_stats() const {
   return stats() ? stats_->answer()->proven_stats() : Stats();
@@ -81,6 +81,8 @@ ValueSlicer::Leaves ValueSlicer::leaves() const {
   } else if (most > 0) {
     leaves.all.push_back({{-HUGE_VAL, HUGE_VAL, most}});
   }
+  const Count hidden = stats() ? stats_->answer()->hidden : 0;
+  if (hidden > 0) leaves.all.push_back({{-HUGE_VAL, HUGE_VAL, hidden}});
   return leaves;
 }
 
@@ -122,7 +124,8 @@ bool ValueSlicer::descend_list(const Question& list, const Slice& parent, const 
     sum_of_starts += start * static_cast<double>(bucket.count);
   }
   // A record counts once in a bucket, so only where it may hold several values can some be left.
-  if (listed > parent.count || (listed < parent.count && is_single_valued())) {
+  const bool is_whole_list = is_single_valued() && !answer->is_masked();
+  if (listed > parent.count || (listed < parent.count && is_whole_list)) {
     leaves.is_contradicted = true;
     return false;
   }
@@ -211,8 +214,10 @@ void ValueSlicer::ask(const Leaf& leaf, bool wants_all) {
                                                                    buckets_for(leaf.slice.count));
   // A histogram of a nested field counts the children, and so a record's repeats too.
   const bool is_unit_histogram = is_root && width == 1 && field_.field->has_children();
-  const bool lists_values = records_->node().can.numeric_terms && !is_unit_histogram &&
-                            !is_masked() && (is_last || leaf.slice.count <= most_listed);
+  const bool prefers_list =
+      !is_unit_histogram && !is_masked() && (is_last || leaf.slice.count <= most_listed);
+  const bool lists_values = records_->node().can.numeric_terms &&
+                            (prefers_list || !stats_->answer()->offers_histogram(width));
 
   Source& source = records_->source();
   Probe probe{.scope = scope_within(edges), .field = field_.field->name};

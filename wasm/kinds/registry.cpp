@@ -14,6 +14,7 @@ std::span<const BuiltInKind> built_in_kinds() {
       {"elasticsearch", "url", create_opensearch},
       {"couchbase", "url", create_couchbase, {"fts", create_fts_job}},
       {"appsearch", "url", create_appsearch},
+      {"guppy", "url", create_guppy},
   });
   return kinds;
 }

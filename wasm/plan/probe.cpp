@@ -1,6 +1,7 @@
 #include "crosstally/plan/probe.hpp"
 
 #include <boost/hash2/siphash.hpp>
+#include <cmath>
 
 #include "crosstally/plan/hits.hpp"
 
@@ -54,6 +55,16 @@ Stats Answer::proven_stats() const {
   if (values == 0) return {};
   const double share = static_cast<double>(values) / static_cast<double>(stats.count);
   return {values, stats.min, stats.max, stats.sum * share};
+}
+
+Count Answer::hidden_from(std::string_view value) const {
+  const auto found = hidden_by_value.find(value);
+  return found == hidden_by_value.end() ? 0 : found->second;
+}
+
+bool Answer::offers_histogram(double interval) const {
+  if (histograms != Histograms::whole_intervals) return histograms == Histograms::any;
+  return interval >= 1 && interval <= INT32_MAX && interval == std::floor(interval);
 }
 
 void Answer::keep(std::unique_ptr<Hits> found) {

@@ -65,7 +65,7 @@ void NodeHits::read_batch() {
   is_partial_ |= batch->answer()->caveat.has_value();
   waits_for_shard_ = batch->answer()->partitions.failed > 0 && is_past_whole_pages();
   if (waits_for_shard_) return;
-  if (!from_.rank && backward_) from_.rank = static_cast<double>(batch->count());
+  if (!from_.rank && backward_) from_.rank = static_cast<double>(batch->readable());
   if (awaits_total_) return;
 
   const Hits* hits = batch->answer()->hits.get();
@@ -80,7 +80,7 @@ void NodeHits::read_batch() {
   }
   const bool is_counted = !source_->node().can.seek && !batch->answer()->caveat;
   is_ready_ = !hits || rows_.size() == wanted_ ||
-              !hits->has_more.value_or(is_counted ? spec_.offset + found < batch->count()
+              !hits->has_more.value_or(is_counted ? spec_.offset + found < batch->readable()
                                                   : found >= spec_.limit);
 }
 
@@ -98,7 +98,7 @@ void NodeHits::refine() {
     // Counting goes on from the position, which a reversed list measures from the end.
     const double rank = from_.rank.value_or(0);
     start_ = static_cast<std::size_t>(
-        std::max(backward_ ? static_cast<double>(batch->count()) - rank : rank, 0.0));
+        std::max(backward_ ? static_cast<double>(batch->readable()) - rank : rank, 0.0));
   }
   ask(std::move(after));
 }

@@ -152,7 +152,7 @@ void Pager::fetch_needed_parts(Source& source) {
   for (std::size_t i = 0; i < parts.size(); ++i) {
     PagedPart& paged = parts[request_.backward ? parts.size() - 1 - i : i];
     if (!paged.size || !paged.size->answer()) return;
-    const auto size = static_cast<double>(paged.size->count());
+    const auto size = static_cast<double>(paged.size->readable());
     const double passed = paged.from.rank.value_or(size);
     const double left = request_.backward ? passed : size - passed;
     const bool is_done = size == 0 || (left <= 0 && (request_.backward || paged.from.is_end));

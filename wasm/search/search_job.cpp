@@ -77,12 +77,19 @@ class SearchJob final : public CountJob {
   // These are records, also where the nodes' `hits` are entities.
   Bounds pageable_records(Sources sources, const Report& report) const {
     std::vector<Count> records(report.nodes.size());
-    for (const Source* source : sources) records[source->index()] = hits(*source);
+    std::vector<std::optional<Count>> readable(report.nodes.size());
+    for (const Source* source : sources) {
+      records[source->index()] = hits(*source);
+      const Answer* total = totals()[source->index()]->answer();
+      if (total && !total->caveat) readable[source->index()] = total->readable;
+    }
     Bounds pageable;
     for (std::size_t i = 0; i < records.size(); ++i) {
       const NodeStatus& status = report.nodes[i];
       if (!status.node->records || status.problem.code == reason::excluded) continue;
-      if (!entity()) {
+      if (readable[i] && can_select_records(*status.node)) {
+        pageable += Bounds::exactly(*readable[i]);
+      } else if (!entity()) {
         pageable += status.hits;
       } else if (!can_select_records(*status.node)) {
         pageable += Bounds::at_least(0);

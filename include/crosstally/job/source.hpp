@@ -28,6 +28,8 @@ struct Question {
   // Null until it has come, and if the question failed.
   const Answer* answer() const { return result && result->answer ? &*result->answer : nullptr; }
   Count count() const { return answer() ? answer()->count : 0; }
+  // The records that hits can show.
+  Count readable() const { return answer() ? answer()->readable.value_or(count()) : 0; }
   // Why the node could not answer this optional question. Null otherwise.
   const Problem* failure() const { return result && result->failure ? &*result->failure : nullptr; }
   bool is_waiting() const { return !answer() && !failure(); }

@@ -23,6 +23,8 @@ struct Capabilities {
   bool entity_terms = false;     // and a terms probe with it
   bool loose_terms = false;      // takes `Op::loose_terms`,
   bool other_than = false;       // and `Op::other_than`
+  bool globs = true;             // takes `Op::glob`, which shortens a search among values
+  bool reads_masking = false;    // applies the node's `masking` setting itself
   bool external = false;         // lives outside the module: calls go to the host, not to a URL
   bool checks_declared = false;  // discovers its fields even if the configuration declares them
 

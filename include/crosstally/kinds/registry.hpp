@@ -38,6 +38,7 @@ std::unique_ptr<NodeKind> create_arranger(const Input& node, const std::string& 
 std::unique_ptr<NodeKind> create_opensearch(const Input& node, const std::string& url);
 std::unique_ptr<NodeKind> create_couchbase(const Input& node, const std::string& url);
 std::unique_ptr<NodeKind> create_appsearch(const Input& node, const std::string& url);
+std::unique_ptr<NodeKind> create_guppy(const Input& node, const std::string& url);
 
 // For a kind's address: a setting as one segment of a path, and a URL with more path.
 std::string path_segment(const Input& setting);

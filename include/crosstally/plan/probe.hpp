@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -64,6 +65,9 @@ struct Partitions {
   Count failed = 0;
 };
 
+// The histograms that a node can give of some values. For any other, each bucket is counted.
+enum class Histograms : std::uint8_t { any, whole_intervals, none };
+
 struct Answer {
   // count and hits: the records in scope. terms: those without a value, unless `__missing__` is a
   // bucket.
@@ -71,6 +75,9 @@ struct Answer {
   // terms: values, with booleans as "true" and "false". histogram: lower bounds, as numbers.
   BucketList buckets;
   Stats stats;
+  Histograms histograms = Histograms::any;  // stats: of the same values
+  // count and hits: set if the node counts records that it will not show. It shows this many.
+  std::optional<Count> readable;
 
   // terms: set when the list may be cut. No value left out has more records than this.
   std::optional<Count> unlisted_at_most;
@@ -85,6 +92,10 @@ struct Answer {
   // The counts are as the node showed them, under these rules. A kind sets what the reply says of
   // them, and the node's settings are added to that.
   Masking masking;
+  // A node may show the part of a count that the user can read, and hide a small rest. This is the
+  // most that it hides from `count` or `stats`, and from each bucket that is named.
+  Count hidden = 0;
+  std::map<std::string, Count, std::less<>> hidden_by_value;
 
   // The node answered from part of its records, so the numbers are lower bounds.
   MaybeProblem caveat;
@@ -96,7 +107,11 @@ struct Answer {
 
   // What the node proves by showing this count.
   Bounds bounds_of(Count shown) const { return masking.bounds_of(shown) += {0, undercount}; }
-  bool has_exact_counts() const { return undercount == 0 && !masking; }
+  Bounds count_bounds() const { return bounds_of(count) += {0, hidden}; }
+  Count hidden_from(std::string_view value) const;
+  bool is_masked() const { return masking || hidden > 0 || !hidden_by_value.empty(); }
+  bool has_exact_counts() const { return undercount == 0 && !is_masked(); }
+  bool offers_histogram(double interval) const;
   // With the lowest count that a mask allows, and the same mean. Empty if the count is hidden.
   Stats proven_stats() const;
   // terms: whether the list may leave values out.
