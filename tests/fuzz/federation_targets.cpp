@@ -107,6 +107,8 @@ Json node_of_kind(std::string_view kind, std::string_view name) {
   node[kind == "arranger" ? "graphqlUrl" : "url"] = url;
   if (kind == "arranger") node["documentType"] = "file";
   if (kind != "arranger") node["index"] = name;
+  if (kind == "guppy")
+    node.update(Json::parse(R"({"index":"i","idField":"sex","masking":{"below":5}})"));
   if (kind == "appsearch") {
     node.update(Json::parse(R"({"pageSize":2,"notOperator":"NEQ",
                                 "textClause":{"field":"all","op":"MATCH"}})"));
@@ -143,8 +145,8 @@ Config pair_of(std::string_view kind) {
 // The first line answers discovery. The rest answer in turn, the second node starting one later.
 Script script_of(Lines lines) {
   return [lines, turns = std::map<std::size_t, std::size_t>()](const Sent& sent) mutable {
-    const bool is_discovery =
-        sent.body.empty() || has(sent.body, "{configs{") || has(sent.body, "{__type(");
+    const bool is_discovery = sent.body.empty() || has(sent.body, "{configs{") ||
+                              has(sent.body, "{__type(") || has(sent.body, "}_mapping{");
     if (is_discovery) return lines[0];
     return lines[1 + (sent.node + turns[sent.node]++) % (lines.size() - 1)];
   };
@@ -169,7 +171,7 @@ void fuzz_replies(std::string_view kind, Lines lines) {
 
 // A kind, a search without filters, a cursor's JSON, then the lines of a script.
 void fuzz_cursor(Lines lines) {
-  const Strings kinds = {"arranger", "opensearch", "couchbase", "appsearch", "external"};
+  const Strings kinds = {"arranger", "opensearch", "couchbase", "appsearch", "guppy", "external"};
   if (lines.size() < 5 || !is_among(lines[0], kinds)) return;
   Json request = json_or_null(lines[1]);
   if (!request.is_object()) return;
@@ -183,7 +185,8 @@ void fuzz_cursor(Lines lines) {
 // {operation: request}, which every kind encodes and a local index answers.
 void fuzz_request(Lines lines) {
   Json nodes = Json::array({node_of_kind("external", "0")});
-  for (const std::string_view kind : {"arranger", "opensearch", "couchbase", "appsearch"}) {
+  for (const std::string_view kind :
+       {"arranger", "opensearch", "couchbase", "appsearch", "guppy"}) {
     nodes.push_back(declaring(node_of_kind(kind, kind)));
   }
   LocalIndex records(

@@ -212,6 +212,67 @@ const appsearch = {
   mark: ['ab', 1],
 };
 
+const members = (name, own) => ({
+  name,
+  fields: Object.entries(own).map(([field, type]) => ({
+    name: field,
+    type: { name: null, ofType: { name: type } },
+  })),
+});
+const guppyFields = (all) => ({
+  data: {
+    __schema: {
+      types: [
+        members('Query', { i: 'I' }),
+        members('I', { sex: 'String', age: 'Int', seen: 'Float', alive: 'String', samples: 'S' }),
+        members('S', { type: 'String' }),
+      ],
+    },
+    _mapping: { i: ['sex', 'age', 'seen', 'alive', 'samples.type'] },
+    _aggregation: { all: { _totalCount: all }, readable: { _totalCount: 4 } },
+  },
+});
+/** Every alias of the first few probes, for all records and for the readable ones. */
+function guppyCounts(count, length = 8) {
+  const aliases = { labelled: { _totalCount: 1 } };
+  for (let i = 0; i < length; i++) {
+    for (const [suffix, own] of Object.entries({ '': count, r: 3, x: 1, xr: 1 })) {
+      const values = ['F', '7'].map((key) => ({ key, count: own }));
+      const histogram = [{ key: [0, 10], ...stats(1, 9) }];
+      aliases[`n${i}${suffix}`] = aliases[`m${i}${suffix}`] = { _totalCount: own };
+      if (!suffix.includes('x')) aliases[`v${i}${suffix}`] = { field: { values, histogram } };
+    }
+  }
+  return { data: { _aggregation: aliases } };
+}
+const guppyHits = (ids) => ({
+  data: {
+    ...guppyCounts(9, 1).data,
+    records: rows(ids, (sex, age) => ({ sex, age: [age, 1], samples: [{ type: 'blood' }] })),
+  },
+});
+
+const guppy = {
+  discovery: [guppyFields(-1), guppyFields(4)],
+  counts: [guppyCounts(-1), guppyCounts(3)],
+  hits: [
+    guppyHits('abc'),
+    { ...guppyHits('def'), errors: [{ message: 'No list', path: ['records', 0, 'alive'] }] },
+  ],
+  faults: [
+    graphqlError('value.map is not a function'),
+    {
+      data: {
+        _aggregation: {
+          labelled: { _totalCount: 0 },
+          unlabelled: { field: { histogram: [{ missingFields: [{ count: 1 }] }] } },
+        },
+      },
+    },
+  ],
+  mark: null,
+};
+
 const answers = (length, keys, range) => ({
   answers: Array(length).fill({
     ...range,
@@ -258,4 +319,4 @@ const external = {
   mark: { sort: [40, day], id: 'a' },
 };
 
-export const scripts = { arranger, opensearch, couchbase, appsearch, external };
+export const scripts = { arranger, opensearch, couchbase, appsearch, guppy, external };

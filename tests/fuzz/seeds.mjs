@@ -93,8 +93,13 @@ function replySeeds(kind) {
     ]),
     ...searches.map((search) => [{ search }, discovery[0], ...hits]),
     ...faults.map((fault) => [
-      // An AppSearch node is not sent this filter.
-      { query: { filters: kind === 'appsearch' ? null : filters[0], aggregations: ['sex'] } },
+      // These two kinds are not sent this filter.
+      {
+        query: {
+          filters: ['appsearch', 'guppy'].includes(kind) ? null : filters[0],
+          aggregations: ['sex'],
+        },
+      },
       discovery.at(-1),
       fault,
       counts[0],
@@ -142,6 +147,7 @@ const nodes = [
   },
   { kind: 'couchbase', ...at, bucket: 'b', scope: 's', permissions: [] },
   { kind: 'appsearch', ...at, pageSize: 5, textClause: { field: 'all', op: 'MATCH' } },
+  { kind: 'guppy', ...at, idField: 'gender', missingLabel: 'none', masking: { below: 50 } },
   { kind: 'own', portalUrl: 'https://portal.example' },
 ];
 const optionsWith = (node) => ({

@@ -80,6 +80,12 @@ const kinds = {
   opensearch: { idField: ['id', 1] },
   elasticsearch: {},
   couchbase: { bucket: ['b', 1, undefined], scope: ['s', undefined] },
+  guppy: {
+    index: ['subject', 'a-b', undefined],
+    idField: ['key', 1, ''],
+    missingLabel: ['No Data', 1, ''],
+    masking: [{ below: 50 }, { roundTo: 5 }, { below: 5, shownAs: 5 }],
+  },
   appsearch: {
     fields: [{ a: 'keyword' }, undefined],
     filterKey: ['all', 1],
@@ -144,6 +150,7 @@ const entries = [
   { kind: 'elasticsearch', ...server },
   { kind: 'couchbase', ...server, bucket: 'b', scope: 's' },
   { kind: 'appsearch', ...server, fields: { a: 'keyword' } },
+  { kind: 'guppy', ...server },
   { kind: 'local', dataUrl },
 ].map((entry) => ({ displayName: 'A', ...entry }));
 

@@ -1,5 +1,5 @@
-// What every node kind must do alike. Arranger and OpenSearch are real servers; Couchbase and
-// AppSearch are stand-ins.
+// What every node kind must do alike. Arranger, OpenSearch and Guppy are real servers; Couchbase
+// and AppSearch are stand-ins.
 import assert from 'node:assert/strict';
 import { after, before, describe, test } from 'node:test';
 import { assertCounts } from '../support/assert-counts.mjs';
@@ -23,6 +23,8 @@ for (const [id, can] of Object.entries(kinds)) {
   describe(id, () => {
     const own = datasetOf([id]);
     const records = recordsOf(id);
+    const holds = (name) => !can.lacks?.includes(/[a-z]+/.exec(name)[0]);
+    const ownTypes = Object.entries(types).filter(([name]) => holds(name));
     const assertFails = ({ complete, nodes: [node], hits = [] }) =>
       assert.deepEqual([complete, node.status, hits], [false, 'ERROR', []]);
     let federation;
@@ -33,32 +35,32 @@ for (const [id, can] of Object.entries(kinds)) {
       const ours = (type) => (['integer', 'long', 'double'].includes(type) ? 'number' : type);
       assert.deepEqual(
         Object.fromEntries(found.map(({ name, type }) => [name, type])),
-        Object.fromEntries(Object.entries(types).map(([name, type]) => [name, ours(type)])),
+        Object.fromEntries(ownTypes.map(([name, type]) => [name, ours(type)])),
       );
     });
 
     test('counts what a filter selects, and refuses by name only what it cannot express', async () => {
       const nextFilter = randomFilters(own, 5, {
-        fields: Object.keys(types).filter((name) => name !== 'body'),
+        fields: Object.keys(types).filter((name) => name !== 'body' && holds(name)),
       });
-      const plain = and(
+      const isOnOwnField = ({ content }) => holds(content.fieldName);
+      const plain = [
         clause('in', 'open', [true]),
         clause('not-in', 'colour', ['red']),
         clause('gt', 'price', -1),
         clause('lte', 'created', '1985-11-05'),
-      );
+      ].filter(isOnOwnField);
       // Every kind must answer each of these, and each selects some records but not all.
       const basic = [
-        plain,
-        ...plain.content,
+        ...plain,
         clause('in', 'colour', ['Red', '🧬', 'say "hi"']),
         clause('in', 'tags', ['w', 'x']),
         clause('in', 'size', [2 ** 40, 7]),
         clause('between', 'pages', [0, 3]),
         clause('gte', 'created', '1976-05-03'),
         clause('not-in', 'owner.name', ['Ada', 'Bo']),
-      ];
-      for (const filters of basic.slice(1)) {
+      ].filter(isOnOwnField);
+      for (const filters of basic) {
         const { total } = directCount(own, { filters });
         assert.ok(total > 0 && total < records.length, JSON.stringify(filters));
       }
@@ -66,10 +68,10 @@ for (const [id, can] of Object.entries(kinds)) {
         (filters) => can.numbers || !JSON.stringify(filters).includes(NOT_AVAILABLE),
       );
       assert.ok(random.length >= 10);
-      for (const filters of [null, ...basic, ...random]) {
-        const request = { filters, aggregations: can.facets ? facets : [] };
+      for (const filters of [null, and(...plain), ...basic, ...random]) {
+        const request = { filters, aggregations: can.facets ? facets.filter(holds) : [] };
         const result = await federation.query(request);
-        if (can.isAndOnly && random.includes(filters) && !result.complete) {
+        if (can.refusesFilters && random.includes(filters) && !result.complete) {
           assertFails(result);
           assert.equal(result.nodes[0].reason, 'unsupported');
         } else {
@@ -98,7 +100,7 @@ for (const [id, can] of Object.entries(kinds)) {
         ['-size', '-price'],
         ['created', 'pages'],
       ]) {
-        const request = { orderBy: order(...keys), fields: [] };
+        const request = { orderBy: order(...keys.filter(holds)), fields: [] };
         const expected = directOrder({ [id]: records }, request.orderBy);
         const size = Math.ceil(records.length / 7);
         assert.deepEqual(await walk(federation, request, size), expected, `${keys}`);
@@ -128,14 +130,14 @@ for (const [id, can] of Object.entries(kinds)) {
         phrase: ['"b stone"', (words) => words.join(' ').includes('b stone')],
         fuzzy: ['towar~', (words) => words.includes('tower')],
       };
-      for (const [match, [text, holds]] of Object.entries(cases)) {
-        const request = { aggregations: can.facets ? ['open'] : [] };
+      for (const [match, [text, isMatch]] of Object.entries(cases)) {
+        const request = { aggregations: can.facets ? ['open'].filter(holds) : [] };
         const result = await federation.search({ ...request, text, first: 100 });
         if (!can.matches.includes(match)) {
           assertFails(result);
           continue;
         }
-        const found = records.filter(({ body }) => holds(wordsOf(body)));
+        const found = records.filter(({ body }) => isMatch(wordsOf(body)));
         assert.ok(found.length > 0, text);
         assert.deepEqual(
           namesOf(assertComplete(result)).sort(),
@@ -202,10 +204,9 @@ for (const [id, can] of Object.entries(kinds)) {
     });
 
     test('only counts without records: true', async () => {
-      const result = await (
-        await network.federate([id], { records: false })
-      ).search({ text: 'river' });
-      const expected = records.filter(({ body }) => wordsOf(body).includes('river')).length;
+      const text = holds('body') ? 'river' : undefined;
+      const result = await (await network.federate([id], { records: false })).search({ text });
+      const expected = records.filter(({ body }) => !text || wordsOf(body).includes(text)).length;
       assert.deepEqual([result.hits, result.totalCount, result.nodes[0].hits], [[], 0, expected]);
     });
   });
@@ -245,7 +246,7 @@ describe('all kinds together', () => {
   });
 
   test('relevance pages the same both ways', async () => {
-    const federation = await network.federate(ids);
+    const federation = await network.federate(ids.filter((id) => kinds[id].matches.length > 0));
     for (const ranking of ['rank', 'score']) {
       const request = { text: 'river', fields: [], ranking, weights: { couchbase: 1.05 } };
       const expected = namesOf(await federation.search({ ...request, first: 1000 }));

@@ -1,6 +1,12 @@
 // Real Guppy servers on OpenSearch. Only Arborist, which says who may read what, is a stand-in.
 import assert from 'node:assert/strict';
+import { execFile } from 'node:child_process';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { after, describe, test } from 'node:test';
+import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
 import { createFederation } from '../../dist/index.js';
 import { and, is, not } from '../analysis/requests.mjs';
 import { seed } from '../counts/checks.mjs';
@@ -62,7 +68,11 @@ async function federate(t, server, { token, others = [], fetch, ...settings } = 
 async function ask(federation, request, nodes = [node]) {
   const result = await federation.query({ ...request, aggregations_filter_themselves: true });
   assertWithinBounds(result, directAnalysis({ nodes }, request), request);
-  assert.doesNotMatch(doubtsOf(result), /inconsistent|rejected|invalid|pending/, JSON.stringify(request));
+  assert.doesNotMatch(
+    doubtsOf(result),
+    /inconsistent|rejected|invalid|pending/,
+    JSON.stringify(request),
+  );
   return result;
 }
 
@@ -136,7 +146,10 @@ describe('filters', () => {
     is('age', MISSING),
     clause('not-in', 'doses', [3, 4, 5]),
     clause('not-in', 'visits.site', ['A']),
-    { ...and(clause('not-in', 'visits.site', ['A']), clause('lt', 'visits.day', 4)), pivot: 'visits' },
+    {
+      ...and(clause('not-in', 'visits.site', ['A']), clause('lt', 'visits.day', 4)),
+      pivot: 'visits',
+    },
   ];
   const onMissing = [is('stage', MISSING), clause('not-in', 'stage', [MISSING])];
 
@@ -215,7 +228,10 @@ test('a nested facet is refused, and a search among values is not', async (t) =>
   });
   assert.equal(total, node.records.length);
   assert.deepEqual(aggregations['visits.site'].causes, [{ code: 'unsupported', nodeId: 'guppy' }]);
-  assert.deepEqual(aggregations.stage.buckets.map(({ key }) => key), ['II', 'III']);
+  assert.deepEqual(
+    aggregations.stage.buckets.map(({ key }) => key),
+    ['II', 'III'],
+  );
   assert.ok(aggregations.stage.exact);
 });
 
@@ -262,13 +278,20 @@ describe('the regular tier', () => {
     };
     const federation = await federate(t, regular, { masking });
     const result = await ask(federation, { aggregations });
-    const [truth, open] = [node, only('/open')].map((n) => directAnalysis({ nodes: [n] }, { aggregations }));
+    const [truth, open] = [node, only('/open')].map((n) =>
+      directAnalysis({ nodes: [n] }, { aggregations }),
+    );
     const cells = ({ aggregations: { stage, age } }) =>
       new Map(
-        [...stage.buckets, ...age.histogram.buckets, ...age.sentinels].flatMap((row) => [
-          [row.key, row],
-          ...row.aggregations.sex.buckets.map((cell) => [`${row.key} ${cell.key}`, cell]),
-        ]),
+        [stage.buckets, age.histogram.buckets, age.sentinels].flatMap((rows, table) =>
+          rows.flatMap((row) => [
+            [`${table} ${row.key}`, row],
+            ...row.aggregations.sex.buckets.map((cell) => [
+              `${table} ${row.key} ${cell.key}`,
+              cell,
+            ]),
+          ]),
+        ),
       );
     const [found, openCells] = [cells(result), cells(open)];
     let hidden = 0;
@@ -292,7 +315,10 @@ describe('the regular tier', () => {
 
   test('pages the readable records, while it counts all', async (t) => {
     const federation = await federate(t, regular, { masking, records: true });
-    const request = { filters: is('sex', 'Male'), orderBy: [{ field: 'doses', direction: 'DESC' }] };
+    const request = {
+      filters: is('sex', 'Male'),
+      orderBy: [{ field: 'doses', direction: 'DESC' }],
+    };
     const matches = (own) => directMatches({ nodes: [own] }, request.filters).guppy;
     const guppy = matches(only('/open')).map((record) => ({ ...record, id: record.subject_id }));
     for (const backward of [false, true]) {
@@ -307,7 +333,10 @@ describe('the regular tier', () => {
 test('a list that Guppy was not told of is left out of hits, with a warning', async (t) => {
   const federation = await federate(t, { lists: [] }, { records: true });
   const { hits, complete, nodes } = await federation.search({ fields: ['drugs', 'project'] });
-  assert.deepEqual([hits[0].fields, complete, nodes[0].reason], [{ project: '/tiny' }, false, 'partial']);
+  assert.deepEqual(
+    [hits[0].fields, complete, nodes[0].reason],
+    [{ project: '/tiny' }, false, 'partial'],
+  );
   const sorted = await federation.search({ orderBy: [{ field: 'drugs' }] });
   assert.deepEqual([sorted.hits, sorted.nodes[0].status], [[], 'ERROR']);
 });
@@ -315,9 +344,14 @@ test('a list that Guppy was not told of is left out of hits, with a warning', as
 test('adds up with an Arranger node', async (t) => {
   const other = commons('arranger', 2);
   const opensearchUrl = opensearch.url;
-  const arranger = await startArranger({ opensearchUrl, index: await loadIndex(opensearchUrl, 'commons', other) });
+  const arranger = await startArranger({
+    opensearchUrl,
+    index: await loadIndex(opensearchUrl, 'commons', other),
+  });
   running.push(arranger);
-  const others = [{ displayName: 'arranger', graphqlUrl: arranger.graphqlUrl, documentType: 'record' }];
+  const others = [
+    { displayName: 'arranger', graphqlUrl: arranger.graphqlUrl, documentType: 'record' },
+  ];
   const filters = and(clause('not-in', 'stage', ['III']), clause('gte', 'age', 30));
   const exact = await federate(t, libre, { others });
   const masked = await federate(t, regular, { others, masking });
@@ -325,6 +359,16 @@ test('adds up with an Arranger node', async (t) => {
     await askExactly(exact, { filters, aggregations }, [other, node]);
     await ask(masked, { filters, aggregations }, [other, node]);
   }
+});
+
+test('crosstally init recognises its address', async (t) => {
+  const folder = mkdtempSync(join(tmpdir(), 'crosstally-init-'));
+  t.after(() => rmSync(folder, { recursive: true }));
+  const { url, settings } = await serve(libre);
+  const program = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
+  await promisify(execFile)(process.execPath, [program, 'init', folder, `Chicago=${url}`]);
+  const { network } = JSON.parse(readFileSync(join(folder, 'network.json'), 'utf8'));
+  assert.deepEqual(network.remoteNodes, [{ displayName: 'Chicago', ...settings }]);
 });
 
 test('a wrong setting is named', async (t) => {

@@ -7,7 +7,10 @@ import { installServerPackages } from './packages.mjs';
 function startArborist(readable) {
   return listen((request, response) => {
     const token = request.headers.authorization?.replace(/^bearer /i, '') ?? 'guest';
-    const grants = (readable[token] ?? []).map((path) => [path, [{ service: '*', method: 'read' }]]);
+    const grants = (readable[token] ?? []).map((path) => [
+      path,
+      [{ service: '*', method: 'read' }],
+    ]);
     response.setHeader('Content-Type', 'application/json');
     response.end(JSON.stringify(Object.fromEntries(grants)));
   });

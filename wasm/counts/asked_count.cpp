@@ -13,7 +13,8 @@ Bounds bounds_of(const Question& question) {
     const bool is_hidden = bucket.count == 0 && answer->hidden_from(bucket.key) > 0;
     if (bucket.key != missing_key && !is_hidden) ++values;
   }
-  return answer->is_cut() || answer->is_masked() ? Bounds::at_least(values) : Bounds::exactly(values);
+  return answer->is_cut() || answer->is_masked() ? Bounds::at_least(values)
+                                                 : Bounds::exactly(values);
 }
 
 }  // namespace

@@ -328,7 +328,8 @@ std::size_t NodeValues::most_lookups() const {
   if (field_.changes_values()) return most_recounts;
   const Answer& answer = *list()->answer();
   const bool is_short = answer.buckets.size() < list()->probe.limit || list()->probe.limit == 0;
-  return (answer.has_unindexed_values || answer.is_masked()) && is_short ? 0 : most_values_in_lookup;
+  return (answer.has_unindexed_values || answer.is_masked()) && is_short ? 0
+                                                                         : most_values_in_lookup;
 }
 
 void NodeValues::look_up(Strings values) {

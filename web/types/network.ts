@@ -16,7 +16,7 @@ export interface NodeSettings extends Annotations {
   displayName: string;
   /** Defaults to `displayName`. */
   nodeId?: string;
-  /** `arranger` (the default), `opensearch`, `elasticsearch`, `couchbase`, `appsearch`, `local` or your own. */
+  /** `arranger` (the default), `opensearch`, `elasticsearch`, `couchbase`, `appsearch`, `guppy`, `local` or your own. */
   kind?: string;
   graphqlUrl?: string;
   documentType?: string;
@@ -51,7 +51,7 @@ export interface NodeSettings extends Annotations {
   /** False keeps filters out of URLs, at the price of a CORS preflight. */
   allowGet?: boolean;
   portalUrl?: string;
-  /** `opensearch`, `appsearch`: the unique field that breaks ties between hits. */
+  /** `opensearch`, `appsearch`, `guppy`: the unique field that breaks ties between hits. */
   idField?: string;
   /** `couchbase`: with `scope`, for a scoped index. */
   bucket?: string;
@@ -64,6 +64,8 @@ export interface NodeSettings extends Annotations {
   notOperator?: string;
   /** `appsearch`: the clause that searches for text. */
   textClause?: { field: string; op: string };
+  /** `guppy`: the node's `missing_data_alias`, if it is not "no data". */
+  missingLabel?: string;
   /** `local`: a file of records to load. */
   dataUrl?: string;
   /** `local`: describes the index that `dataUrl` is loaded into. */

@@ -63,10 +63,9 @@ TEST_CASE_METHOD(GuppyNode, "Guppy never takes a stored value for a missing one"
 }
 
 TEST_CASE_METHOD(GuppyNode, "Guppy gets nested fields by their own names, under full paths") {
-  const Filter child{
-      .op = Op::same_child,
-      .field = "s",
-      .children = {leaf(Op::terms, "s.k", {"a"}), leaf(Op::terms, "s.t.k", {"b"})}};
+  const Filter child{.op = Op::same_child,
+                     .field = "s",
+                     .children = {leaf(Op::terms, "s.k", {"a"}), leaf(Op::terms, "s.t.k", {"b"})}};
   CHECK(written(child) == json(R"({"nested":{"path":"s","AND":[{"=":{"k":{"value":"a"}}},
                                   {"nested":{"path":"s.t","=":{"k":{"value":"b"}}}}]}})"));
 }
@@ -100,7 +99,8 @@ TEST_CASE("A difference of Guppy's counts holds the truth, and shows no small un
   for (const Count setting : {Count{0}, limit}) {
     for (Count rest = 0; rest < 3 * limit; ++rest) {
       for (Count excess = 0; excess < 3 * limit; ++excess) {
-        const guppy::Proven proven = guppy::prove(shown(9, rest + excess), shown(2, excess), setting);
+        const guppy::Proven proven =
+            guppy::prove(shown(9, rest + excess), shown(2, excess), setting);
         CAPTURE(setting, rest, excess);
         CHECK(proven.readable == 7);
         CHECK(proven.count <= 7 + rest);

@@ -1,7 +1,7 @@
 // One node of each kind, each with records of its own.
 import { createFederation } from '../../../dist/index.js';
 import { createLocalIndex } from '../../../dist/local.js';
-import { loadIndex, startArranger, startOpenSearch } from '../../servers/index.mjs';
+import { loadIndex, startArranger, startGuppy, startOpenSearch } from '../../servers/index.mjs';
 import { startAppSearch } from './appsearch-server.mjs';
 import { catalogue, types } from './catalogue.mjs';
 import { couchbaseIndex } from './couchbase-stand-in.mjs';
@@ -16,13 +16,27 @@ export const kinds = {
   arranger3: { facets: true, numbers: true, matches: ['word', 'prefix'] },
   opensearch: { facets: true, numbers: true, matches: allMatches, scores: true, highlights: true },
   couchbase: { facets: true, matches: allMatches, scores: true, highlights: true },
-  appsearch: { matches: ['word'], isAndOnly: true },
+  appsearch: { matches: ['word'], refusesFilters: true },
   javascript: { facets: true, matches: ['word'], scores: true },
   local: { facets: true, numbers: true, matches: allMatches, scores: true, highlights: true },
+  // Guppy serves no booleans, dates or plain objects, and cannot tell text from a keyword.
+  guppy: {
+    facets: true,
+    numbers: true,
+    matches: [],
+    refusesFilters: true,
+    lacks: ['open', 'created', 'owner', 'body'],
+  },
 };
 
 export const dataset = catalogue(Object.keys(kinds), 20);
 const nodeOf = (id) => dataset.nodes.find(({ nodeId }) => nodeId === id);
+for (const [id, { lacks = [] }] of Object.entries(kinds)) {
+  const { records, mappings } = nodeOf(id);
+  for (const holder of [mappings.properties, ...records]) {
+    for (const name of lacks) delete holder[name];
+  }
+}
 export const recordsOf = (id) => nodeOf(id).records;
 export const datasetOf = (ids) => ({ ...dataset, nodes: ids.map(nodeOf) });
 
@@ -39,8 +53,14 @@ export async function startEveryKind() {
       url === `/api/bucket/b/scope/s/index/items${body ? '/query' : ''}` ? fts(body) : [404, {}],
     ),
     startAppSearch({ items: recordsOf('appsearch') }, 8),
+    startGuppy({
+      opensearchUrl: opensearch.url,
+      index: await load('guppy'),
+      projectField: 'tenant',
+      lists: ['tags'],
+    }),
   ]);
-  const [arranger, arranger3, couchbase, appsearch] = servers;
+  const [arranger, arranger3, couchbase, appsearch, guppy] = servers;
   const local = await createLocalIndex({ domain: { index: 'items', id: 'id', fields: types } });
   await local.load(recordsOf('local'));
 
@@ -64,6 +84,7 @@ export async function startEveryKind() {
       notOperator: 'NEQ',
       textClause: { field: '_all', op: 'MATCH' },
     },
+    guppy: { ...guppy.settings, idField: 'id' },
     javascript: { kind: 'memory' },
     local: { kind: 'local', index: 'items' },
   };

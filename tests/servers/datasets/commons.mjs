@@ -34,5 +34,11 @@ export function commons(nodeId, seed, size = 120) {
     notes: 'left lung',
     visits: list(0, 2, () => ({ site: pick(['A', 'B']), day: maybe(0.9, () => int(0, 9)) })),
   }));
-  return { nodeId, name: nodeId, mappings, shards: 2, records: JSON.parse(JSON.stringify(records)) };
+  return {
+    nodeId,
+    name: nodeId,
+    mappings,
+    shards: 2,
+    records: JSON.parse(JSON.stringify(records)),
+  };
 }

@@ -51,8 +51,8 @@ class AnswerReader {
   }
 
   Value find(std::string_view name, bool is_excess, bool is_readable) const {
-    return document_.root()["data"]["_aggregation"]
-                           [Alias{position_, name, is_excess, is_readable}.name()];
+    return document_
+        .root()["data"]["_aggregation"][Alias{position_, name, is_excess, is_readable}.name()];
   }
 
   // What was asked of the probe's field, however deep that is nested.
@@ -66,7 +66,8 @@ class AnswerReader {
 
   void note_mask() {
     if (!is_all_readable()) return;
-    fail(amendment(wrong_shape("the count of the readable records"), &Notes::is_all_readable, false));
+    fail(amendment(wrong_shape("the count of the readable records"), &Notes::is_all_readable,
+                   false));
   }
 
   Shown total_of(std::string_view name, bool is_excess) {
@@ -94,8 +95,7 @@ class AnswerReader {
   }
 
   BucketList take_list(bool is_excess, bool is_readable) {
-    auto list =
-        document_.take_buckets(measured(is_excess, is_readable)["values"]);
+    auto list = document_.take_buckets(measured(is_excess, is_readable)["values"]);
     if (!list) fail(wrong_shape("a list of values"));
     return list ? std::move(*list) : BucketList();
   }
@@ -142,8 +142,8 @@ class AnswerReader {
   }
 
   Stats stats_of(bool is_readable) {
-    const auto stats = read_stats(measured(false, is_readable)["histogram"].first(),
-                                  node_.field(probe_.field));
+    const auto stats =
+        read_stats(measured(false, is_readable)["histogram"].first(), node_.field(probe_.field));
     if (!stats) fail(wrong_shape("the stats of a number"));
     return stats.value_or(Stats());
   }

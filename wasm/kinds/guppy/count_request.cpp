@@ -91,7 +91,8 @@ MaybeProblem CountRequest::add_numbers(const Probe& probe) {
   if (probe.measure == Measure::histogram) {
     // Without `rangeStart`, buckets start at the multiples of the step.
     ask(Alias{probes_, part::measure}.name(), scope.whole, "",
-        of_field(probe.field, concat({"histogram(rangeStep:", format_number(probe.interval), "){key count}"})));
+        of_field(probe.field,
+                 concat({"histogram(rangeStep:", format_number(probe.interval), "){key count}"})));
     return {};
   }
   ask(part::measure, scope, "", of_field(probe.field, "histogram{count min max sum}"));

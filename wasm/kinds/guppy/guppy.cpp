@@ -30,7 +30,8 @@ Settings read_settings(const Input& node) {
 
 class Guppy final : public NodeKind {
  public:
-  Guppy(const Input& node, std::string url) : url_(std::move(url)), settings_(read_settings(node)) {}
+  Guppy(const Input& node, std::string url)
+      : url_(std::move(url)), settings_(read_settings(node)) {}
 
   Capabilities capabilities() const override {
     return {.terms = true,

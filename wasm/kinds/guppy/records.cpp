@@ -125,8 +125,8 @@ Decoded<std::vector<Answer>> read_records(const Probe& probe, const Node& node,
   }
   Answer& answer = (*answers)[0];
   if (failure) {
-    answer.caveat = Problem{reason::partial,
-                            replace_all(failure->message, "rejected", "left fields out of its answer to")};
+    answer.caveat = Problem{reason::partial, replace_all(failure->message, "rejected",
+                                                         "left fields out of its answer to")};
   }
   answer.keep(std::move(records));
   return answers;

@@ -13,11 +13,16 @@ const usualDocumentTypes = ['file', 'donor', 'participant', 'specimen', 'sample'
 
 const rootFields = '{__schema{queryType{fields{name type{fields{name}}}}}}';
 
+interface Root {
+  name: string;
+  type: { fields: { name: string }[] | null };
+}
+
 interface Introspection {
   documentType?: unknown;
   data?: {
     __schema?: {
-      queryType: { fields: { name: string; type: { fields: { name: string }[] | null } }[] };
+      queryType: { fields: Root[] };
     };
   };
 }
@@ -25,15 +30,18 @@ interface Introspection {
 /** Gives the JSON at a URL of the node, or nothing. */
 export type Ask = (url: URL, body?: object) => Promise<Introspection | undefined>;
 
-async function documentTypesAt(url: URL, ask: Ask): Promise<string[]> {
-  const roots = (await ask(url, { query: rootFields }))?.data?.__schema?.queryType.fields ?? [];
-  const offers = ({ type }: (typeof roots)[number], name: string) =>
+function refuseSeveral(types: string[], url: URL): void {
+  if (types.length > 1)
+    fail(`It serves ${listed(types)}. Choose one, as in ${url.href}#${types[0] ?? ''}.`);
+}
+
+async function documentTypesAt(url: URL, roots: Root[], ask: Ask): Promise<string[]> {
+  const offers = ({ type }: Root, name: string) =>
     type.fields?.some((field) => field.name === name);
   const types = roots
     .filter((root) => root.name !== 'sets' && offers(root, 'hits') && offers(root, 'aggregations'))
     .map(({ name }) => name);
-  if (types.length > 1)
-    fail(`It serves ${listed(types)}. Choose one, as in ${url.href}#${types[0] ?? ''}.`);
+  refuseSeveral(types, url);
   if (types.length > 0) return types;
   const described = (await ask(new URL('introspection', url)))?.documentType;
   return typeof described === 'string' ? [described] : usualDocumentTypes;
@@ -59,6 +67,16 @@ export async function* addressesFor(given: URL, ask: Ask): AsyncGenerator<Addres
     yield { kind: 'opensearch', url: url.origin + path.slice(0, cut), index };
   }
   const endpoint = at(isEndpoint ? path : `${path}/graphql`);
-  const types = given.hash ? [given.hash.slice(1)] : await documentTypesAt(endpoint, ask);
+  const roots =
+    (await ask(endpoint, { query: rootFields }))?.data?.__schema?.queryType.fields ?? [];
+  const chosen = given.hash ? [given.hash.slice(1)] : undefined;
+  const guppyIndices = roots.find(({ name }) => name === '_aggregation')?.type.fields;
+  if (guppyIndices) {
+    const indices = chosen ?? guppyIndices.map(({ name }) => name);
+    refuseSeveral(indices, endpoint);
+    yield { kind: 'guppy', url: endpoint.href, index: indices[0] };
+    return;
+  }
+  const types = chosen ?? (await documentTypesAt(endpoint, roots, ask));
   for (const documentType of types) yield { graphqlUrl: endpoint.href, documentType };
 }

@@ -148,7 +148,7 @@ function explain(failures: NodeStatus[], url: URL): string {
   const telling = isFinal ? last : failures[0];
   const cause = telling ? adviceFor(telling) : '';
   if (isFinal || dataExtension.test(url.pathname)) return cause;
-  return `${cause} Give an Arranger server's /graphql, an OpenSearch index as SERVER/INDEX, or a data file.`;
+  return `${cause} Give an Arranger or Guppy server's /graphql, an OpenSearch index as SERVER/INDEX, or a data file.`;
 }
 
 async function readFile(name: string, path: string, options: SourceOptions): Promise<Source> {

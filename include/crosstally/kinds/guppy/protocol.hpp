@@ -33,7 +33,8 @@ struct Node {
 };
 
 // Selects `a.b` as `a{b}`, with `alias` before each name and `inner` after the last.
-std::string select_path(std::string_view path, std::string_view alias = {}, std::string_view inner = {});
+std::string select_path(std::string_view path, std::string_view alias = {},
+                        std::string_view inner = {});
 
 // Completes "A Guppy node cannot ...".
 Problem cannot(std::string_view what);
