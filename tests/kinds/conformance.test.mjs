@@ -184,7 +184,7 @@ for (const [id, can] of Object.entries(kinds)) {
       assert.deepEqual(await walk(confined, {}, 50), directOrder(ours, []));
     });
 
-    test('follows fieldMap and valueMap in hits, and will not sort by mapped values', async () => {
+    test('follows fieldMap and valueMap in hits and their order', async () => {
       const mapped = await network.federate([id], {
         fieldMap: { cost: 'price', 'held.by': 'tenant' },
         valueMap: { 'held.by': { ours: 'us' } },
@@ -200,7 +200,15 @@ for (const [id, can] of Object.entries(kinds)) {
         cost: price,
         held__by: tenant === 'ours' ? 'us' : tenant,
       });
-      assertFails(await mapped.search({ orderBy: order('held.by') }));
+      const sorted = await mapped.search({ orderBy: order('held.by'), first: 100 });
+      if (can.refusesFilters && !sorted.complete) {
+        assertFails(sorted);
+        assert.equal(sorted.nodes[0].reason, 'unsupported');
+      } else {
+        // "ours" comes before "theirs", and "us" after it.
+        const expected = directOrder({ [id]: records }, order('-tenant'));
+        assert.deepEqual(namesOf(assertComplete(sorted)), expected);
+      }
     });
 
     test('only counts without records: true', async () => {

@@ -53,10 +53,14 @@ function serve(options) {
   return started.get(key);
 }
 
-async function federate(t, server, { token, others = [], fetch, ...settings } = {}) {
+async function federate(t, server, { token, others = [], fetch, network, ...settings } = {}) {
   const own = { displayName: 'guppy', ...(await serve(server)).settings, ...settings };
   const federation = await createFederation({
-    network: { remoteRequests: { headers: ['Authorization'] }, remoteNodes: [own, ...others] },
+    network: {
+      ...network,
+      remoteRequests: { headers: ['Authorization'] },
+      remoteNodes: [own, ...others],
+    },
     headers: token ? { Authorization: `Bearer ${token}` } : {},
     timeoutMs: 120_000,
     fetch,
@@ -221,6 +225,15 @@ describe('filters', () => {
   }
 });
 
+test('a number that a record holds twice is never counted as two records', async (t) => {
+  const federation = await federate(t, libre, { valueMap: { doses: { 1: 'one' } } });
+  const { doses } = (await federation.query({ aggregations: ['doses'] })).aggregations;
+  assert.deepEqual(doses.causes, [{ code: 'unsupported', nodeId: 'guppy' }]);
+  const request = { aggregations: { doses: { stats: true, percentiles: [50] } } };
+  const [median] = (await ask(await federate(t, libre), request)).aggregations.doses.percentiles;
+  assert.deepEqual([median.atLeast, median.atMost], [1, 30]);
+});
+
 test('a nested facet is refused, and a search among values is not', async (t) => {
   const federation = await federate(t, libre);
   const { total, aggregations } = await federation.query({
@@ -328,6 +341,37 @@ describe('the regular tier', () => {
     const page = await federation.search({ ...request, first: 1, fields: ['visits.site', 'age'] });
     assert.deepEqual([page.total, page.totalCount], [matches(node).length, guppy.length]);
   });
+});
+
+test('counts entities that are its records, or whose ids it may list', async (t) => {
+  const entities = { donor: { id: 'subject_id' } };
+  const numbers = { stats: true, percentiles: [0, 50, 100] };
+  const aggregations = { sex: {}, age: numbers };
+  const request = { count: 'donor', filters: is('stage', 'I'), aggregations };
+  const truth = directAnalysis({ entities, nodes: [node] }, request);
+  for (const server of [libre, regular]) {
+    for (const settings of [{ documents: 'donor' }, { records: true }]) {
+      const federation = await federate(t, server, { network: { entities }, masking, ...settings });
+      const result = await federation.query(request);
+      assertWithinBounds(result, truth, { server, settings });
+      assert.match(doubtsOf(result), server === libre ? /^$/ : /^(guppy: masked(; )?)+$/);
+    }
+  }
+});
+
+test('follows a dictionary whose code for no value is stored as "no data"', async (t) => {
+  const stage = { type: 'keyword', values: ['I', 'II', 'III'], missing: ['no data', 'Unknown'] };
+  const records = node.records.map((record) => ({
+    ...record,
+    stage: stage.missing.includes(record.stage) ? undefined : record.stage,
+  }));
+  for (const server of [libre, regular]) {
+    const federation = await federate(t, server, { network: { dictionary: { stage } }, masking });
+    for (const filters of [undefined, is('stage', MISSING), clause('not-in', 'stage', ['I'])]) {
+      const request = { filters, aggregations: { stage: {} } };
+      await (server === libre ? askExactly : ask)(federation, request, [{ ...node, records }]);
+    }
+  }
 });
 
 test('a list that Guppy was not told of is left out of hits, with a warning', async (t) => {

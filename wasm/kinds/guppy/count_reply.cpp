@@ -126,9 +126,21 @@ class AnswerReader {
     return format_number(as_written(number.value_or(0), node_.field(probe_.field)));
   }
 
+  // Guppy counts a record twice for a number that it holds twice, and no reply tells whether one
+  // does. Under a mask, only the readable records are counted.
+  void refuse_number_lists() {
+    const Shown records = total_of(part::records, false);
+    const auto values = measured(false, !records.all)["histogram"].first()["count"].count();
+    if (!values) fail(wrong_shape("the count of a number's values"));
+    if (values <= records.all.value_or(records.readable)) return;
+    fail(cannot(concat({"count the records by each value of ", quote(probe_.field),
+                        ", which holds lists of numbers"})));
+  }
+
   void read_values() {
     const bool is_difference = !write_filter(probe_.scope->filter, node_);
     const bool is_numeric = node_.field(probe_.field).is_numeric();
+    if (is_numeric) refuse_number_lists();
     ShownValues excess = is_difference ? values_of(true) : ShownValues();
     for (const auto& [stored, whole] : values_of(false)) {
       const Proven proven =

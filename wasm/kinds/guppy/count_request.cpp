@@ -71,12 +71,17 @@ MaybeProblem CountRequest::add_values(const Probe& probe) {
   }
   auto filter = write_difference(probe.scope->filter, node_);
   if (!filter) return std::move(filter.error());
+  const bool is_numeric = node_.field(probe.field).is_numeric();
   // Any inner aggregation, even none, turns off the missing bucket. It could not be told from a
   // stored value, since operators rename it.
-  const std::string_view list =
-      node_.field(probe.field).is_numeric() ? "asTextHistogram" : "histogram";
   ask(part::measure, *filter, ",nestedAggFields:{missingFields:[]}",
-      of_field(probe.field, concat({"values:", list, "{key count}"})));
+      of_field(probe.field, is_numeric ? "values:asTextHistogram{key count}histogram{count}"
+                                       : "values:histogram{key count}"));
+  if (is_numeric) {
+    // More values than records show that the field holds lists.
+    const Json any = *write_filter(leaf(Op::range, probe.field), node_);
+    ask(part::records, {.whole = json_object("AND", Json::array({filter->whole, any}))}, "", total);
+  }
   if (auto missing = write_difference(counted_by(probe), node_)) {
     ask(part::missing, *missing, "", total);
   }
