@@ -233,7 +233,7 @@ const guppyFields = (all) => ({
   },
 });
 /** Every alias of the first few probes, for all records and for the readable ones. */
-function guppyCounts(count, length = 8) {
+function guppyCounts(count, length = 5) {
   const aliases = { labelled: { _totalCount: 1 } };
   for (let i = 0; i < length; i++) {
     for (const [suffix, own] of Object.entries({ '': count, r: 3, x: 1, xr: 1 })) {

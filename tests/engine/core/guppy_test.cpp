@@ -43,10 +43,9 @@ TEST_CASE_METHOD(GuppyNode, "Guppy gets each range in a group of its own") {
 
 TEST_CASE_METHOD(GuppyNode, "Guppy gets negation at the leaves, in its version's form") {
   const Filter filter = negate(both(leaf(Op::terms, "k", {"a", "b"}), leaf(Op::missing, "n")));
-  CHECK(written(filter)["AND"][0]["OR"][0] ==
-        json(R"({"AND":[{"!=":{"k":"a"}},{"!=":{"k":"b"}}]})"));
+  CHECK(written(filter)["OR"][0] == json(R"({"AND":[{"!=":{"k":"a"}},{"!=":{"k":"b"}}]})"));
   notes().negates_lists = true;
-  CHECK(written(filter)["AND"][0]["OR"][0] == json(R"({"!=":{"k":["a","b"]}})"));
+  CHECK(written(filter)["OR"][0] == json(R"({"!=":{"k":["a","b"]}})"));
 }
 
 TEST_CASE_METHOD(GuppyNode, "Guppy never takes a stored value for a missing one") {
@@ -85,7 +84,7 @@ TEST_CASE_METHOD(GuppyNode, "Guppy counts a clause that it lacks by its opposite
   const Filter known = leaf(Op::terms, "k", {"a"});
   auto counted = guppy::write_difference(both(known, negate(at_least("n", 1))), {settings, schema});
   REQUIRE(counted);
-  CHECK(counted->whole["AND"][0] == written(known));
+  CHECK(counted->whole == written(known));
   CHECK(counted->excess == written(both(known, at_least("n", 1))));
   CHECK_FALSE(guppy::write_difference(leaf(Op::pattern, "k", {"a*"}), {settings, schema}));
 }

@@ -71,6 +71,7 @@ class FilterWriter {
       if (!member) return member;
       members.push_back(std::move(*member));
     }
+    if (members.size() == 1) return std::move(members[0]);
     const bool needs_all = (filter.op != Op::any_of) != is_negated;
     return group(needs_all ? "AND" : "OR", std::move(members));
   }
