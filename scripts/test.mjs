@@ -27,8 +27,9 @@ async function prepareTestFiles() {
   const [opensearch] = await Promise.all([
     servers.startOpenSearch(),
     servers.installServerPackages(),
-    // Several test files use it, and would install it over each other.
+    // Several test files use these, and would install them over each other.
     servers.installServerPackages('arranger-2'),
+    servers.installServerPackages('guppy'),
     npmPackages(join(root, 'tests/integrations')),
     // In turn, as each may need apt.
     chromiumPath()

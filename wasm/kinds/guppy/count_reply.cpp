@@ -167,7 +167,7 @@ class AnswerReader {
       fail(cannot("measure a nested field in this version"));
     }
     // Guppy's histograms are not masked, and a bucket counts all the values of its records.
-    const bool is_plain = records.all == records.readable && records.all == all.count;
+    const bool is_plain = is_all_readable() && records.all == all.count;
     answer_.histograms = is_plain ? Histograms::whole_intervals : Histograms::none;
     answer_.stats = records.all ? all : stats_of(true);
     if (records.all) return;

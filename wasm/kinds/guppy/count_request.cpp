@@ -94,6 +94,11 @@ MaybeProblem CountRequest::add_numbers(const Probe& probe) {
   if (!filter) return std::move(filter.error());
   const Difference scope{.whole = std::move(*filter)};
   if (probe.measure == Measure::histogram) {
+    // The engine may ask before the stats have told it this.
+    const Answer at_best{.histograms = Histograms::whole_intervals};
+    if (!node_.notes().is_all_readable || !at_best.offers_histogram(probe.interval)) {
+      return cannot("mask a histogram, or give one whose interval is not a whole number");
+    }
     // Without `rangeStart`, buckets start at the multiples of the step.
     ask(Alias{probes_, part::measure}.name(), scope.whole, "",
         of_field(probe.field,
