@@ -51,6 +51,7 @@ test('top asks the nodes only for the heads of a skewed field', async () => {
 test('a node that fails in a later round adds nothing, and top is redone without it', async () => {
   // The node's first list is then a short head, which settles nothing about so flat a field.
   const federation = await federate({ settings: { alpha: { singleValued: ['barcode'] } } });
+  await federation.fields();
   const isLater = ({ kind }) => kind === 'count' && sent(proxies[0]).length > 1;
   proxies[0].inject(faults.respond({ status: 500 }), { on: isLater });
   const request = { aggregations: { barcode: { top: 3 }, status: {} } };
