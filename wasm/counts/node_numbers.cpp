@@ -116,6 +116,8 @@ Probe NodeNumbers::list_probe(ScopePtr scope, const Interval& interval) const {
 void NodeNumbers::ask_ahead() {
   // A mask would blur a fine grid, and each count of entities is costly.
   if (node().masking || cohort_->is_by_id() || field_.field->guessed) return;
+  // Only its stats tell whether such a node's own histogram is right, and is masked.
+  if (node().can.reads_masking) return;
   expected_ = ExpectedRange::find(*memory_, spec_->field, field_);
   if (!expected_) return;
   const Stats& values = expected_->values();
