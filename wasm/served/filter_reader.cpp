@@ -87,7 +87,8 @@ MaybeProblem FilterReader::admit(Filter& filter, std::size_t& clauses) const {
     return refusal({"The node takes no native queries, stored sets or nested clauses."});
   }
   if (filter.is_leaf()) {
-    if (++clauses <= limits::filter_clauses) return admit_leaf(filter);
+    ++clauses;
+    if (clauses <= limits::filter_clauses) return admit_leaf(filter);
     return refusal(
         {"The filter passes the limit of ", format_count(limits::filter_clauses), " clauses."});
   }

@@ -108,8 +108,9 @@ void note_cut(const Probe& probe, const Field& field, Answer& answer) {
 void note_served_cut(const Probe& probe, Answer& answer) {
   std::size_t values = 0;
   for (const Bucket bucket : answer.buckets) {
-    if (bucket.key != missing_key && ++values == probe.limit)
-      answer.unlisted_at_most = bucket.count;
+    if (bucket.key == missing_key) continue;
+    ++values;
+    if (values == probe.limit) answer.unlisted_at_most = bucket.count;
   }
 }
 
