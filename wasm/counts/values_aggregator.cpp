@@ -62,6 +62,7 @@ class ValuesAggregator final : public Aggregator {
       result["cardinality"] = std::ranges::count_if(
           merged.values, [&](BucketTable::Row row) { return merged.table[row].count > 0; });
     }
+    write_hidden_bound(merged, writer, causes, result);
     const std::vector<BucketTable::Row> rows = shown_rows(merged);
     result["bucket_count"] = rows.size();
     Json& packed = result["packed"] = pack(merged, rows, writer, causes);
@@ -84,6 +85,16 @@ class ValuesAggregator final : public Aggregator {
     };
     return spec_.top > 0 && !spec_.cardinality && is_top_proven(merged, spec_.top) &&
            (!shows_sentinels() || std::ranges::all_of(merged.nodes, has_exact_sentinels));
+  }
+
+  // Where masking alone may keep a value out of a whole list, says how many can hold it.
+  void write_hidden_bound(const MergedValues& merged, const ResultWriter& writer,
+                          const Causes& causes, Json& result) const {
+    const bool is_whole = spec_.top == 0 || merged.values.size() <= spec_.top;
+    const bool is_masked = !causes.empty() && causes.has_none_but(cause::masked);
+    if (!is_whole || !is_masked || !writer.causes().empty()) return;
+    const Count most = merged.unlisted_at_most();
+    if (most > 0 && most < Bounds::unbounded) result["hiddenAtMost"] = most;
   }
 
   std::vector<BucketTable::Row> shown_rows(const MergedValues& merged) const {

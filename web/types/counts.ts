@@ -145,6 +145,8 @@ export interface Aggregation extends Certainty, UpperBound {
   total: number;
   buckets?: Bucket[];
   bucket_count?: number;
+  /** The most that a value without a bucket can have, where only masking keeps it from the list. */
+  hiddenAtMost?: number;
   cardinality?: number;
   stats?: Stats;
   percentiles?: Percentile[];
