@@ -103,13 +103,12 @@ export async function createFederation<Own extends string = never>(
       engine.run('fields', {}, call, ({ fields }: { fields: FieldInfo[] }) => fields),
     query: ask('query'),
     search: ask('search'),
-    nodeFilters: (filters, call) =>
-      engine.run(
-        'sqon',
-        { filters },
-        { signal: call?.signal },
-        (report: { filters: NodeFilters }) => report.filters,
-      ),
+    async nodeFilters(filters, call) {
+      // The engine's runs need a node to ask.
+      if (!nodes.some(({ kind }) => kind === 'arranger')) return {};
+      const convert = (report: { filters: NodeFilters }) => report.filters;
+      return engine.run('sqon', { filters }, { signal: call?.signal }, convert);
+    },
     health: (call) =>
       engine.run('health', {}, { signal: call?.signal }, (result: QueryResult) => result.nodes),
 
@@ -133,6 +132,7 @@ export async function createFederation<Own extends string = never>(
       }
       nodes.forEach((node, i) => {
         if (nodeId !== undefined && node.nodeId !== nodeId) return;
+        if (engine.externals.files.dropIfDoubted(i)) tell('forget', i);
         tell('retry', i);
       });
       announce('retry');

@@ -47,7 +47,7 @@ function domainOf({ domain, fields }: NodeSettings): Domain {
 
 export class DataFiles {
   /** By node. A file belongs to the session, and so to the user, that it was fetched for. */
-  readonly #loaded = new Map<number, { session: number; index: LocalIndex }>();
+  readonly #loaded = new Map<number, { session: number; index: LocalIndex; isDoubted: boolean }>();
 
   constructor(private readonly fetch: Fetch) {}
 
@@ -61,17 +61,30 @@ export class DataFiles {
     ]);
     let index = await createLocalIndex({ domain: domainOf(node) });
     const { signal } = request.controller;
+    let isDoubted = false;
     try {
       const { doubts } = await index.load(file, { ...node.load, signal });
       signal.throwIfAborted();
-      if (doubts && node.acceptDoubts !== true) index = withDoubts(index, doubts);
+      if (doubts && node.acceptDoubts !== true) {
+        index = withDoubts(index, doubts);
+        isDoubted = true;
+      }
     } catch (cause) {
       index.close();
       throw cause;
     }
     this.#loaded.get(request.node)?.index.close();
-    this.#loaded.set(request.node, { session: request.session, index });
+    this.#loaded.set(request.node, { session: request.session, index, isDoubted });
     return index;
+  }
+
+  /** A file that may have been misread is read again when next needed: it may have been corrected. */
+  dropIfDoubted(node: number): boolean {
+    const held = this.#loaded.get(node);
+    if (!held?.isDoubted) return false;
+    this.#loaded.delete(node);
+    held.index.close();
+    return true;
   }
 
   close(): void {

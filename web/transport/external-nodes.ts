@@ -45,12 +45,12 @@ function incomingFor(cause: unknown): Incoming {
 export class ExternalNodes {
   readonly indexes: LocalNode[];
   readonly #kinds: Record<string, NodeKind>;
-  readonly #files: DataFiles;
+  readonly files: DataFiles;
 
   constructor({ local, kinds }: FederationOptions, fetch: Fetch) {
     this.indexes = local ? [local].flat() : [];
     this.#kinds = kinds ?? {};
-    this.#files = new DataFiles(fetch);
+    this.files = new DataFiles(fetch);
   }
 
   /** What the engine must know of them to read the network. */
@@ -78,7 +78,7 @@ export class ExternalNodes {
       const kind: NodeKind =
         this.#kinds[kindName] ??
         this.indexFor(kindName, node) ??
-        (await this.#files.indexFor(node, request));
+        (await this.files.indexFor(node, request));
       const context = {
         node: node as KindContext['node'],
         headers: secrets ?? {},
@@ -97,6 +97,6 @@ export class ExternalNodes {
   }
 
   close(): void {
-    this.#files.close();
+    this.files.close();
   }
 }
