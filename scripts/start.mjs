@@ -17,7 +17,8 @@ let interrupt = () => process.exit(130);
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => interrupt());
 
 announce(real ? 'Starting three Arranger nodes' : 'Starting three nodes');
-const showcase = await startShowcase({ real, port, orAnyPort: !process.env.PORT }).catch((error) =>
+const options = { real, port, orAnyPort: !process.env.PORT, masking: 'west' };
+const showcase = await startShowcase(options).catch((error) =>
   stop(
     error.code === 'EADDRINUSE' ? `port ${port} is in use: set PORT to another.` : error.message,
   ),

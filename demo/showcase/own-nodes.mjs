@@ -17,14 +17,16 @@ export const nodeOf = (fields, records, options) =>
 export const serveGraphql = (nodeFor) =>
   listen(createHandler(nodeFor, { origins: ['*'], requestsPerMinute: Infinity }));
 
-export async function startOwnNodes(provider) {
+/** The node with the id `masking` gives only counts, and hides those under 5. */
+export async function startOwnNodes(provider, masking) {
   const servers = [];
   const nodes = [];
   for (const { nodeId, name, fields, records } of await strikeRegions()) {
     const open = records.filter((record) => !isForMembers(nodeId, record));
     const hasMore = open.length < records.length;
-    const forAnyone = await nodeOf(fields, open);
-    const forMembers = hasMore ? await nodeOf(fields, records) : forAnyone;
+    const rules = nodeId === masking ? { records: false, below: 5, roundTo: 1 } : {};
+    const forAnyone = await nodeOf(fields, open, rules);
+    const forMembers = hasMore ? await nodeOf(fields, records, rules) : forAnyone;
     const server = await serveGraphql(async ({ headers: { authorization } }) =>
       authorization ? (await provider.accepts(authorization)) && forMembers : forAnyone,
     );
@@ -34,6 +36,7 @@ export async function startOwnNodes(provider) {
       displayName: name,
       documentType,
       graphqlUrl: `${server.origin}/graphql`,
+      records: nodeId !== masking,
       ...(hasMore && { requests: { headers: ['Authorization'] } }),
     });
   }

@@ -5,7 +5,7 @@ import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { bundlePortal } from '../../scripts/lib/portal.mjs';
-import { nodeSettings, portalSettings } from './settings.mjs';
+import { networkSettings, nodeSettings, portalSettings } from './settings.mjs';
 import { addSwitches } from './switches.mjs';
 
 async function realNetwork() {
@@ -14,11 +14,11 @@ async function realNetwork() {
   return { nodes: network.remoteNodes, stop };
 }
 
-async function ownNetwork(portalUrl) {
+async function ownNetwork(portalUrl, masking) {
   const { startProvider } = await import('./provider.mjs');
   const { startOwnNodes } = await import('./own-nodes.mjs');
   const provider = await startProvider(portalUrl);
-  const { nodes, stop } = await startOwnNodes(provider);
+  const { nodes, stop } = await startOwnNodes(provider, masking);
   return { nodes, signIn: provider.signIn, stop: () => Promise.all([stop(), provider.stop()]) };
 }
 
@@ -33,8 +33,17 @@ async function bind(port, orAnyPort) {
   }
 }
 
-/** `real` puts Arranger on OpenSearch in place of our own nodes and the provider. */
-export async function startShowcase({ real = false, port = 0, orAnyPort = false } = {}) {
+/**
+ * `real` puts Arranger on OpenSearch in place of our own nodes and the provider. `masking` names
+ * one of our own that hides small counts, and `portal` changes the portal's settings.
+ */
+export async function startShowcase({
+  real = false,
+  port = 0,
+  orAnyPort = false,
+  portal,
+  masking,
+} = {}) {
   const server = await bind(port, orAnyPort);
   const url = `http://127.0.0.1:${server.address().port}/`;
   // First, as it installs the packages that the rest import.
@@ -42,11 +51,14 @@ export async function startShowcase({ real = false, port = 0, orAnyPort = false 
   process.once('exit', () => rmSync(folder, { recursive: true, force: true }));
   await bundlePortal(folder, { switches: true });
 
-  const network = await (real ? realNetwork() : ownNetwork(url));
+  const network = await (real ? realNetwork() : ownNetwork(url, masking));
   const switches = await addSwitches(network.nodes);
   const content = {
-    portal: { ...portalSettings, signIn: network.signIn },
-    network: { remoteNodes: switches.nodes.map((node) => ({ ...node, ...nodeSettings })) },
+    portal: { ...portalSettings, ...portal, signIn: network.signIn },
+    network: {
+      ...networkSettings,
+      remoteNodes: switches.nodes.map((node) => ({ ...nodeSettings, ...node })),
+    },
   };
   writeFileSync(join(folder, 'network.json'), JSON.stringify(content, null, 2));
 

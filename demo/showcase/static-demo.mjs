@@ -3,7 +3,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { bundlePortal } from '../../scripts/lib/portal.mjs';
 import { strikeRegions } from './birdstrikes.mjs';
-import { nodeSettings, portalSettings } from './settings.mjs';
+import { networkSettings, nodeSettings, portalSettings } from './settings.mjs';
 
 export async function writeStaticDemo(folder) {
   await bundlePortal(folder);
@@ -20,6 +20,6 @@ export async function writeStaticDemo(folder) {
       ...nodeSettings,
     };
   });
-  const content = { portal: portalSettings, network: { remoteNodes } };
+  const content = { portal: portalSettings, network: { ...networkSettings, remoteNodes } };
   writeFileSync(join(folder, 'network.json'), JSON.stringify(content, null, 2));
 }

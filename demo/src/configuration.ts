@@ -65,12 +65,23 @@ function refuse(problem: string, cause?: unknown): never {
   throw new Error(`${file} ${problem}`, { cause });
 }
 
-async function download(): Promise<string> {
-  const response = await fetch(file, { cache: 'no-cache' }).catch((cause: unknown) =>
+async function fetchBytes(cache: RequestCache): Promise<ArrayBuffer> {
+  const response = await fetch(file, { cache }).catch((cause: unknown) =>
     refuse(`could not be fetched: ${messageOf(cause)}`, cause),
   );
   if (!response.ok) refuse(`could not be read: ${response.url} gave HTTP ${response.status}.`);
-  const bytes = await response.arrayBuffer();
+  return response.arrayBuffer();
+}
+
+function cameFromServer(): boolean {
+  const timings = performance.getEntriesByName(new URL(file, location.href).href);
+  return timings.some((timing) => (timing as PerformanceResourceTiming).transferSize > 0);
+}
+
+async function download(): Promise<string> {
+  // The page preloads the file, which saves a round trip but may give an outdated cached copy.
+  const preloaded = await fetchBytes('default').catch(() => undefined);
+  const bytes = preloaded && cameFromServer() ? preloaded : await fetchBytes('no-cache');
   try {
     return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
   } catch (cause) {
@@ -113,6 +124,7 @@ export async function loadConfiguration() {
     // The engine checks the rest. It takes the text, in which a key written twice still shows.
     network: source,
     settings: given.output.portal,
+    hasDictionary: everySetting('dictionary', content).length > 0,
     /** The fields that some node's `valueMap` names. */
     remapped: new Set(
       everySetting('valueMap', content).flatMap((map) => Object.keys(map ?? {}).map(dotted)),

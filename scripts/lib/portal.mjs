@@ -1,6 +1,6 @@
 // Bundles the portal in demo/ with the package in dist/.
-import { copyFileSync, cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { npmPackages } from './install.mjs';
 import { licencesOf } from './licences.mjs';
 import { root } from './shell.mjs';
@@ -9,6 +9,29 @@ const demo = join(root, 'demo');
 
 let installed;
 export const installPortalPackages = () => (installed ??= npmPackages(demo));
+
+/** The chunks that a visit waits for: the engine and sign-in, but not the local index. */
+function startingChunks({ outputs }) {
+  const entry = Object.keys(outputs).find((path) => basename(path) === 'portal.js');
+  const needed = new Set([entry]);
+  for (const path of needed) {
+    for (const { path: imported, external } of outputs[path].imports) {
+      if (!external && !outputs[imported].entryPoint?.endsWith('dist/local.js'))
+        needed.add(imported);
+    }
+  }
+  needed.delete(entry);
+  return [...needed].map((path) => basename(path));
+}
+
+/** Names those chunks in the page, so that all are fetched in one round trip. */
+function pageFor(metafile) {
+  const links = startingChunks(metafile).map(
+    (name) => `  <link rel="modulepreload" href="assets/${name}" />\n  `,
+  );
+  const page = readFileSync(join(demo, 'public/index.html'), 'utf8');
+  return page.replace('</head>', `${links.join('')}</head>`);
+}
 
 /** Writes the portal into `folder`, keeping any network.json there. */
 export async function bundlePortal(folder, { switches = false } = {}) {
@@ -38,6 +61,6 @@ export async function bundlePortal(folder, { switches = false } = {}) {
   );
   const licences = ['# crosstally\n', ...own, licencesOf(metafile, demo)];
   writeFileSync(join(assets, 'licences.txt'), licences.join('\n'));
-  copyFileSync(join(demo, 'public/index.html'), join(folder, 'index.html'));
+  writeFileSync(join(folder, 'index.html'), pageFor(metafile));
   cpSync(join(demo, 'public'), folder, { recursive: true, force: false });
 }

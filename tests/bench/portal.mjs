@@ -57,7 +57,10 @@ const actions = {
   'Untick it, from the cache': (i) => ({
     click: ['.facet[aria-label="Field 000"] .value input', rounds - 1 - i],
   }),
-  'Show the coverage table': () => ({ click: ['.tabs a', 1], undo: ['.tabs a', 0] }),
+  'Show the coverage table': () => ({
+    click: ['.tabs a[href*=coverage]', 0],
+    undo: ['.tabs a', 0],
+  }),
   'Scroll the 200 facets': () => ({ scroll: 4000 }),
   'Open a facet': () => ({ click: ['.facet [aria-expanded=false]', 0] }),
   'Find a field': (i) => ({ type: i % 2 ? 'field' : '19' }),

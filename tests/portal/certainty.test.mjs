@@ -8,7 +8,7 @@ import { startProvider } from '../../demo/showcase/provider.mjs';
 import { bundlePortal } from '../../scripts/lib/portal.mjs';
 import { faults, startFaultProxy } from '../servers/fault-proxy.mjs';
 import { startBrowser } from '../support/browser.mjs';
-import { eventually, openPortal, scratchFolder } from './support.mjs';
+import { among, eventually, openPortal, scratchFolder } from './support.mjs';
 
 const site = scratchFolder();
 const [browser] = await Promise.all([
@@ -106,6 +106,62 @@ test('a field with too many values says so, and the other counts stay exact', as
     ['code'],
   );
   assert.match(rows.find((row) => row.section === 'time').Lyon, /^\d{4}-.*Z$/);
+});
+
+test('a node that masks gives bounds in facets, tables and exports', async (t) => {
+  const people = (count, sex, stage) => Array.from({ length: count }, () => ({ sex, stage }));
+  const records = [
+    ...people(40, 'Female', 'I'),
+    ...people(2, 'Male', 'I'),
+    ...people(18, 'Male', 'II'),
+    ...people(1, 'Other', 'II'),
+  ];
+  const served = await nodeOf({ sex: 'keyword', stage: 'keyword' }, records, {
+    records: false,
+    roundTo: 1,
+  });
+  const portal = await (await publish(t, () => served, { node: { records: false } })).open();
+  const { page } = portal;
+  await eventually(portal.standing, /Lyon hides or rounds small counts/);
+  const other = encodeURIComponent(JSON.stringify(among('sex', 'Other')));
+  await page.goto(`${page.url()}?filters=${other}`);
+  await eventually(portal.total, 'fewer than 5 records');
+  await eventually(
+    async () => (await portal.values('Sex')).find(([key]) => key === 'Other'),
+    ['Other', 'fewer than 5'],
+  );
+
+  await page.goto(`${browser.origin}/portal/?view=table&rows=sex&columns=stage&percent=row`);
+  const men = ['Male', 'fewer than 5 (0.0 to 20.0%)', '18 (90.0%)'];
+  await eventually(async () => (await portal.rows())[1]?.slice(0, 3), men);
+  await page.locator('.result[aria-busy=false]').waitFor();
+  await portal.assertAccessible();
+  const [, row] = await portal.exported('Export table');
+  assert.deepEqual([row.I, row['I %'], row.II], ['fewer than 5', '0.0 to 20.0%', '18']);
+});
+
+test("a link to a node's portal has the filter in that node's own terms", async (t) => {
+  const schema = await nodeOfDonors(12);
+  const portalUrl = `${browser.origin}/lyon/?tab=files`;
+  const node = {
+    records: false,
+    portalUrl,
+    fieldMap: { gender: 'sex' },
+    valueMap: { gender: { Female: 'F' } },
+  };
+  const portal = await (
+    await publish(t, () => schema, { node, portal: { facets: ['gender'], charts: [] } })
+  ).open();
+  await portal.box('Gender', 'F').check();
+  const linked = async () => {
+    const href = await portal.page
+      .getByRole('link', { name: 'Portal of Lyon' })
+      .getAttribute('href');
+    return Object.fromEntries(new URL(href).searchParams);
+  };
+  await eventually(async () => (await linked()).filters ?? '', /sex.*Female/);
+  assert.doesNotMatch((await linked()).filters, /gender/);
+  assert.equal((await linked()).tab, 'files');
 });
 
 test("Back does not bring a member's page back after sign-out", async (t) => {

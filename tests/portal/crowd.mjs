@@ -22,12 +22,8 @@ function contentOf(variant) {
 
 export async function startCrowd() {
   const contents = times(5, contentOf);
-  const servers = await Promise.all(
-    contents.map(async ({ fields, records }) => {
-      const served = await nodeOf(fields, records);
-      return serveGraphql(() => served);
-    }),
-  );
+  const served = await Promise.all(contents.map(({ fields, records }) => nodeOf(fields, records)));
+  const servers = await Promise.all(times(50, (i) => serveGraphql(() => served[i % 5])));
   const nodes = times(50, (i) => {
     const { fields, records } = contents[i % 5];
     return { nodeId: `n${i}`, name: `Centre ${padded(i)}`, mappings: mappingsOf(fields), records };
@@ -36,7 +32,7 @@ export async function startCrowd() {
     nodeId,
     displayName: name,
     documentType,
-    graphqlUrl: `${servers[i % 5].origin}/${nodeId}/graphql`,
+    graphqlUrl: `${servers[i].origin}/graphql`,
   }));
   return {
     dataset: { nodes },

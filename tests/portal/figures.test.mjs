@@ -23,6 +23,24 @@ test('a count is plain only when exact, and otherwise shows its bounds', () => {
   assert.equal(sum({ hits: 1, atMost: null }, { hits: 2, atMost: 5 }), 'at least 3');
 });
 
+test('a hidden count reads as fewer than its limit', () => {
+  assert.equal(figures.countText({ least: 0, atMost: 4 }), 'fewer than 5');
+});
+
+test('a percentage of a count that is not exact is a range, or absent', () => {
+  const percent = ([least, atMost], [whole, wholeAtMost]) =>
+    figures.percentText({ least, atMost }, { least: whole, atMost: wholeAtMost });
+  assert.equal(percent([1], [3]), '33.3%');
+  assert.equal(percent([1], [10_000]), '<0.1%');
+  assert.equal(percent([9999], [10_000]), '>99.9%');
+  assert.equal(percent([0, 4], [300]), '0.0 to 1.4%');
+  assert.equal(percent([100], [298, 302]), '33.1 to 33.6%');
+  assert.equal(percent([98, 102], [98, 102]), '96.0 to 100.0%');
+  assert.equal(percent([1, null], [3]), undefined);
+  assert.equal(percent([1], [3, null]), undefined);
+  assert.equal(percent([0], [0]), undefined);
+});
+
 test('a node that lost a shard counts as failed, and one that was left out does not', () => {
   assert.equal(figures.hasFailed({ status: 'OK', reason: 'partial' }), true);
   assert.equal(figures.hasFailed({ status: 'SKIPPED', reason: 'excluded' }), false);

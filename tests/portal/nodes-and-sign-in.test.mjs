@@ -91,7 +91,7 @@ test('a failed node is diagnosed, marks page and export, and can be retried', as
   const counted = rows.filter((row) => row.section === 'field');
   assert.ok(counted.length > 50);
   for (const row of counted) assert.match(row.count, /^at least \d+$/);
-  assert.deepEqual(new Set(counted.map((row) => row.West)), new Set(['unknown', '']));
+  assert.deepEqual(new Set(counted.map((row) => row.West)), new Set(['unknown']));
 
   west.clear();
   await portal.button('Retry West').click();

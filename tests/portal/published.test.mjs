@@ -91,6 +91,7 @@ test('a hidden or labelled name that is no field is reported', async (t) => {
     portal: { hidden: ['ssn'], labels: { sex: 'Sex', gender: 'Gender' }, 'x-owner': 'Registry' },
   });
   const { page } = await open(t);
+  await page.getByText('This portal’s settings have a mistake.').click();
   await page.getByText(/fields that no node has: ssn.*gender/).waitFor();
 });
 
@@ -111,6 +112,53 @@ test('a node may share only counts, and link to its own portal', async (t) => {
     await page.getByRole('link', { name: 'Portal of B' }).getAttribute('href'),
     portalUrl,
   );
+});
+
+test('with no settings, ids stay closed and values come in their natural order', async (t) => {
+  const months = 'Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec'.split(' ');
+  const bands = ['<5', '5-17', '18-64', '65+'];
+  const stages = ['Stage I', 'Stage IIA', 'Stage IIB', 'Stage IV', 'Unknown'];
+  const rows = Array.from({ length: 1200 }, (_, i) => ({
+    'A Patient ID': `P${i % 3}`,
+    aliquot: `S${i}`,
+    band: bands[Math.min(3, i % 7)],
+    cost: i < 1190 ? i % 10 : (i - 1189) * 100_000,
+    month: months[Math.min(11, i % 15)],
+    stage: stages[Math.min(4, i % 9)],
+  }));
+  save('a.json', rows);
+  save('network.json', [fileNode('A', 'a.json')]);
+  const portal = await open(t);
+  const { page } = portal;
+  const keys = (label) => async () => (await portal.values(label)).map(([key]) => key);
+  await eventually(keys('Month'), months);
+  await eventually(keys('Band'), bands);
+  await eventually(keys('Stage'), stages);
+  assert.deepEqual(await page.locator('.facet [aria-expanded=true]').allTextContents(), [
+    'Band',
+    'Month',
+    'Stage',
+  ]);
+  await page.getByText('Logarithmic scale').waitFor();
+
+  await portal.button('Aliquot').click();
+  for (const length of [40, 200, 1000]) {
+    await portal.button('Show more').click();
+    await eventually(() => portal.facet('Aliquot').locator('.exact').count(), length);
+  }
+  await page.getByText('Search to find the rest.').waitFor();
+  await page.getByLabel('Search Aliquot').fill('S999');
+  await eventually(() => portal.values('Aliquot'), [['S999', '1']]);
+});
+
+test('Retry reads a corrected data file again', async (t) => {
+  save('a.csv', 'sex,age,n\nF,1,2\nM,1');
+  save('network.json', [fileNode('A', 'a.csv')]);
+  const portal = await open(t);
+  await eventually(() => portal.page.locator('.diagnosis').textContent(), /may have been misread/);
+  save('a.csv', 'sex,age\nF,1\nM,2\nF,4\nM,5\n');
+  await portal.button('Retry A').click();
+  await eventually(portal.total, '4 records');
 });
 
 test('hostile text stays text, in the page and in a spreadsheet', async (t) => {
@@ -159,7 +207,7 @@ test('hostile text stays text, in the page and in a spreadsheet', async (t) => {
     [markup, 'A*'],
   );
   assert.equal(await page.locator('h1').textContent(), markup);
-  assert.ok((await page.locator('.notice').textContent()).includes(`no node has: ${markup}`));
+  assert.ok((await page.locator('footer').textContent()).includes(`no node has: ${markup}`));
   assert.equal(await page.locator('img[src=x]').count(), 0);
 
   const rows = await portal.exported();

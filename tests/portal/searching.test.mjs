@@ -101,13 +101,14 @@ test('dragging over a histogram, and typing dates, select just those records', a
 
   await chart.getByRole('button', { name: 'Show table' }).click();
   const aggregations = { speed_knots: { histogram: { interval: 20 } } };
+  const whole = directCount(records, { filters: allOf(...days) }).total;
   const { histogram, missing } = directCount(records, { filters, aggregations }).aggregations
     .speed_knots;
   await eventually(
     async () => (await portal.rows(chart)).map((row) => row.slice(0, 2)),
     histogram.buckets.map(({ key, doc_count }) => [
       `${key} to under ${+key + 20}`,
-      written(doc_count),
+      `${written(doc_count)} (${((100 * doc_count) / whole).toFixed(1)}%)`.replace('(0.0', '(<0.1'),
     ]),
   );
   assert.match(
@@ -282,7 +283,7 @@ test('a broken link shows its cause and no count', async (t) => {
   await eventually(portal.alert, /may have been cut short/);
   for (const [search, cause] of [
     [linkWith({ op: 'and', content: 5 }), /not a SQON filter/],
-    [linkWith(among('damag', 'None')), /The link names "damag", a field that no node has/],
+    [linkWith(among('damag', 'None')), /The link names "damag", which is not a field/],
     ['?node=east', /The link names "east"/],
   ]) {
     await portal.page.goto(showcase.url + search);
@@ -303,7 +304,7 @@ test('the keyboard alone filters, and keeps its place', async (t) => {
     );
   async function tabTo(text) {
     for (let presses = 0; !(await focused()).startsWith(text); presses++) {
-      assert.ok(presses < 120, `Tab never reached ${text}.`);
+      assert.ok(presses < 160, `Tab never reached ${text}.`);
       await page.keyboard.press('Tab');
     }
   }
@@ -336,7 +337,7 @@ test('on a phone nothing overflows, and the facets open in a drawer', async (t) 
   await portal.agrees(records, { filters: large });
   await portal.assertAccessible();
   await portal.button('Done').tap();
-  for (const name of ['Records', 'Field coverage', 'Overview']) {
+  for (const name of ['Records', 'Cross-table', 'Summary', 'Field coverage', 'Overview']) {
     await portal.page.getByRole('link', { name }).tap();
     await portal.page.locator('tbody tr, canvas').first().waitFor();
     assert.equal(await portal.page.evaluate(() => document.documentElement.scrollWidth), 340, name);

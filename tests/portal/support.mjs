@@ -7,6 +7,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import Papa from 'papaparse';
 import { isForMembers } from '../../demo/showcase/own-nodes.mjs';
+import { networkSettings } from '../../demo/showcase/settings.mjs';
 import { birdstrikes } from '../servers/datasets/birdstrikes.mjs';
 import { directCount } from '../support/direct-count.mjs';
 
@@ -94,12 +95,14 @@ export async function openPortal(t, browser, url, options = {}) {
       );
     },
 
-    async exported() {
-      const [download] = await Promise.all([
-        page.waitForEvent('download'),
-        button('Export CSV').click(),
-      ]);
-      const text = new TextDecoder().decode(readFileSync(await download.path()));
+    /** The text of the file that a click on this control saves. */
+    async saved(control) {
+      const [download] = await Promise.all([page.waitForEvent('download'), control.click()]);
+      return new TextDecoder().decode(readFileSync(await download.path()));
+    },
+
+    async exported(name = 'Export CSV') {
+      const text = await portal.saved(button(name));
       return Papa.parse(text, { header: true, skipEmptyLines: true }).data;
     },
 
@@ -120,5 +123,11 @@ export async function openPortal(t, browser, url, options = {}) {
 /** A facet's rows by a direct count, each figure after `sign`. */
 export function directRows(dataset, field, { options = { top: 8 }, sign = '', ...request } = {}) {
   const { aggregations } = directCount(dataset, { ...request, aggregations: { [field]: options } });
-  return aggregations[field].buckets.map(({ key, doc_count }) => [key, sign + written(doc_count)]);
+  const { values = [] } = networkSettings.dictionary[field] ?? {};
+  const place = ({ key }) => (values.includes(key) ? values.indexOf(key) : values.length);
+  const inOrder = (a, b) =>
+    place(a) - place(b) || (values.length > 0 && a.key.localeCompare(b.key));
+  return aggregations[field].buckets
+    .toSorted(inOrder)
+    .map(({ key, doc_count }) => [key, sign + written(doc_count)]);
 }

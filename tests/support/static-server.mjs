@@ -6,7 +6,7 @@ import { listen } from './loopback.mjs';
 
 const blankPage = '<!doctype html><title>Crosstally test</title><link rel="icon" href="data:,">';
 
-const contentTypes = {
+export const contentTypes = {
   '.css': 'text/css',
   '.html': 'text/html; charset=utf-8',
   '.js': 'text/javascript',

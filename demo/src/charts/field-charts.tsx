@@ -1,7 +1,8 @@
 // A field's counts as a chart: a histogram for numbers and dates, and bars for other values.
-import { selectedKeys, selectedRange, setRange, toggleBucket } from 'crosstally';
-import type { FieldInfo } from 'crosstally';
+import { selectedKeys } from 'crosstally';
+import type { Bucket, FieldInfo } from 'crosstally';
 import { useEffect, useRef } from 'preact/hooks';
+import { changeRange, excludedKeys, rangeOf, toggleTicked } from '../filters/selection.js';
 import { partOf, topValues, valueRows, type Row } from '../state/aggregations.js';
 import { isDark } from '../state/media.js';
 import { usePortal, type Portal } from '../state/portal.js';
@@ -14,8 +15,18 @@ export interface Plot {
   bars: (Bar & { row: Row })[];
   /** The filter has a clause on the field, and the bars outside it are faded. */
   hasSelection: boolean;
+  /** Only the commonest values are among the bars. */
+  isCut?: boolean;
+  /** One bar would dwarf the rest on an even scale. */
+  isSkewed?: boolean;
   /** Filters on these bars, or stops filtering if they are the selection. */
   pick: (first: number, last: number) => void;
+}
+
+function isSkewed(buckets: Bucket[]): boolean {
+  const heights = buckets.map(({ doc_count }) => doc_count).filter((count) => count > 0);
+  const [tallest = 0, next = 0] = heights.sort((a, b) => b - a);
+  return heights.length > 2 && tallest > 20 * next;
 }
 
 export function histogramPlot(portal: Portal, { name, type }: FieldInfo): Plot {
@@ -23,7 +34,7 @@ export function histogramPlot(portal: Portal, { name, type }: FieldInfo): Plot {
   const { aggregation, isKnown } = partOf(counts.value, name);
   const { buckets = [], interval = 1 } = aggregation?.histogram ?? {};
   const isDate = type === 'date';
-  const range = selectedRange(filters.value, name);
+  const range = rangeOf(filters.value, name);
   const from = toNumber(range?.from ?? range?.above ?? -Infinity, isDate);
   const to = toNumber(range?.to ?? Infinity, isDate);
   const max = toLastNumber(range?.max ?? Infinity, isDate);
@@ -37,44 +48,45 @@ export function histogramPlot(portal: Portal, { name, type }: FieldInfo): Plot {
       isFaded: bucket.to <= from || bucket.from >= to || bucket.from > max,
     })),
     hasSelection: range !== null,
+    isSkewed: isSkewed(buckets),
     pick(first, last) {
       const [start, end] = [buckets[first]?.from, buckets[last]?.to];
       if (start === undefined || end === undefined) return;
       const next = start === from && end === to ? null : { from: bound(start), to: bound(end) };
-      address.go({ filters: setRange(filters.value, name, next) });
+      address.go({ filters: changeRange(filters.value, name, next) });
     },
   };
 }
 
-export function valuesPlot(portal: Portal, { name }: FieldInfo): Plot {
+export function valuesPlot(portal: Portal, field: FieldInfo): Plot {
+  const { name } = field;
   const { counts, filters, address } = portal;
   const ticked = selectedKeys(filters.value, name);
-  const rows = valueRows(
-    counts.value,
-    name,
-    partOf(counts.value, name),
-    ticked.slice(0, topValues),
-  );
+  const excluded = excludedKeys(filters.value, name);
+  const list = { ...partOf(counts.value, name), top: topValues };
+  const { rows, isCut } = valueRows(counts.value, field, list, ticked.slice(0, topValues));
   return {
     bars: rows.map((row) => ({
       tick: isSentinel(row.key) ? `(${valueLabel(row.key)})` : valueLabel(row.key),
       label: valueLabel(row.key),
       count: bucketCount(row),
       row,
-      isFaded: ticked.length > 0 && !ticked.includes(row.key),
+      isFaded: excluded.includes(row.key) || (ticked.length > 0 && !ticked.includes(row.key)),
     })),
     hasSelection: ticked.length > 0,
+    isCut,
     pick(first, last) {
       const bucket = rows[first];
       if (!bucket || first !== last) return;
-      address.go({ filters: toggleBucket(filters.value, name, bucket.key) });
+      address.go({ filters: toggleTicked(filters.value, name, bucket.key) });
     },
   };
 }
 
-function seriesOf(portal: Portal, { bars }: Plot): ChartModel['series'] {
+export function seriesOf(portal: Portal, { bars, isSkewed }: Plot): ChartModel['series'] {
   const { federation, colourOf, isStacked } = portal;
-  if (!isStacked) {
+  // On a logarithmic scale, the parts of a bar would not show their shares.
+  if (!isStacked || isSkewed) {
     return [{ name: 'All nodes', colour: colourOf(), counts: bars.map(({ count }) => count) }];
   }
   return federation.nodes.map(({ nodeId, name }) => ({
@@ -104,7 +116,14 @@ export function PlotView({ field, plot, horizontal = false, small = false }: Plo
     if (canvas.current) chart.current = createChart(canvas.current, (...at) => pick.current(...at));
     return chart.current?.destroy;
   }, []);
-  const model = { bars: plot.bars, series: seriesOf(portal, plot), isKnown, horizontal, small };
+  const model = {
+    bars: plot.bars,
+    series: seriesOf(portal, plot),
+    isKnown,
+    isLogarithmic: !!plot.isSkewed,
+    horizontal,
+    small,
+  };
   const certainty = isExact ? 'exact' : 'inexact';
   const nothing = isExact ? 'Nothing to plot.' : noneFromSome;
   // Most counts come within 200 ms. Until then the last picture stays, greyed out by CSS.
@@ -114,8 +133,13 @@ export function PlotView({ field, plot, horizontal = false, small = false }: Plo
   }, [JSON.stringify(model), isDark.value]);
 
   return (
-    <div class={small ? 'plot small' : 'plot'} data-certainty={isKnown ? certainty : 'unknown'}>
+    <div
+      class={small ? 'plot small' : 'plot'}
+      data-certainty={isKnown ? certainty : 'unknown'}
+      style={{ '--bars': horizontal ? plot.bars.length : 0 }}
+    >
       <canvas ref={canvas} role="img" aria-label={`Chart of ${catalogue.labelOf(field.name)}`} />
+      {plot.isSkewed && <span class="scale">Logarithmic scale</span>}
       {plot.bars.length === 0 && (
         <p class="empty">{counts.value.loading ? 'Counting…' : nothing}</p>
       )}

@@ -1,9 +1,9 @@
 // A Chart.js bar chart, stacked by node, on which bars can be picked.
 import { BarController, BarElement, CategoryScale, Chart, LinearScale, Tooltip } from 'chart.js';
-import type { ChartOptions } from 'chart.js';
+import { LogarithmicScale, type ChartOptions } from 'chart.js';
 import { countText, formatNumber, type Count } from '../words/figures.js';
 
-Chart.register(BarController, BarElement, CategoryScale, LinearScale, Tooltip);
+Chart.register(BarController, BarElement, CategoryScale, LinearScale, LogarithmicScale, Tooltip);
 
 export interface Bar {
   tick: string;
@@ -18,6 +18,7 @@ export interface ChartModel {
   series: { name: string; colour: string; counts: Count[] }[];
   /** If not, the bars are an earlier request's, and show no numbers. */
   isKnown: boolean;
+  isLogarithmic: boolean;
   horizontal: boolean;
   small: boolean;
 }
@@ -27,7 +28,7 @@ const shorten = (text: string) =>
   text.length > longestTick ? `${text.slice(0, longestTick - 1)}…` : text;
 
 function optionsOf(model: ChartModel, style: CSSStyleDeclaration) {
-  const { bars, series, isKnown, horizontal, small } = model;
+  const { bars, series, isKnown, isLogarithmic, horizontal, small } = model;
   const textOf = (count?: Count) => (isKnown && count ? countText(count) : '…');
   const sign = bars.some(({ count }) => count.atMost !== undefined) ? '≥ ' : '';
   const color = style.getPropertyValue('--muted');
@@ -40,7 +41,11 @@ function optionsOf(model: ChartModel, style: CSSStyleDeclaration) {
     ticks: { color, font, maxRotation: 0, autoSkip: !horizontal, autoSkipPadding: 14 },
   };
   const amounts = {
-    stacked: true,
+    // The axis starts below 1, so that a count of 1 has a bar.
+    ...(isLogarithmic
+      ? ({ type: 'logarithmic', min: 0.5 } as const)
+      : ({ type: 'linear' } as const)),
+    stacked: !isLogarithmic,
     display: !small,
     grid: { color: line, tickLength: 0 },
     border: { display: false },
@@ -50,9 +55,12 @@ function optionsOf(model: ChartModel, style: CSSStyleDeclaration) {
       padding: 8,
       precision: 0,
       maxRotation: 0,
-      maxTicksLimit: 5,
+      maxTicksLimit: isLogarithmic ? 12 : 5,
       // The sign is drawn on the axis, so that a copy of the picture keeps it.
-      callback: (value: number | string) => (isKnown ? sign + formatNumber(Number(value)) : ''),
+      callback(value: number | string) {
+        if (isLogarithmic && !/^10*$/.test(String(value))) return null;
+        return isKnown ? sign + formatNumber(Number(value)) : '';
+      },
     },
   };
   return {

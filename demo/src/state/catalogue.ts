@@ -6,6 +6,12 @@ import { dotted, labelFromName } from '../words/text.js';
 
 export const isNumeric = ({ type }: FieldInfo): boolean => type === 'number' || type === 'date';
 
+/** The dictionary's groups, as they first occur. Fields in none are under an empty name. */
+export function byGroup(fields: FieldInfo[]): [group: string, members: FieldInfo[]][] {
+  const groups = new Set(fields.map(({ group = '' }) => group));
+  return [...groups].map((name) => [name, fields.filter(({ group = '' }) => group === name)]);
+}
+
 function discover(federation: Federation) {
   const state = signal({ fields: [] as FieldInfo[], loading: true });
   let current: AbortController | undefined;
@@ -31,33 +37,43 @@ function discover(federation: Federation) {
   return { discovery: state, refresh: start, forget };
 }
 
-export function createCatalogue(federation: Federation, settings: Settings) {
+export function createCatalogue(
+  federation: Federation,
+  settings: Settings,
+  hasDictionary: boolean,
+) {
   const { discovery, refresh, forget } = discover(federation);
   const labels = new Map(
     Object.entries(settings.labels).map(([name, text]) => [dotted(name), text]),
   );
-  const labelOf = (name: string) => labels.get(dotted(name)) ?? labelFromName(name);
   const collator = new Intl.Collator('en', { numeric: true });
 
   const found = computed(() => discovery.value.fields);
   const byName = computed(() => new Map(found.value.map((field) => [field.name, field])));
   const find = (name: string) => byName.value.get(name) ?? byName.value.get(dotted(name));
+  const labelOf = (name: string) => labels.get(dotted(name)) ?? ownLabel(name, find(name));
   const named = (names: string[]) => [...new Set(names.flatMap((name) => find(name) ?? []))];
   const hidden = computed(() => new Set(named(settings.hidden ?? [])));
-  const listed = computed(() =>
-    found.value
-      .filter((field) => !hidden.value.has(field))
-      .sort((a, b) => collator.compare(labelOf(a.name), labelOf(b.name))),
-  );
+  const listed = computed(() => {
+    const fields = found.value.filter((field) => !hidden.value.has(field));
+    if (hasDictionary) return fields;
+    return fields.sort((a, b) => collator.compare(labelOf(a.name), labelOf(b.name)));
+  });
+  const countable = computed(() => listed.value.filter(canBeCounted));
+
+  const identifying = signal(federation.entities.flatMap(({ id }) => id ?? []));
+  const isIdLike = ({ name }: FieldInfo) =>
+    hasIdName(name) || named(identifying.value).some((id) => id.name === name);
   // With no settings, the fields that most nodes share come first.
-  const countable = computed(() =>
-    listed.value.filter(canBeCounted).sort((a, b) => b.nodes.length - a.nodes.length),
-  );
-  const likelyFacets = computed(() =>
-    countable.value.filter((field) => !isNumeric(field) && !/(^|[._])(uu)?id$/i.test(field.name)),
+  const likely = computed(() =>
+    countable.value
+      .filter((field) => !isIdLike(field))
+      .sort((a, b) => b.nodes.length - a.nodes.length),
   );
   const featured = computed(() =>
-    settings.facets ? named(settings.facets).filter(canBeCounted) : likelyFacets.value.slice(0, 4),
+    settings.facets
+      ? named(settings.facets).filter(canBeCounted)
+      : likely.value.filter((field) => !isNumeric(field)).slice(0, 4),
   );
   const loading = computed(() => discovery.value.loading);
   /** The ids of the nodes whose fields are known. */
@@ -77,10 +93,26 @@ export function createCatalogue(federation: Federation, settings: Settings) {
     listed,
     /** The facets that start open. */
     featured,
-    facets: computed(() => [...new Set([...featured.value, ...listed.value.filter(canBeCounted)])]),
+    facets: computed(() => [...new Set([...featured.value, ...countable.value])]),
+    countable,
+    named,
+    findCountable: (name: string) => named([name]).find(canBeCounted),
+    /** The fields that a new cross-table starts with, those with a short list of values first. */
+    likelyGroups: computed(() => {
+      const fields = [...new Set([...featured.value, ...likely.value])].filter(
+        (f) => !isNumeric(f),
+      );
+      return [
+        ...fields.filter(({ values }) => values),
+        ...fields.filter(({ values }) => !values),
+        ...likely.value,
+      ];
+    }),
+    /** Keeps a field whose values turn out to be ids from opening by itself. */
+    noteIdentifying: (name: string) => (identifying.value = [...identifying.peek(), name]),
     charts: computed(() => {
       if (settings.charts) return named(settings.charts).filter(canBeCounted);
-      return [...countable.value.filter(isNumeric).slice(0, 2), ...featured.value].slice(0, 4);
+      return [...likely.value.filter(isNumeric).slice(0, 2), ...featured.value].slice(0, 4);
     }),
     columns: computed(() =>
       settings.columns
@@ -94,6 +126,24 @@ export function createCatalogue(federation: Federation, settings: Settings) {
     }),
   };
 }
+
+function ownLabel(name: string, field?: FieldInfo): string {
+  const label = field?.label ?? labelFromName(name);
+  return field?.unit && !label.includes(`(${field.unit}`) ? `${label} (${field.unit})` : label;
+}
+
+const idWords =
+  /(^| )(ids?|[gu]uid|identifier|barcode|accession|mrn|md5(sum)?|checksum|url|email)( \w{1,3}| number)?$/i;
+
+/** Such as `donor_id`, `Patient ID`, `sampleUUID` and `id.keyword`. */
+const hasIdName = (name: string): boolean =>
+  idWords.test(
+    name
+      .replace(/\.keyword$/, '')
+      .replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2')
+      .replace(/[\s._-]+/g, ' ')
+      .trim(),
+  );
 
 function canBeCounted({ type }: FieldInfo): boolean {
   return type !== 'text';

@@ -85,8 +85,7 @@ export function createCounts(
   effect(() => {
     if (!scope.value) return;
     const aggregations = JSON.parse(wantedText.value) as Record<string, AggregationOptions>;
-    // A histogram with stats would otherwise shrink to the range that is picked on it.
-    const request = { ...scope.value, aggregations, aggregations_filter_themselves: false };
+    const request = { ...scope.value, aggregations };
     const key = JSON.stringify(request);
     const ask = () => {
       isOutdated = false;

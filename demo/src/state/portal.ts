@@ -1,16 +1,20 @@
 // Everything that the views share.
 import { batch, computed, signal } from '@preact/signals';
-import { filteredFields, type Federation, type NodeInfo } from 'crosstally';
+import { filteredFields, type EntityInfo, type Federation, type NodeInfo } from 'crosstally';
 import { createContext, type ComponentType } from 'preact';
 import { useContext } from 'preact/hooks';
 import type { Account } from '../account.js';
+import { createSavedCohorts } from '../cohorts/saved.js';
 import type { Configuration } from '../configuration.js';
-import { hasAnswered } from '../words/figures.js';
-import { dotted } from '../words/text.js';
-import { createAddress } from './address.js';
-import { aggregationsFor, type ListChoice } from './aggregations.js';
+import { crossAggregations, crossAxes } from '../tables/cross-table.js';
+import { summaryAggregations, summaryPlan } from '../tables/summary-table.js';
+import { hasAnswered, ownValue } from '../words/figures.js';
+import { dotted, inSentence, labelFromName } from '../words/text.js';
+import { createAddress, views } from './address.js';
+import { aggregationsFor, holdsIds, type ListChoice } from './aggregations.js';
 import { createCatalogue } from './catalogue.js';
 import { createCounts } from './counts.js';
+import { createNodeLinks } from './node-links.js';
 import { createRecovery } from './recovery.js';
 
 export interface Additions {
@@ -30,10 +34,16 @@ const palette = [
   ...['#a3a032', '#8d6e52', '#f09cc0', '#6a5fd0', '#7cc46a', '#8792a2'],
 ];
 
+function entityWords({ name, label }: EntityInfo) {
+  const one = inSentence(labelFromName(name));
+  return { one, many: label ? inSentence(label) : one.replace(/s?$/, 's') };
+}
+
 export function createPortal(parts: Parts) {
   const { federation, settings, account } = parts;
-  const address = createAddress();
-  const catalogue = createCatalogue(federation, settings);
+  const hasRecords = federation.nodes.some((node) => node.records);
+  const address = createAddress(views.filter((view) => view !== 'records' || hasRecords));
+  const catalogue = createCatalogue(federation, settings, parts.hasDictionary);
   // When the user changes, the last one's counts and fields must go, even the greyed-out ones.
   let userId = account?.user.peek()?.id;
   account?.user.subscribe((user) => {
@@ -59,8 +69,36 @@ export function createPortal(parts: Parts) {
   );
   const shown = computed(() => [...new Set([...openFacets.value, ...catalogue.charts.value])]);
   const lists = signal<ReadonlyMap<string, ListChoice>>(new Map());
-  const wanted = computed(() => aggregationsFor(shown.value, lists.value, filters.value));
+  const tableAggregations = computed(() => {
+    const choices = address.choices.value;
+    const axes = choices.view === 'table' && crossAxes(choices, catalogue);
+    if (axes) return crossAggregations(axes);
+    const isSummary = choices.view === 'summary' && choices.by !== 'cohort';
+    return isSummary ? summaryAggregations(summaryPlan(choices, catalogue)) : {};
+  });
+  const onScreen = computed(
+    () => (address.choices.value.view === 'overview' ? shown : openFacets).value,
+  );
+  const wanted = computed(() => ({
+    ...aggregationsFor(onScreen.value, lists.value, filters.value),
+    ...tableAggregations.value,
+  }));
   const counts = createCounts(federation, address, wanted);
+  // Each field is judged once, since a narrow filter can make any values look unique.
+  const judged = new Set<string>();
+  counts.subscribe(({ result, isKnown }) => {
+    if (settings.facets || !isKnown || !result) return;
+    for (const { name, values } of catalogue.featured.peek()) {
+      const aggregation = ownValue(result.aggregations, name);
+      if (!aggregation || values || judged.has(name)) continue;
+      if (result.complete) judged.add(name);
+      if (holdsIds(aggregation)) catalogue.noteIdentifying(name);
+    }
+  });
+  const wordsFor = (count: string) => {
+    const entity = federation.entities.find(({ name }) => name === count);
+    return entity ? entityWords(entity) : settings.recordName;
+  };
   const reportNodes = createRecovery(federation);
   counts.subscribe(({ nodes, loading }) => {
     if (!loading) reportNodes(counts, nodes);
@@ -83,7 +121,7 @@ export function createPortal(parts: Parts) {
     /** The fields that the filter names. */
     filtered,
     openFacets,
-    /** The fields that are counted: the open facets and the charts. */
+    /** The open facets and the charts. */
     shown,
     counts,
     reportNodes,
@@ -97,7 +135,13 @@ export function createPortal(parts: Parts) {
     isStacked,
     colourOf: (nodeId = '') => colours.get(nodeId) ?? soleColour,
     nameOf: (nodeId: string) => names.get(nodeId) ?? nodeId,
-    recordsWord: (count?: number) => settings.recordName[count === 1 ? 'one' : 'many'],
+    linkToNode: createNodeLinks(federation, filters),
+    saved: createSavedCohorts(account, settings.signIn?.authority),
+    /** The words for an entity, or without one for records. */
+    wordsFor,
+    /** The word for what is counted. */
+    recordsWord: (count?: number) =>
+      wordsFor(address.choices.value.count)[count === 1 ? 'one' : 'many'],
   };
 }
 

@@ -16,7 +16,7 @@ const isCertain = (node: NodeStatus) => hasAnswered(node) && node.atMost === und
 export function useSameMoment(table: Reading<SearchResult> | undefined): void {
   const { address, counts, federation } = usePortal();
   const page = counts.value;
-  const { text } = address.choices.value;
+  const { text, count } = address.choices.value;
   const last = useRef({ key: '', time: -Infinity });
 
   useEffect(() => {
@@ -24,8 +24,8 @@ export function useSameMoment(table: Reading<SearchResult> | undefined): void {
     const isApart = table.nodes.some((listed, i) => {
       const counted = page.nodes?.[i];
       if (!counted || !isCertain(listed) || !isCertain(counted)) return false;
-      if (!text) return listed.hits !== counted.hits;
-      // Under a text the two counts differ anyway, so only their times can be compared.
+      if (!text && !count) return listed.hits !== counted.hits;
+      // Under a text or an entity the two counts differ anyway, so only their times can be compared.
       const gapMs = Math.abs((listed.asOf ?? 0) - (counted.asOf ?? 0));
       return federation.nodes[i]?.kind !== 'local' && gapMs > togetherMs;
     });

@@ -1,20 +1,27 @@
 import { useErrorBoundary } from 'preact/hooks';
 import type { Account } from '../account.js';
-import { views } from '../state/address.js';
 import { isNarrow } from '../state/media.js';
 import { usePortal } from '../state/portal.js';
 import { messageOf, nameSome } from '../words/text.js';
 import { Chips } from './chips.js';
+import { CohortView } from './cohort.js';
 import { Coverage } from './coverage.js';
+import { CrossTable } from './cross-table.js';
 import { FacetDrawer, FacetPanel } from './facet-panel.js';
 import { NodePanel } from './node-panel.js';
+import { Overlap } from './overlap.js';
 import { Overview } from './overview.js';
-import { Notice } from './parts.js';
+import { Details, Notice } from './parts.js';
 import { Records } from './records.js';
+import { SummaryTable } from './summary-table.js';
 import { Summary } from './summary.js';
 
 const pages = {
   overview: { title: 'Overview', Page: Overview },
+  cohort: { title: 'Cohort', Page: CohortView },
+  table: { title: 'Cross-table', Page: CrossTable },
+  summary: { title: 'Summary', Page: SummaryTable },
+  overlap: { title: 'Overlap', Page: Overlap },
   records: { title: 'Records', Page: Records },
   coverage: { title: 'Field coverage', Page: Coverage },
 };
@@ -32,15 +39,13 @@ function AccountControls({ account }: { account: Account }) {
 }
 
 function Views() {
-  const { address, federation } = usePortal();
-  const hasRecords = federation.nodes.some((node) => node.records);
-  const offered = views.filter((view) => view !== 'records' || hasRecords);
-  const current = offered.find((view) => view === address.choices.value.view) ?? 'overview';
+  const { account, address } = usePortal();
+  const current = address.choices.value.view;
   const { Page } = pages[current];
   return (
     <>
       <nav class="tabs" aria-label="Views">
-        {offered.map((view) => (
+        {address.offered.map((view) => (
           <a
             key={view}
             href={address.linkTo({ view })}
@@ -55,30 +60,26 @@ function Views() {
           </a>
         ))}
       </nav>
-      <Page />
-    </>
-  );
-}
-
-function Problems() {
-  const { account, catalogue } = usePortal();
-  const unknown = catalogue.unknownNames.value;
-  return (
-    <>
-      {account?.problem.value && <Notice bad>{account.problem.value}</Notice>}
-      {unknown.length > 0 && (
-        <Notice>The portal’s settings name fields that no node has: {nameSome(unknown)}.</Notice>
-      )}
+      {/* Nothing that a view holds may outlast its user. */}
+      <Page key={account?.user.value?.id} />
     </>
   );
 }
 
 function Footer() {
-  const { credit } = usePortal().settings;
+  const { settings, catalogue } = usePortal();
+  const { credit } = settings;
+  const unknown = catalogue.unknownNames.value;
   return (
     <footer>
       {credit && <p>{credit.url ? <a href={credit.url}>{credit.text}</a> : credit.text}</p>}
       <p>Your browser asks each node directly and adds up the answers, with Crosstally.</p>
+      {unknown.length > 0 && (
+        <Details
+          words="This portal’s settings have a mistake."
+          message={`They name fields that no node has: ${nameSome(unknown)}.`}
+        />
+      )}
     </footer>
   );
 }
@@ -113,7 +114,7 @@ export function App() {
           </aside>
         )}
         <main tabIndex={-1}>
-          <Problems />
+          {account?.problem.value && <Notice bad>{account.problem.value}</Notice>}
           <div class="card headline">
             <Summary />
             <Chips />

@@ -69,6 +69,7 @@ export function Coverage() {
               <tr key={field.name}>
                 <th scope="row">
                   {catalogue.labelOf(field.name)} <code>{field.name}</code>
+                  {field.description && <small>{field.description}</small>}
                 </th>
                 <td class="muted">{field.type}</td>
                 {nodes.map(({ nodeId }) => (

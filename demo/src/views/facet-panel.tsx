@@ -1,7 +1,8 @@
 import { useComputed } from '@preact/signals';
 import { clearField, normalizeFilters, type FieldInfo } from 'crosstally';
 import { useEffect, useRef, useState } from 'preact/hooks';
-import { isNumeric } from '../state/catalogue.js';
+import { setUnknowns, unknownsIn } from '../filters/selection.js';
+import { byGroup, isNumeric } from '../state/catalogue.js';
 import { usePortal } from '../state/portal.js';
 import { chipsOf } from '../words/clauses.js';
 import { countText } from '../words/figures.js';
@@ -10,6 +11,25 @@ import { Icon, SearchBox } from './parts.js';
 import { RangeFacet } from './range-facet.js';
 import { Total } from './summary.js';
 import { ValueFacet } from './value-facet.js';
+
+function Unknowns({ field }: { field: string }) {
+  const { filters, address } = usePortal();
+  const counted = unknownsIn(filters.value, field);
+  if (!counted) return null;
+  return (
+    <label class="option unknowns">
+      <input
+        type="checkbox"
+        checked={counted === 'all'}
+        indeterminate={counted === 'some'}
+        onChange={() =>
+          address.go({ filters: setUnknowns(filters.value, field, counted !== 'all') })
+        }
+      />
+      Count unknown values too
+    </label>
+  );
+}
 
 function Facet({ field }: { field: FieldInfo }) {
   const { catalogue, openFacets, filters, address, setOpen, federation } = usePortal();
@@ -58,7 +78,9 @@ function Facet({ field }: { field: FieldInfo }) {
           </button>
         )}
       </h3>
+      {isOpen && field.description && <p class="description">{field.description}</p>}
       {isOpen && <Body field={field} />}
+      {isOpen && <Unknowns field={name} />}
     </div>
   );
 }
@@ -79,6 +101,10 @@ export function FacetPanel() {
   const [text, setText] = useState('');
   const all = catalogue.facets.value;
   const found = all.filter(({ name }) => holds(catalogue.labelOf(name), text) || holds(name, text));
+  // The facets that start open come first, and the dictionary's groups after them.
+  const featured = found.filter((field) => catalogue.featured.value.includes(field));
+  const others = byGroup(found.filter((field) => !featured.includes(field)));
+  const facetOf = (field: FieldInfo) => <Facet key={field.name} field={field} />;
   const nothing = catalogue.loading.value ? 'Discovering fields…' : 'No node has listed a field.';
   return (
     <div
@@ -94,9 +120,17 @@ export function FacetPanel() {
         <h2>Filters</h2>
         <SearchBox label="Find a field" value={text} onInput={setText} />
       </div>
-      {found.map((field) => (
-        <Facet key={field.name} field={field} />
-      ))}
+      {[
+        ...featured.map(facetOf),
+        ...others.flatMap(([group, members]) => [
+          (group || others.length > 1) && (
+            <h2 key={`group ${group}`} class="facet-group">
+              {group || 'Other'}
+            </h2>
+          ),
+          ...members.map(facetOf),
+        ]),
+      ]}
       {found.length === 0 && (
         <p class="empty">{all.length > 0 ? 'No field has that name.' : nothing}</p>
       )}

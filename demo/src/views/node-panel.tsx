@@ -1,8 +1,8 @@
 import type { NodeInfo, NodeStatus } from 'crosstally';
 import { usePortal } from '../state/portal.js';
-import { formatNumber, hasFailed, nodeCount, statusLabel } from '../words/figures.js';
+import { failureWords, formatNumber, hasFailed, nodeCount, statusLabel } from '../words/figures.js';
 import { nameSome } from '../words/text.js';
-import { Figure, Icon, Retry, ShareBar } from './parts.js';
+import { Details, Figure, Icon, Retry, ShareBar } from './parts.js';
 
 // More nodes than this get compact rows in a scrolling grid.
 const mostRoomyRows = 6;
@@ -18,8 +18,10 @@ interface RowProps {
 }
 
 function NodeRow({ node, status, hits, scale, chosen }: RowProps) {
-  const { federation, address, catalogue, counts, filtered, colourOf, NodeControls } = usePortal();
-  const { nodeId, name, portalUrl } = node;
+  const { federation, address, catalogue, counts, filtered, colourOf, linkToNode, NodeControls } =
+    usePortal();
+  const { nodeId, name } = node;
+  const link = linkToNode(node);
   const isChosen = chosen.has(nodeId);
   const toggle = () => {
     const everyone = federation.nodes.map((other) => other.nodeId);
@@ -52,8 +54,14 @@ function NodeRow({ node, status, hits, scale, chosen }: RowProps) {
             Only<span class="unseen"> {name}</span>
           </button>
         )}
-        {portalUrl && (
-          <a href={portalUrl} target="_blank" rel="noreferrer" aria-label={`Portal of ${name}`}>
+        {link && (
+          <a
+            href={link.href}
+            title={link.hasFilter ? 'With this filter' : 'Without this filter'}
+            target="_blank"
+            rel="noreferrer"
+            aria-label={`Portal of ${name}`}
+          >
             <Icon name="external" />
           </a>
         )}
@@ -68,12 +76,16 @@ function NodeRow({ node, status, hits, scale, chosen }: RowProps) {
       </span>
       {NodeControls && <NodeControls node={node} />}
       {failed && (
-        <p class="diagnosis">
-          <span>{status.errors}</span>
+        <div class="diagnosis">
+          <Details words={failureWords(status)} message={status.errors} />
           <Retry node={status} />
-        </p>
+        </div>
       )}
-      {!failed && isChosen && status?.errors && <p class="diagnosis">{status.errors}</p>}
+      {!failed && isChosen && status?.errors && (
+        <div class="diagnosis">
+          <Details words="It answered with a warning." message={status.errors} />
+        </div>
+      )}
       {lacked.length > 0 && (
         <p class="diagnosis">Does not record {nameSome(lacked.map(catalogue.labelOf))}.</p>
       )}

@@ -1,23 +1,61 @@
-import type { FieldInfo, Stats } from 'crosstally';
+import type { FieldInfo } from 'crosstally';
 import { useState } from 'preact/hooks';
-import { histogramPlot, PlotView, valuesPlot, type Plot } from '../charts/field-charts.js';
+import {
+  histogramPlot,
+  PlotView,
+  seriesOf,
+  valuesPlot,
+  type Plot,
+} from '../charts/field-charts.js';
+import { barDrawing, savePicture } from '../export/picture.js';
 import { isNumeric } from '../state/catalogue.js';
-import { partOf, topValues, type Part } from '../state/aggregations.js';
-import { usePortal } from '../state/portal.js';
-import { bucketCount, formatMean, formatValue, isLeftOut, shareCount } from '../words/figures.js';
+import { partOf, statsName } from '../state/aggregations.js';
+import { usePortal, type Portal } from '../state/portal.js';
+import {
+  bucketCount,
+  formatMean,
+  formatValue,
+  isLeftOut,
+  shareCount,
+  totalCount,
+  type Count,
+} from '../words/figures.js';
+import { filterLine, provenance } from '../words/provenance.js';
 import { isoDay } from '../words/ranges.js';
 import { listMayBeShort } from '../words/text.js';
-import { Figure, Icon, Measure, Remarks, Scroller } from './parts.js';
+import { Figure, Icon, Measure, Percent, Remarks, Scroller } from './parts.js';
 import { Unplotted } from './range-facet.js';
 
-function StatsLine({ stats, field, part }: { stats: Stats; field: FieldInfo; part: Part }) {
+function saveChart(portal: Portal, { name }: FieldInfo, plot: Plot): void {
+  const { result, isKnown, loading } = portal.counts.value;
+  if (!result || !isKnown || loading) return;
+  const captions = [
+    ...(plot.isCut ? ['Only the commonest values are shown.'] : []),
+    filterLine(portal),
+    ...(portal.filtered.value.includes(name)
+      ? ['The chart leaves out the filter on its own field.']
+      : []),
+    ...provenance(portal, [result]),
+    portal.settings.credit?.text ?? '',
+  ];
+  const drawing = barDrawing({
+    bars: plot.bars,
+    series: seriesOf(portal, { ...plot, isSkewed: false }),
+  });
+  savePicture({ title: portal.catalogue.labelOf(name), ...drawing, captions });
+}
+
+function StatsLine({ field }: { field: FieldInfo }) {
+  const { counts, filtered } = usePortal();
   const isDate = field.type === 'date';
-  const isFiltered = usePortal().filtered.value.includes(field.name);
+  const part = partOf(counts.value, statsName(field.name));
+  const stats = part.aggregation?.stats;
+  if (!stats) return null;
   if (stats.min === null || stats.max === null || stats.avg === null) return null;
   const format = isDate ? isoDay : formatValue;
   return (
     <p class="muted">
-      {isFiltered ? 'Before its own filter: from' : 'From'}{' '}
+      {filtered.value.includes(field.name) ? 'Within the filter: from' : 'From'}{' '}
       <Measure text={format(stats.min)} part={part} /> to{' '}
       <Measure text={format(stats.max)} part={part} />
       {!isDate && (
@@ -30,7 +68,7 @@ function StatsLine({ stats, field, part }: { stats: Stats; field: FieldInfo; par
   );
 }
 
-function PlotTable({ label, plot }: { label: string; plot: Plot }) {
+function PlotTable({ label, plot, whole }: { label: string; plot: Plot; whole?: Count }) {
   const nodes = usePortal().counts.value.result?.nodes.filter((node) => !isLeftOut(node)) ?? [];
   const sharers = nodes.length > 1 ? nodes : [];
   return (
@@ -65,7 +103,10 @@ function PlotTable({ label, plot }: { label: string; plot: Plot }) {
                 </th>
                 {[bucketCount(row), ...shares].map((count, column) => (
                   <td key={column} class="number">
-                    <Figure count={row.isKnown ? count : undefined} />
+                    <Figure count={row.isKnown ? count : undefined} />{' '}
+                    {column === 0 && row.isKnown && (
+                      <Percent part={count} whole={whole} inBrackets />
+                    )}
                   </td>
                 ))}
               </tr>
@@ -86,7 +127,7 @@ function ChartCard({ field }: { field: FieldInfo }) {
   const label = portal.catalogue.labelOf(field.name);
   const hasRange = isNumeric(field);
   const plot = (hasRange ? histogramPlot : valuesPlot)(portal, field);
-  const valuesHint = part.isExact && plot.bars.length >= topValues ? 'The commonest values. ' : '';
+  const valuesHint = part.isExact && plot.isCut ? 'The commonest values. ' : '';
   return (
     <section class="card chart" aria-label={`${label} chart`}>
       <div class="card-head">
@@ -94,6 +135,14 @@ function ChartCard({ field }: { field: FieldInfo }) {
         {part.isKnown && !part.isExact && (
           <span class="pill caution">{reading.result?.complete ? 'Not exact' : 'Incomplete'}</span>
         )}
+        <button
+          type="button"
+          class="quiet"
+          aria-disabled={reading.loading}
+          onClick={() => saveChart(portal, field, plot)}
+        >
+          Save SVG
+        </button>
         <button type="button" class="quiet" onClick={() => setTable(!isTable)}>
           {isTable ? 'Show chart' : 'Show table'}
         </button>
@@ -102,11 +151,11 @@ function ChartCard({ field }: { field: FieldInfo }) {
         </p>
       </div>
       {isTable ? (
-        <PlotTable label={label} plot={plot} />
+        <PlotTable label={label} plot={plot} whole={aggregation && totalCount(aggregation)} />
       ) : (
         <PlotView field={field} plot={plot} horizontal={!hasRange} />
       )}
-      {aggregation?.stats && <StatsLine stats={aggregation.stats} field={field} part={part} />}
+      <StatsLine field={field} />
       <Unplotted field={field} />
       <Remarks part={part} consequence={hasRange ? 'The bars may be too low.' : listMayBeShort} />
     </section>

@@ -3,7 +3,14 @@ import type { NodeStatus } from 'crosstally';
 import type { ComponentChildren } from 'preact';
 import type { Part } from '../state/aggregations.js';
 import { usePortal } from '../state/portal.js';
-import { countText, hasFailed, mayRecover, type Count } from '../words/figures.js';
+import {
+  countText,
+  failureWords,
+  hasFailed,
+  mayRecover,
+  percentText,
+  type Count,
+} from '../words/figures.js';
 
 const Unknown = () => <span class="figure unknown" role="img" aria-label="not known" />;
 
@@ -13,6 +20,25 @@ export function Figure({ count }: { count: Count | undefined }) {
   const isExact = count.atMost === undefined;
   return <span class={isExact ? 'figure exact' : 'figure inexact'}>{countText(count)}</span>;
 }
+
+interface PercentProps {
+  part: Count | undefined;
+  whole: Count | undefined;
+  inBrackets?: boolean;
+}
+
+export function Percent({ part, whole, inBrackets }: PercentProps) {
+  const text = percentText(part, whole);
+  return <span class="percent">{text && inBrackets ? `(${text})` : text}</span>;
+}
+
+/** Plain words, which open to show a message that is meant for operators. */
+export const Details = ({ words, message }: { words: string; message: string }) => (
+  <details>
+    <summary>{words}</summary>
+    <p>For its operators: {message}</p>
+  </details>
+);
 
 /** A mean or an extreme. Records that were not counted could move it either way. */
 export function Measure({ text, part }: { text: string; part: Part }) {
@@ -54,6 +80,7 @@ const icons = {
   chevron: 'm4 6 4 4 4-4',
   close: 'm4 4 8 8m0-8-8 8',
   download: 'M8 2.5v8m-3.2-3L8 10.7l3.2-3.2M3 13.5h10',
+  exclude: 'M13.5 8a5.5 5.5 0 1 1-11 0 5.5 5.5 0 0 1 11 0M4.2 11.8l7.6-7.6',
   external: 'M7 3.5H3.5v9h9V9M9.5 2.5h4v4m0-4L8 8',
   filter: 'M2.5 4h11m-9 4h7m-5 4h3',
   retry: 'M13 8a5 5 0 1 1-1.6-3.7L13 5.8m0-3.3v3.3H9.7',
@@ -94,18 +121,10 @@ export function RecordFailures({ nodes = [] }: { nodes?: NodeStatus[] }) {
     <>
       {nodes.filter(hasFailed).map((node) => (
         <Notice key={node.nodeId}>
-          {node.reason === 'unsupported' ? (
-            <details>
-              <summary>
-                Records of {node.name} are missing, as it cannot search or sort in this way.
-              </summary>
-              {node.errors}
-            </details>
-          ) : (
-            <p>
-              Records of {node.name} are missing. {node.errors}
-            </p>
-          )}
+          <Details
+            words={`Records of ${node.name} are missing. ${failureWords(node)}`}
+            message={node.errors}
+          />
           {!inPanel.some(({ nodeId }) => nodeId === node.nodeId) && <Retry node={node} />}
         </Notice>
       ))}

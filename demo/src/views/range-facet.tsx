@@ -1,6 +1,7 @@
-import { selectedRange, setRange, type FieldInfo, type Sqon } from 'crosstally';
+import type { FieldInfo, Sqon } from 'crosstally';
 import { useLayoutEffect, useState } from 'preact/hooks';
 import { Histogram } from '../charts/field-charts.js';
+import { changeRange, rangeOf } from '../filters/selection.js';
 import { partOf } from '../state/aggregations.js';
 import { usePortal } from '../state/portal.js';
 import { dayMs, isInstant, isoDay, toLastNumber, toNumber } from '../words/ranges.js';
@@ -33,7 +34,7 @@ export function Unplotted({ field }: { field: FieldInfo }) {
 /** The range in force, as the form shows it. Its last day is always included. */
 function formOf(filters: Sqon | null, { name, type }: FieldInfo) {
   const isDate = type === 'date';
-  const { from, above, to, max } = selectedRange(filters, name) ?? {};
+  const { from, above, to, max } = rangeOf(filters, name) ?? {};
   const text = (bound: number | string | undefined, read: typeof toNumber, shift = 0) => {
     if (bound === undefined) return '';
     const value = read(bound, isDate);
@@ -74,7 +75,7 @@ function RangeForm({ field }: { field: FieldInfo }) {
           to: until === undefined ? until : isoDay(until + dayMs),
         }
       : { [lower]: from, [isBelow ? 'to' : 'max']: until };
-    address.go({ filters: setRange(filters.value, field.name, next) });
+    address.go({ filters: changeRange(filters.value, field.name, next) });
   };
 
   const input = (label: string, value: string, onType: (text: string) => void) => (

@@ -2,6 +2,7 @@
 import { createSearchStore } from 'crosstally';
 import type { FieldInfo, FieldValue, Hit, SearchRequest, SearchResult } from 'crosstally';
 import { useLayoutEffect, useState } from 'preact/hooks';
+import { usesHas } from '../filters/membership.js';
 import type { Reading } from '../state/counts.js';
 import { usePortal, type Portal } from '../state/portal.js';
 import { useSameMoment } from '../state/same-moment.js';
@@ -16,15 +17,23 @@ import {
 import { boundLabel, toNumber, isInstant } from '../words/ranges.js';
 import { dotted, nameSome, namesOf, visitorMessageOf } from '../words/text.js';
 import { Figure, Icon, Notice, RecordFailures, Scroller, SearchBox, Turn } from './parts.js';
+import { FieldList } from './pickers.js';
+import { CountOnlyNodes, RecordsDownload } from './records-download.js';
 
 const pageSize = 20;
 // Search servers refuse to skip further.
 const lastPage = 10_000 / pageSize;
 
-function requestOf({ address, catalogue, federation }: Portal): SearchRequest | undefined {
+function columnsOf({ address, catalogue }: Portal): FieldInfo[] {
+  const chosen = catalogue.named(address.choices.value.listed);
+  return chosen.length > 0 ? chosen : catalogue.columns.value;
+}
+
+function requestOf(portal: Portal): SearchRequest | undefined {
+  const { address, federation } = portal;
   const { text, sort, page } = address.choices.value;
   const scope = address.scope.value;
-  const fields = catalogue.columns.value.map(({ name }) => name);
+  const fields = columnsOf(portal).map(({ name }) => name);
   const nodesFilter = federation.nodes
     .filter(({ records, nodeId }) => records && address.includes(nodeId))
     .map(({ nodeId }) => nodeId);
@@ -32,6 +41,7 @@ function requestOf({ address, catalogue, federation }: Portal): SearchRequest | 
   const direction = sort.startsWith('-') ? 'DESC' : 'ASC';
   return {
     filters: scope.filters,
+    count: usesHas(scope.filters) ? scope.count : null,
     nodesFilter,
     fields,
     text: text || null,
@@ -71,15 +81,15 @@ function Heading({ field }: { field: FieldInfo }) {
   );
 }
 
-function Row({ hit: { nodeId, fields } }: { hit: Hit }) {
-  const { catalogue, colourOf, nameOf } = usePortal();
+function Row({ hit: { nodeId, fields }, columns }: { hit: Hit; columns: FieldInfo[] }) {
+  const { colourOf, nameOf } = usePortal();
   return (
     <tr>
       <th scope="row">
         <span class="swatch" style={{ background: colourOf(nodeId) }} />
         {nameOf(nodeId)}
       </th>
-      {catalogue.columns.value.map((field) => {
+      {columns.map((field) => {
         const values = [(Object.hasOwn(fields, field.name) ? fields[field.name] : []) ?? []].flat();
         return (
           <td key={field.name} class={alignment(field)}>
@@ -91,12 +101,13 @@ function Row({ hit: { nodeId, fields } }: { hit: Hit }) {
   );
 }
 
-/** Without a text, this is read from the page's own counts, so that it agrees with the total. */
+/** Without a text or an entity, this is read from the page's own counts, so that it agrees with the total. */
 function listedCount(
   { address, counts, federation }: Portal,
   table?: SearchResult,
 ): Count | undefined {
-  if (address.choices.value.text) {
+  const { text, count } = address.choices.value;
+  if (text || count) {
     return table && { least: table.totalCount, atMost: table.totalCountAtMost };
   }
   const { nodes = [], isKnown } = counts.value;
@@ -167,18 +178,19 @@ function searchedFields({ catalogue, textFields }: Portal): string[] {
 
 export function Records() {
   const portal = usePortal();
-  const { address, catalogue, federation, recordsWord } = portal;
-  const reading = useStore(createSearchStore, requestOf(portal));
+  const { address, catalogue, filters, wordsFor } = portal;
+  const request = requestOf(portal);
+  const columns = columnsOf(portal);
+  const reading = useStore(createSearchStore, request);
   useSameMoment(reading);
   const searched = searchedFields(portal);
   const { text } = address.choices.value;
   const hasText = searched.length > 0 || text !== '';
-  const countOnly = federation.nodes.filter((n) => !n.records && address.includes(n.nodeId));
   const awaited = reading?.nodes?.filter(isWaiting) ?? [];
   return (
     <section class="card records" aria-label="Records" aria-busy={reading?.loading}>
       <div class="card-head">
-        <h2>Matching {recordsWord()}</h2>
+        <h2>Matching {wordsFor('').many}</h2>
         {awaited.length > 0 && (
           <span class="pill caution">Incomplete: waiting for {namesOf(awaited)}</span>
         )}
@@ -187,12 +199,23 @@ export function Records() {
       {searched.length > 0 && (
         <p class="muted">The search looks in {nameSome(searched.map(catalogue.labelOf))}.</p>
       )}
-      {countOnly.length > 0 && (
-        <p class="muted">Not listed, as they share only counts: {namesOf(countOnly)}.</p>
-      )}
+      <CountOnlyNodes />
+      <div class="controls">
+        <FieldList
+          label="Add a column"
+          offered={catalogue.listed.value}
+          chosen={columns}
+          onChange={(listed) => address.go({ listed })}
+        />
+      </div>
+      {request && reading?.error === undefined && <RecordsDownload request={request} />}
       {reading?.error !== undefined && (
         <Notice bad>
-          <p>{visitorMessageOf(reading.error)}</p>
+          <p>
+            {usesHas(filters.value)
+              ? 'Records cannot be listed under “has a record where”: that would take identifiers from the nodes.'
+              : visitorMessageOf(reading.error)}
+          </p>
           <button type="button" onClick={() => address.go({ text: '', sort: '' })}>
             Reset the list
           </button>
@@ -211,14 +234,14 @@ export function Records() {
               <thead>
                 <tr>
                   <th scope="col">Node</th>
-                  {catalogue.columns.value.map((field) => (
+                  {columns.map((field) => (
                     <Heading key={field.name} field={field} />
                   ))}
                 </tr>
               </thead>
               <tbody inert={!reading.isKnown}>
                 {reading.result?.hits.map((hit, i) => (
-                  <Row key={i} hit={hit} />
+                  <Row key={i} hit={hit} columns={columns} />
                 ))}
               </tbody>
             </table>

@@ -1,10 +1,12 @@
 import { explainCauses, type NodeStatus } from 'crosstally';
 import { useEffect, useState } from 'preact/hooks';
-import { exportCounts } from '../export.js';
+import { exportCounts } from '../export/counts.js';
+import { usesHas } from '../filters/membership.js';
 import { usePortal } from '../state/portal.js';
 import { formatNumber, hasAnswered, hasFailed, isLeftOut, isWaiting } from '../words/figures.js';
 import { countOf, messageOf, nameSome, namesOf, visitorMessageOf } from '../words/text.js';
 import { Figure, Icon, Notice } from './parts.js';
+import { Segments } from './pickers.js';
 
 export function Total() {
   const { counts, recordsWord } = usePortal();
@@ -45,6 +47,12 @@ function Standing() {
   const named = new Set([...failed, ...waiting].map(({ nodeId }) => nodeId));
   const causes = isKnown ? result?.causes?.filter(({ nodeId }) => !named.has(nodeId)) : [];
   const isComplete = isKnown && result?.complete;
+  // Said once here, in place of under every facet.
+  const masked = Object.values((isKnown && result?.aggregations) || {}).flatMap(
+    (aggregation) => aggregation.causes?.filter(({ code }) => code === 'masked') ?? [],
+  );
+
+  const shortfall = loading && named.size === 0 ? 'Still counting' : 'Incomplete';
 
   if (nodes.length === 0) return <p>{loading ? 'Asking the nodes…' : 'Nothing was counted.'}</p>;
   return (
@@ -55,13 +63,15 @@ function Standing() {
         </strong>
       ) : (
         <strong class="caution">
-          <Icon name="warning" /> {isComplete ? 'Not exact' : 'Incomplete'}:{' '}
+          <Icon name="warning" /> {isComplete ? 'Not exact' : shortfall}:{' '}
           {nodes.filter(hasAnswered).length} of {countOf(asked, 'node')} answered.
         </strong>
       )}
       {waiting.length > 0 && ` Waiting for ${namesOf(waiting)}.`}
       {failed.length > 0 && ` No full answer from ${namesOf(failed)}.`}
-      {explainCauses({ causes }, nodes).map((sentence) => ` ${sentence}`)}
+      {explainCauses({ causes: [...(causes ?? []), ...masked] }, nodes).map(
+        (sentence) => ` ${sentence}`,
+      )}
       {leftOut.length > 0 && ` You left out ${namesOf(leftOut)}.`}
       <Gaps />
       {account && !account.user.value && ' These are the public counts: signing in may count more.'}
@@ -77,6 +87,26 @@ function CountedAt({ nodes = [] }: { nodes?: NodeStatus[] }) {
   const text = times.length > 0 && moment.formatRange(Math.min(...times), Math.max(...times));
   // The blank holds the line's height.
   return <p class="counted">{text ? `Counted ${text}.` : '\u00a0'}</p>;
+}
+
+function CountSwitch() {
+  const { address, federation, filters, wordsFor } = usePortal();
+  if (federation.entities.length === 0) return null;
+  const whyNot = usesHas(filters.value)
+    ? 'Remove “has a record where” from the filter first.'
+    : undefined;
+  const options = [
+    { value: '', label: wordsFor('').many, whyNot },
+    ...federation.entities.map(({ name }) => ({ value: name, label: wordsFor(name).many })),
+  ];
+  return (
+    <Segments
+      label="Count"
+      value={address.choices.value.count}
+      options={options}
+      onChange={(count) => address.go({ count })}
+    />
+  );
 }
 
 export function Summary() {
@@ -118,13 +148,19 @@ export function Summary() {
         </div>
         <CountedAt nodes={counts.value.nodes} />
       </div>
-      <button type="button" onClick={save} disabled={!!problem}>
-        <Icon name="download" /> {isExporting ? 'Exporting…' : 'Export CSV'}
-      </button>
+      <div class="actions">
+        <CountSwitch />
+        <button type="button" onClick={save} disabled={!!problem}>
+          <Icon name="download" /> {isExporting ? 'Exporting…' : 'Export CSV'}
+        </button>
+      </div>
       {problem && (
         <Notice bad>
           <p>This search cannot be run. {problem}</p>
-          <button type="button" onClick={() => address.go({ filters: null, nodes: [] })}>
+          <button
+            type="button"
+            onClick={() => address.go({ filters: null, nodes: [], count: '', view: 'overview' })}
+          >
             Start again
           </button>
         </Notice>

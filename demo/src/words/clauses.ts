@@ -16,12 +16,12 @@ export interface Chip {
   without: () => Sqon | null;
 }
 
-type Group = Extract<NormalSqon, { op: SqonGroup['op'] }>;
+export type Group = Extract<NormalSqon, { op: SqonGroup['op'] }>;
 
-const isGroup = (sqon: NormalSqon): sqon is Group => Array.isArray(sqon.content);
+export const isGroup = (sqon: NormalSqon): sqon is Group => Array.isArray(sqon.content);
 
 /** Whether a normalised filter can be put in words without a crash. The engine checks the rest. */
-export function isWalkable(sqon: unknown, depth = 0): boolean {
+function isWalkable(sqon: unknown, depth = 0): boolean {
   const { op, content } = (sqon ?? {}) as { op?: unknown; content?: unknown };
   if (typeof op !== 'string' || typeof content !== 'object' || !content || depth > 64) return false;
   if (['and', 'or', 'not'].includes(op)) {
@@ -34,6 +34,12 @@ export function isWalkable(sqon: unknown, depth = 0): boolean {
   return isNamed && [value].flat().every((item) => item === null || typeof item !== 'object');
 }
 
+/** Whether a link's or a file's value can stand as a filter. */
+export function isFilter(value: unknown): boolean {
+  const normal = normalizeFilters(value as Sqon | null);
+  return value !== undefined && (normal === null || isWalkable(normal));
+}
+
 const relations = new Map([
   ['not-in', 'not'],
   ['some-not-in', 'none of'],
@@ -43,18 +49,24 @@ const relations = new Map([
   ['gte', 'from'],
   ['lt', 'below'],
   ['lte', 'up to'],
-  ['filter', 'like'],
 ]);
 
 const comparisons = ['between', 'gt', 'gte', 'lt', 'lte'];
 
 function valueWords(value: unknown, { content }: SqonValues): string {
   const key = String(value);
-  return !content.literal && key.includes('*') ? `like ${key}` : valueLabel(key);
+  const isLiteral = content.literal === true || ('loose' in content && content.loose === true);
+  return !isLiteral && key.includes('*') ? `like ${key}` : valueLabel(key);
 }
 
 function comparisonWords({ op, content }: SqonComparison, isDate: boolean): string {
-  const [first = '', second = ''] = [content.value].flat();
+  const bounds = [content.value].flat();
+  if (op !== 'between' && bounds.length > 1) {
+    const wordsFor = (value: string | number) =>
+      comparisonWords({ op, content: { ...content, value } }, isDate);
+    return bounds.map(wordsFor).join(' and ');
+  }
+  const [first = '', second = ''] = bounds;
   const isOpen = op === 'between' ? content.halfOpen : op === 'lt';
   const end = op === 'between' ? second : first;
   const lastDay = isOpen && isDate ? lastDayBefore(end) : undefined;
@@ -71,13 +83,21 @@ function leafWords(leaf: NormalSqon, { isDate }: Vocabulary): string {
     return comparisonWords(leaf as SqonComparison, filteredFields(leaf).some(isDate));
   }
   const values = [(leaf as SqonValues).content.value].flat();
-  if (leaf.op === 'in') return values.map((value) => valueWords(value, leaf)).join(' or ');
-  const listed = values.map((value) => valueLabel(String(value))).join(', ');
-  return `${relations.get(leaf.op) ?? leaf.op} ${listed}`;
+  if (leaf.op === 'filter') return `like ${values.join(', ')}`;
+  const listed = values.map((value) => valueWords(value, leaf as SqonValues));
+  const manner = 'loose' in leaf.content && leaf.content.loose ? ' (in any case)' : '';
+  if (listed.length === 0) listed.push('(an empty list)');
+  if (leaf.op === 'in') return listed.join(' or ') + manner;
+  const relation = leaf.op === 'not-in' && listed.length > 1 ? 'none of' : relations.get(leaf.op);
+  return `${relation ?? leaf.op} ${listed.join(', ')}${manner}`;
 }
 
-function clauseWords(sqon: NormalSqon, words: Vocabulary): string {
-  if (sqon.op === 'has') return `some record with (${clauseWords(sqon.content, words)})`;
+/** The list whose one child must meet the group. Arranger writes "." for none. */
+export const pivotOf = ({ pivot }: Group): string | undefined =>
+  pivot && pivot !== '.' ? pivot : undefined;
+
+export function clauseWords(sqon: NormalSqon, words: Vocabulary): string {
+  if (sqon.op === 'has') return `has a record where (${clauseWords(sqon.content, words)})`;
   if (!isGroup(sqon)) {
     return `${filteredFields(sqon).map(words.labelOf).join(' or ')}: ${leafWords(sqon, words)}`;
   }
@@ -85,9 +105,11 @@ function clauseWords(sqon: NormalSqon, words: Vocabulary): string {
     const text = clauseWords(part, words);
     return sqon.content.length > 1 ? `(${text})` : text;
   });
-  const joined = parts.join(sqon.op === 'and' ? ' and ' : ' or ') || 'everything';
-  const text = sqon.op === 'not' ? `not (${joined})` : joined;
-  return sqon.pivot ? `${text}, in the same ${sqon.pivot}` : text;
+  if (parts.length === 0) return 'everything';
+  const pivot = pivotOf(sqon);
+  const joined = parts.join(sqon.op === 'and' || (sqon.op === 'not' && pivot) ? ' and ' : ' or ');
+  const text = pivot ? `${joined}, in the same ${pivot}` : joined;
+  return sqon.op === 'not' ? `not (${text})` : text;
 }
 
 export function filterWords(filters: Sqon | null, words: Vocabulary): string {

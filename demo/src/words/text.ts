@@ -3,6 +3,15 @@ import { MISSING, NOT_AVAILABLE } from 'crosstally';
 export const messageOf = (cause: unknown): string =>
   cause instanceof Error ? cause.message : String(cause);
 
+/** What `make` gives, or what it throws. */
+export function attempt<Value>(make: () => Value): { value?: Value; error?: unknown } {
+  try {
+    return { value: make() };
+  } catch (error) {
+    return { error };
+  }
+}
+
 /** A link or a setting may write `donor.sex` as `donor__sex`. */
 export const dotted = (name: string): string => name.replaceAll('__', '.');
 
@@ -19,6 +28,7 @@ export function labelFromName(name: string): string {
 /** The engine names the place of a mistake in its request, which means nothing to a visitor. */
 export const visitorMessageOf = (cause: unknown): string =>
   messageOf(cause)
+    .replace(/^request\.filters (?=holds more)/, 'The filter ')
     .replace(/^request\.\S+ (?:is|names) (?=")/, 'The link names ')
     .replace(/^request\.\S+ /, 'Part of the link ');
 
@@ -45,6 +55,10 @@ export function nameSome(names: readonly string[]): string {
 
 export const namesOf = (nodes: readonly { name: string }[]): string =>
   nameSome(nodes.map(({ name }) => name));
+
+/** A heading as it stands within a sentence. An acronym keeps its capitals. */
+export const inSentence = (label: string): string =>
+  label.replace(/^\p{Lu}(?=\p{Ll})/u, (first) => first.toLowerCase());
 
 export const countOf = (count: number, noun: string): string =>
   `${count} ${noun}${count === 1 ? '' : 's'}`;

@@ -1,35 +1,37 @@
 // The counts as CSV, with what they were counted under.
-import { explainCauses, MISSING, NOT_AVAILABLE } from 'crosstally';
-import type { Aggregation, Bucket, Certainty, NodeStatus, QueryResult } from 'crosstally';
-import { csvFormatRows } from 'd3-dsv';
-import { optionsFor } from './state/aggregations.js';
-import type { Portal } from './state/portal.js';
-import { filterWords } from './words/clauses.js';
-import * as figures from './words/figures.js';
-import { bucketLabel } from './words/ranges.js';
-import { isSentinel, valueLabel } from './words/text.js';
+import { explainCauses } from 'crosstally';
+import type { Aggregation, AggregationOptions, Bucket, Certainty, FieldInfo } from 'crosstally';
+import type { NodeStatus, QueryResult } from 'crosstally';
+import { optionsFor } from '../state/aggregations.js';
+import { isNumeric } from '../state/catalogue.js';
+import type { Portal } from '../state/portal.js';
+import { filterWords } from '../words/clauses.js';
+import * as figures from '../words/figures.js';
+import { bucketLabel } from '../words/ranges.js';
+import { isSentinel, valueLabel } from '../words/text.js';
+import { countCell, saveCsv, type Cell } from './files.js';
 
-type Cell = string | number;
+const unplottedName = (field: string) => JSON.stringify([field, 'unplotted']);
 
-// A spreadsheet runs a cell that starts like a formula, and in some locales splits at semicolons.
-const formulaStart = /(^|[;\t\r\n])(?=[\s"]{0,64}[=+\-@＝＋－＠])/g;
-const safe = (cell: Cell): string =>
-  typeof cell === 'number' ? String(cell) : cell.replace(formulaStart, "$1'");
-
-/** Only an exact count is a number, so that a doubtful one cannot slip into a sum. */
-function countCell(count: figures.Count | undefined): Cell {
-  if (!count) return 'unknown';
-  return count.atMost === undefined ? count.least : figures.countText(count, String);
+function aggregationsOf(field: FieldInfo): [string, AggregationOptions][] {
+  const { name } = field;
+  if (!isNumeric(field)) return [[name, optionsFor(field)]];
+  // A number's records without a value come as buckets, with node shares, only in a table.
+  const table = {
+    field: name,
+    ranges: [],
+    byNode: true,
+    aggregations: { [name]: { stats: true } },
+  };
+  return [
+    [name, optionsFor(field)],
+    [unplottedName(name), table],
+  ];
 }
 
 type Line = Bucket & { label: string; note?: string };
 
-function linesOf(aggregation: Aggregation): Line[] {
-  const { buckets = [], histogram, missing = 0, notAvailable = 0 } = aggregation;
-  const beside = [
-    figures.bucketIn(aggregation, MISSING, missing),
-    figures.bucketIn(aggregation, NOT_AVAILABLE, notAvailable),
-  ].filter(({ doc_count }) => doc_count > 0);
+function linesOf({ buckets = [], histogram }: Aggregation, beside: Bucket[] = []): Line[] {
   return [
     ...(histogram?.buckets.map((b) => ({ ...b, label: bucketLabel(b, histogram.interval) })) ?? []),
     ...[...buckets, ...beside].map((bucket) =>
@@ -41,10 +43,9 @@ function linesOf(aggregation: Aggregation): Line[] {
 }
 
 function tableOf(
-  portal: Portal,
   result: QueryResult,
   search: Cell[][],
-  filtered: string[],
+  { filtered, fields, noun }: { filtered: string[]; fields: string[]; noun: string },
 ): Cell[][] {
   const isKnown = result.nodes.some(figures.hasAnswered);
   const causesOf = (count: Certainty) => explainCauses(count, result.nodes).join(' ');
@@ -60,9 +61,11 @@ function tableOf(
   const shareOf = (line: Line, node: NodeStatus) =>
     countCell(figures.hasAnswered(node) ? figures.shareCount(line, node.nodeId) : undefined);
 
-  const aggregations = Object.entries(result.aggregations);
+  const aggregations = Object.entries(result.aggregations).filter(([name]) =>
+    fields.includes(name),
+  );
   const fieldRows = aggregations.flatMap(([name, aggregation]) =>
-    linesOf(aggregation).map((line) => [
+    linesOf(aggregation, result.aggregations[unplottedName(name)]?.sentinels).map((line) => [
       ...['field', name, line.label, countCell(figures.bucketCount(line)), line.note ?? ''],
       ...asked.map((node) => (line.byNode ? shareOf(line, node) : '')),
     ]),
@@ -80,10 +83,8 @@ function tableOf(
       ...[figures.isLeftOut(node) ? '' : hitsOf(node), statusOf(node)],
     ]),
     ['time', 'counted at', '', '', '', ...asked.map(timeOf)],
-    ['total', portal.recordsWord(), '', countCell(total), causesOf(result), ...asked.map(hitsOf)],
-    ...(result.undecided > 0
-      ? [['undecided', portal.recordsWord(), '', result.undecided, undecided]]
-      : []),
+    ['total', noun, '', countCell(total), causesOf(result), ...asked.map(hitsOf)],
+    ...(result.undecided > 0 ? [['undecided', noun, '', result.undecided, undecided]] : []),
     ...inexact.map(([name, each]) => [
       'not exact',
       name,
@@ -101,8 +102,12 @@ export async function exportCounts(portal: Portal): Promise<QueryResult> {
   const scope = address.scope.value;
   const time = new Date().toISOString();
   const { href } = location;
-  const aggregations = Object.fromEntries(shown.value.map((f) => [f.name, optionsFor(f)]));
-  const filtered = portal.filtered.value;
+  const aggregations = Object.fromEntries(shown.value.flatMap(aggregationsOf));
+  const asked = {
+    filtered: portal.filtered.value,
+    fields: shown.value.map(({ name }) => name),
+    noun: portal.recordsWord(),
+  };
   const userId = account?.user.value?.id;
   const result = await federation.query({
     ...scope,
@@ -121,15 +126,6 @@ export async function exportCounts(portal: Portal): Promise<QueryResult> {
     ...(account ? [['signed in', account.user.value ? 'yes' : 'no']] : []),
     ...(settings.credit ? [['credit', settings.credit.text]] : []),
   ];
-  const table = tableOf(portal, result, search, filtered);
-  const rows = table.map((row) => (table[0] ?? []).map((_, i) => safe(row[i] ?? '')));
-
-  const link = document.createElement('a');
-  // Excel reads UTF-8 only after a byte order mark.
-  const file = new Blob(['\uFEFF', csvFormatRows(rows), '\n'], { type: 'text/csv' });
-  link.href = URL.createObjectURL(file);
-  link.download = `counts-${time.slice(0, 19).replaceAll(':', '')}Z.csv`;
-  link.click();
-  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+  saveCsv('counts', tableOf(result, search, asked));
   return result;
 }

@@ -1,0 +1,40 @@
+// Links to the nodes' own portals, with the filter in each node's own terms where that can be had.
+import { effect, signal, type ReadonlySignal } from '@preact/signals';
+import {
+  filtersToUrl,
+  type Federation,
+  type NodeFilters,
+  type NodeInfo,
+  type Sqon,
+} from 'crosstally';
+import { usesHas } from '../filters/membership.js';
+
+export function createNodeLinks(federation: Federation, filters: ReadonlySignal<Sqon | null>) {
+  const translated = signal<{ from: Sqon | null; byNode: NodeFilters }>();
+  // A new object for each retry or new user, which has the filter translated again.
+  const wanted = signal({ filters });
+  federation.subscribe(() => (wanted.value = { filters }));
+
+  if (federation.nodes.some(({ portalUrl }) => portalUrl)) {
+    effect(() => {
+      const from = wanted.value.filters.value;
+      if (usesHas(from)) return;
+      const controller = new AbortController();
+      federation.nodeFilters(from, controller).then(
+        (byNode) => (translated.value = { from, byNode }),
+        // The page's own query reports a faulty filter.
+        () => undefined,
+      );
+      return () => controller.abort();
+    });
+  }
+
+  return ({ nodeId, portalUrl }: NodeInfo): { href: string; hasFilter: boolean } | undefined => {
+    if (!portalUrl) return undefined;
+    const byNode = translated.value?.from === filters.value ? translated.value.byNode : {};
+    const own = Object.hasOwn(byNode, nodeId) ? byNode[nodeId] : undefined;
+    return own
+      ? { href: filtersToUrl(own, portalUrl), hasFilter: true }
+      : { href: portalUrl, hasFilter: own === null || filters.value === null };
+  };
+}
