@@ -2,7 +2,7 @@
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { modulesFolder } from './embed.mjs';
-import { licencesOf } from './licences.mjs';
+import { licencesInWasm, licencesOf } from './licences.mjs';
 import { announce, root, run } from './shell.mjs';
 
 // An embedded module is already minified, and breaking its base64 into lines would enlarge it.
@@ -47,6 +47,7 @@ export async function bundle() {
     format: 'esm',
     target: 'es2022',
   });
-  writeFileSync(join(root, 'dist/licences.txt'), licencesOf(metafile, root));
+  const inWasm = licencesInWasm(readFileSync(join(root, 'LICENSE'), 'utf8'));
+  writeFileSync(join(root, 'dist/licences.txt'), `${licencesOf(metafile, root)}\n${inWasm}`);
   await run(process.execPath, ['node_modules/typescript/bin/tsc']);
 }

@@ -15,3 +15,18 @@ export function licencesOf({ inputs }, folder) {
   });
   return texts.join('\n');
 }
+
+const holdersInWasm = {
+  nlohmann_json: '2013-2025 Niels Lohmann',
+  unordered_dense: '2022 Martin Leitner-Ankerl',
+  Emscripten: '2010-2014 Emscripten authors',
+  musl: '2005-2020 Rich Felker, et al.',
+};
+
+/** The MIT licences of the libraries in the WebAssembly. Boost and libc++ ask for none in binaries. */
+export function licencesInWasm(ownLicence) {
+  const texts = Object.entries(holdersInWasm).map(
+    ([name, holder]) => `# ${name}\n\n${ownLicence.replace(/(?<=Copyright \(c\) ).*/, holder)}`,
+  );
+  return texts.join('\n');
+}

@@ -97,8 +97,9 @@ try {
     const paging = await measure(() => tableByPaging(federation));
     for (const [name, aggregations] of Object.entries(requests)) {
       const runs = [];
-      for (let run = 0; run < 5; run++)
-        runs.push(await measure(() => federation.query({ aggregations })));
+      const until = performance.now() + 3_000;
+      do runs.push(await measure(() => federation.query({ aggregations })));
+      while (runs.length < 5 && performance.now() < until);
       const { value, bytes, rounds } = runs.at(-1);
       const [result] = Object.values(value.aggregations);
       assert.ok(result.exact, JSON.stringify(result.causes));
