@@ -20,7 +20,11 @@ constexpr Count most_listed = 2'000;
 // Writes can move a percentile from slice to slice for ever.
 constexpr int most_rounds = 16;
 
-double power_of_two_from(double least) { return std::exp2(std::ceil(std::log2(least))); }
+double power_of_two_from(double least) {
+  int exponent = 0;
+  const double fraction = std::frexp(least, &exponent);  // from a half up to 1
+  return std::ldexp(std::ceil(2 * fraction), exponent - 1);
+}
 
 // With four buckets for each value, few hold more than the two that stats can tell.
 double buckets_for(Count values) {

@@ -1,5 +1,6 @@
 #include "crosstally/kinds/arranger/witness.hpp"
 
+#include "crosstally/base/sort.hpp"
 #include "crosstally/kinds/arranger/checks.hpp"
 #include "crosstally/kinds/arranger/guesses.hpp"
 #include "crosstally/kinds/arranger/notes.hpp"
@@ -50,8 +51,9 @@ Trial trial_of(const FieldUses& uses, const Schema& schema, bool is_wide) {
   for (const auto& [name, field] : schema.fields()) {
     if (is_candidate(field, uses, schema, is_wide)) candidates.push_back(&field);
   }
-  std::ranges::stable_sort(candidates, {},
-                           [&](const Field* field) { return witness_rank(*field, uses); });
+  heap_sort(candidates, {}, [&](const Field* field) {
+    return std::pair(witness_rank(*field, uses), canonical_name(field->name));
+  });
   Trial trial{.most_buckets = is_wide ? longest_witness : usual_witness};
   std::size_t keywords_left = is_wide ? 12 : usual_keywords;
   std::size_t numbers_left = is_wide ? 4 : 1;
