@@ -96,12 +96,15 @@ if(EMSCRIPTEN)
       -Wl,-mllvm,${inline_only_to_shrink})
   endfunction()
 
+  # The parser is as fast at -Os, and smaller.
+  target_compile_options(wasm_reply PRIVATE -Os)
+
   add_module(engine)
   add_folder(engine wasm/binding)
   set(page_library ${CMAKE_SOURCE_DIR}/wasm/binding/page.js)
   target_link_libraries(engine PRIVATE federation)
   target_link_options(engine PRIVATE -sFETCH -sFETCH_SUPPORT_INDEXEDDB=0 -sEMBIND_AOT
-                      -sEXPORTED_RUNTIME_METHODS=HEAPU8 --js-library=${page_library})
+                      -sMALLOC=emmalloc -sEXPORTED_RUNTIME_METHODS=HEAPU8 --js-library=${page_library})
   set_target_properties(engine PROPERTIES LINK_DEPENDS ${page_library})
 else()
   find_package(Catch2 3 REQUIRED PATHS ${CROSSTALLY_LIBRARIES} NO_DEFAULT_PATH)

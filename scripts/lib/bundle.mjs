@@ -41,8 +41,7 @@ export async function bundle() {
     splitting: true,
     metafile: true,
     minify: true,
-    // Node prints the class of an uncaught error, and the line on which it arose.
-    keepNames: true,
+    // Node prints the line on which an uncaught error arose.
     lineLimit: 100,
     format: 'esm',
     target: 'es2022',
