@@ -22,8 +22,8 @@ async function federateRecords(t, records) {
   return federate(t, { local });
 }
 
-const searchIn = async (federation, params) =>
-  (await createSearchClient(federation).search([{ indexName: 'any', params }])).results[0];
+const searchIn = async (federation, params, options) =>
+  (await createSearchClient(federation, options).search([{ indexName: 'any', params }])).results[0];
 
 test("Arranger's components can show and filter on any column", async (t) => {
   const ask = createArrangerFetcher(
@@ -89,6 +89,29 @@ test('InstantSearch gets the counts of a rating from a node that cannot list num
   );
   const shared = await searchIn(federation, { facets: ['share'] });
   assert.deepEqual([shared.facets.share[0], shared.exhaustiveFacetsCount], [undefined, false]);
+});
+
+test('InstantSearch lines up the lists of objects that the page names, and no others', async (t) => {
+  const visits = [{ kg: 70 }, { kg: 72, ward: { name: 'B' } }, { ward: { name: 'C' } }];
+  const likes = { foods: ['figs', 'rye'], towns: ['Oslo', 'Lyon'] };
+  const federation = await federateRecords(t, [
+    { id: '1', visits, likes },
+    { id: '2', visits: [{ kg: [1, 2], ward: { name: 'A' } }] },
+    { id: '3' },
+  ]);
+  const [lined, uneven, empty] = (await searchIn(federation, {}, { objectLists: ['visits'] })).hits;
+  assert.deepEqual([lined.visits, lined.likes], [visits, likes]);
+  assert.deepEqual(
+    lined._highlightResult.visits.map(({ ward }) => ward?.name.value),
+    [undefined, 'B', 'C'],
+  );
+  assert.deepEqual(
+    [uneven.visits, empty.visits],
+    [{ kg: [1, 2], ward: { name: ['A'] } }, undefined],
+  );
+
+  const [plain] = (await searchIn(federation, {})).hits;
+  assert.deepEqual([plain.visits.kg, plain._highlightResult.visits.kg[2]], [[70, 72, null], null]);
 });
 
 test('no integration passes an inexact total off as exact', async (t) => {

@@ -12,6 +12,8 @@ export interface SearchClientOptions {
   sorts?: Record<string, OrderBy[]>;
   /** Adds the value `__missing__` to facets. False by default, as in Algolia. */
   includeMissing?: boolean;
+  /** The attributes that are lists of objects, each with one value for each of its fields. */
+  objectLists?: readonly string[];
   /** Told after each search. The widgets show no failures, so you must. */
   onStatus?: (status: NetworkStatus) => void;
   /**
@@ -40,7 +42,13 @@ const defaultFacetHits = 10;
 
 export function createSearchClient(
   federation: Federation,
-  { sorts = {}, includeMissing = false, onStatus, allowPartial }: SearchClientOptions = {},
+  {
+    sorts = {},
+    includeMissing = false,
+    objectLists = [],
+    onStatus,
+    allowPartial,
+  }: SearchClientOptions = {},
 ): SearchClient {
   const orders = new Map(Object.entries(sorts));
   let started = 0;
@@ -101,7 +109,7 @@ export function createSearchClient(
       const answers = await Promise.all(
         requests.map(async ({ indexName, params = {} }) => {
           const result = await search(indexName, params);
-          return { result, response: responseOf(result, indexName, params) };
+          return { result, response: responseOf(result, indexName, params, objectLists) };
         }),
       ).catch((error: unknown) => {
         report(statusOf([], [messageOf(error)]));

@@ -1,18 +1,23 @@
 // Results in the shapes of Algolia's replies.
-import { nestFields } from '../nest-fields.js';
-import type { Highlight, Hit, SearchResult } from '../../types/search.js';
+import type { FieldValue, Highlight, Hit, SearchResult } from '../../types/search.js';
 import { statusOf } from '../shortfall.js';
 import { containing, marked, snippet, within } from './highlight.js';
+import { nestWithLists } from './object-lists.js';
 import { defaultHitsPerPage, type SearchParameters } from './request.js';
 
 // `search` reaches no further by offset.
 const deepestHit = 10_000;
 const defaultSnippetWords = 10;
 
-function hitOf({ nodeId, id, score, fields, highlights = {} }: Hit, parameters: SearchParameters) {
+function hitOf(
+  { nodeId, id, score, fields, highlights = {} }: Hit,
+  parameters: SearchParameters,
+  objectLists: readonly string[],
+) {
   const passages = new Map(Object.entries(highlights));
   function entry(name: string, cut = (whole: Highlight) => whole) {
-    const describe = (value: unknown) => {
+    const describe = (value: FieldValue | null | undefined) => {
+      if (value === null) return null;
       const shown = cut(within(String(value), passages.get(name) ?? []));
       const matchedWords = shown.ranges.map(([start, end]) => shown.text.slice(start, end));
       const matchLevel = matchedWords.length > 0 ? 'full' : 'none';
@@ -30,13 +35,16 @@ function hitOf({ nodeId, id, score, fields, highlights = {} }: Hit, parameters: 
       .map((name) => entry(name, (whole) => snippet(whole, Number(words))));
   });
   return {
-    ...nestFields(Object.entries(fields)),
+    ...nestWithLists(Object.entries(fields), objectLists),
     // Ids are unique only within a node.
     objectID: fields.objectID?.toString() ?? `${encodeURIComponent(nodeId)}/${id}`,
     _nodeId: nodeId,
     _score: score,
-    _highlightResult: nestFields(names.map((name) => entry(name))),
-    _snippetResult: nestFields(snippets),
+    _highlightResult: nestWithLists(
+      names.map((name) => entry(name)),
+      objectLists,
+    ),
+    _snippetResult: nestWithLists(snippets, objectLists),
   };
 }
 
@@ -44,6 +52,7 @@ export function responseOf(
   result: SearchResult,
   index: string,
   parameters: SearchParameters,
+  objectLists: readonly string[],
 ): object {
   const { query = '', page = 0, hitsPerPage = defaultHitsPerPage } = parameters;
   const status = statusOf([result]);
@@ -58,7 +67,7 @@ export function responseOf(
     params: '',
     page,
     hitsPerPage,
-    hits: result.hits.map((hit) => hitOf(hit, parameters)),
+    hits: result.hits.map((hit) => hitOf(hit, parameters, objectLists)),
     // As in the facets, count-only nodes are in the total, though not in the pages.
     nbHits: result.total,
     nbPages: hitsPerPage > 0 ? pages : 0,
