@@ -23,7 +23,8 @@ Run::Run(RunContext context, std::deque<NodeClient>& clients, double now)
       started_at_(now),
       published_progress_(clients.size(), Progress::unanswered) {
   const std::size_t left_out = std::ranges::count(context_.job->excluded, true);
-  context_.planning_room = limits::planned_bytes / (clients.size() - left_out);
+  context_.planning_room =
+      limits::planned_bytes / std::max<std::size_t>(1, clients.size() - left_out);
   nodes_.reserve(clients.size());
   for (std::size_t node = 0; node < clients.size(); ++node) {
     nodes_.emplace_back(context_, clients[node], node).begin(now);
