@@ -77,7 +77,7 @@ test('InstantSearch takes colons, absent levels, parents and own ids', async (t)
 });
 
 test('InstantSearch gets the counts of a rating from a node that cannot list numbers', async (t) => {
-  const records = [1, 4, 4, 5].map((rating, i) => ({ rating, share: [0, 0.5, 0.5, 1][i] }));
+  const records = [1, 4, 4, 5].map((rating, i) => ({ rating, share: [0, 0.3, 0.6, 1][i] }));
   const server = await listen(handlerFor(await createSchema(await federateRecords(t, records))));
   t.after(server.stop);
   const network = [{ displayName: 'A', graphqlUrl: server.origin, documentType: 'file' }];
@@ -112,6 +112,34 @@ test('InstantSearch lines up the lists of objects that the page names, and no ot
 
   const [plain] = (await searchIn(federation, {})).hits;
   assert.deepEqual([plain.visits.kg, plain._highlightResult.visits.kg[2]], [[70, 72, null], null]);
+});
+
+test('a fractional rating on such a node gets its counts or a warning', async (t) => {
+  const records = [
+    { halves: 1.5, mean: 1, kg: 2.3 },
+    { halves: 4.5, mean: 4.37, kg: 3.1 },
+    { halves: 4.5, mean: 4.2, kg: 4.7 },
+    { halves: 5, mean: 5, kg: 80.1 },
+  ];
+  const server = await listen(handlerFor(await createSchema(await federateRecords(t, records))));
+  t.after(server.stop);
+  const network = [{ displayName: 'A', graphqlUrl: server.origin, documentType: 'file' }];
+  const federation = await federate(t, { network });
+  const halves = await searchIn(federation, { facets: ['halves'] });
+  assert.deepEqual(
+    [halves.facets.halves, halves.crosstally.complete],
+    [{ 1.5: 1, 4.5: 2, 5: 1 }, true],
+  );
+
+  const mean = { facets: ['mean'] };
+  const { crosstally } = await searchIn(federation, mean);
+  assert.equal(crosstally.complete, false);
+  assert.match(crosstally.warnings[0], /mean may be too low\. A can measure these numbers/);
+  await assert.rejects(searchIn(federation, mean, { allowPartial: false }), { code: 'incomplete' });
+
+  const named = await searchIn(federation, mean, { sliders: ['mean'] });
+  const narrowed = await searchIn(federation, { facets: ['kg'], numericFilters: ['kg<=5'] });
+  assert.deepEqual([named.crosstally.warnings, narrowed.crosstally.warnings], [[], []]);
 });
 
 test('no integration passes an inexact total off as exact', async (t) => {

@@ -3,7 +3,7 @@ import { CrosstallyError, messageOf } from '../../client/errors.js';
 import type { Federation } from '../../client/federation.js';
 import type { OrderBy, SearchResult } from '../../types/search.js';
 import { statusOf, type NetworkStatus } from '../shortfall.js';
-import { searchListingNumbers, withoutUnlistedNumbers } from './numbers.js';
+import { searchListingNumbers, withoutSliders } from './numbers.js';
 import { aggregationsOf, pageOf, scopeOf, type SearchParameters } from './request.js';
 import { facetResponseOf, responseOf } from './response.js';
 
@@ -14,6 +14,8 @@ export interface SearchClientOptions {
   includeMissing?: boolean;
   /** The attributes that are lists of objects, each with one value for each of its fields. */
   objectLists?: readonly string[];
+  /** The numbers that only feed sliders, so that a node need not list their values. */
+  sliders?: readonly string[];
   /** Told after each search. The widgets show no failures, so you must. */
   onStatus?: (status: NetworkStatus) => void;
   /**
@@ -46,6 +48,7 @@ export function createSearchClient(
     sorts = {},
     includeMissing = false,
     objectLists = [],
+    sliders = [],
     onStatus,
     allowPartial,
   }: SearchClientOptions = {},
@@ -109,13 +112,14 @@ export function createSearchClient(
       const answers = await Promise.all(
         requests.map(async ({ indexName, params = {} }) => {
           const result = await search(indexName, params);
-          return { result, response: responseOf(result, indexName, params, objectLists) };
+          const shown = await withoutSliders(federation, result, params, sliders);
+          return { shown, response: responseOf(result, indexName, params, objectLists) };
         }),
       ).catch((error: unknown) => {
         report(statusOf([], [messageOf(error)]));
         throw error;
       });
-      const crosstally = statusOf(answers.map(({ result }) => withoutUnlistedNumbers(result)));
+      const crosstally = statusOf(answers.map(({ shown }) => shown));
       report(crosstally);
       refuseIfUnseen(crosstally);
       return { results: answers.map(({ response }) => ({ ...response, crosstally })) };

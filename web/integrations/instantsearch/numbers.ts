@@ -3,8 +3,11 @@ import type { Federation } from '../../client/federation.js';
 import type { Aggregation, AggregationOptions } from '../../types/counts.js';
 import type { SearchRequest, SearchResult } from '../../types/search.js';
 
-// A rating has a few whole values. A wider spread is taken to feed a slider.
+// A rating has a few values. A wider spread is taken to feed a slider.
 const widestScale = 20;
+const mostStars = 10;
+// Doubles hold quarters exactly, and their sums too.
+const step = 0.25;
 
 const isUnlisted = ({ stats, causes }: Aggregation): boolean =>
   !!stats && !!causes?.every(({ code }) => code === 'unlisted_numbers');
@@ -12,12 +15,12 @@ const isUnlisted = ({ stats, causes }: Aggregation): boolean =>
 function mayBeScale(aggregation: Aggregation): boolean {
   const { min = null, max = null } = aggregation.stats ?? {};
   if (!isUnlisted(aggregation) || min === null || max === null) return false;
-  return Number.isInteger(min) && Number.isInteger(max) && max - min <= widestScale;
+  return min % step === 0 && max % step === 0 && max - min <= widestScale;
 }
 
 /**
- * The values, from a histogram of width 1. If its bars' lower edges add up to the field's sum, and
- * its counts to the number of values, then every value is a whole number and each bar is one value.
+ * The values, from a histogram of width `step`. If its bars' lower edges add up to the field's sum, and
+ * its counts to the number of values, then every value lies on an edge and each bar is one value.
  */
 function listFrom(measured: Aggregation, top: number | undefined): Aggregation | undefined {
   const { exact, stats, histogram } = measured;
@@ -28,7 +31,7 @@ function listFrom(measured: Aggregation, top: number | undefined): Aggregation |
   return { ...measured, buckets: bars.sort((a, b) => b.doc_count - a.doc_count).slice(0, top) };
 }
 
-/** Searches, and if a facet of a few whole numbers came without values, searches again for them. */
+/** Searches, and if a facet of a few round numbers came without values, searches again for them. */
 export async function searchListingNumbers(
   federation: Federation,
   request: Omit<SearchRequest, 'aggregations'> & {
@@ -39,10 +42,10 @@ export async function searchListingNumbers(
   const scales = Object.entries(result.aggregations).filter(([, each]) => mayBeScale(each));
   if (scales.length === 0) return result;
 
-  const barsOf = (field: string) => `${field} (by whole number)`;
+  const barsOf = (field: string) => `${field} (by step)`;
   const aggregations = { ...request.aggregations };
   for (const [field] of scales) {
-    aggregations[barsOf(field)] = { field, stats: true, histogram: { interval: 1 } };
+    aggregations[barsOf(field)] = { field, stats: true, histogram: { interval: step } };
   }
   const again = await federation.search({ ...request, aggregations });
   const listed = Object.entries(again.aggregations).flatMap(([name, aggregation]) => {
@@ -53,8 +56,26 @@ export async function searchListingNumbers(
   return { ...again, aggregations: Object.fromEntries(listed) };
 }
 
-/** A slider needs only a number's stats, so a missing list of its values gets no warning. */
-export function withoutUnlistedNumbers(result: SearchResult): SearchResult {
-  const others = Object.entries(result.aggregations).filter(([, each]) => !isUnlisted(each));
-  return { ...result, aggregations: Object.fromEntries(others) };
+/**
+ * A slider needs only a number's stats, so a missing list of its values gets no warning. A rating
+ * menu sends the same request but needs the list, so a number that may be a rating keeps its warning.
+ */
+export async function withoutSliders(
+  federation: Federation,
+  result: SearchResult,
+  { nodesFilter }: Pick<SearchRequest, 'nodesFilter'>,
+  sliders: readonly string[],
+): Promise<SearchResult> {
+  async function isSlider(field: string, aggregation: Aggregation): Promise<boolean> {
+    if (!isUnlisted(aggregation)) return false;
+    // Below one star, a rating menu counts nothing.
+    const highest = aggregation.stats?.max ?? 0;
+    if (sliders.includes(field) || highest < 1 || highest > mostStars) return true;
+    // Without the filter, or narrowing a slider would make a rating of it.
+    const all = await federation.query({ nodesFilter, aggregations: { [field]: { stats: true } } });
+    return (all.aggregations[field]?.stats.max ?? highest) > mostStars;
+  }
+  const facets = Object.entries(result.aggregations);
+  const areSliders = await Promise.all(facets.map(([field, each]) => isSlider(field, each)));
+  return { ...result, aggregations: Object.fromEntries(facets.filter((_, i) => !areSliders[i])) };
 }
