@@ -4,6 +4,7 @@ import type { Batch } from './batch.js';
 import { booleanBucket, rangesOf, type RangeArgument } from './buckets.js';
 import { isNumeric, type Field } from './catalogue.js';
 import { atMostOf } from './execution.js';
+import { termFilter, type TermFilterArguments } from './term-filter.js';
 
 // Counts are Floats, since an Int ends at 2^31. A failure below a non-null field nulls the whole
 // `aggregations`, which is what Arranger's clients expect.
@@ -14,6 +15,8 @@ export const aggregationTypes = `
     "The most that the count can be: doc_count if that is exact, and null if there is no bound."
     atMost: Float
     doc_count: Float!, key: String!, key_as_string: String
+    "As { doc_count }, the records of a value's bucket that also meet the filter."
+    filter_by_term(filter: JSON): JSON
   }
   type Stats { avg: Float, count: Float!, max: Float, min: Float, sum: Float! }
   "atLeast and atMost equal the value if that is exact, and are null if there is no bound."
@@ -55,7 +58,7 @@ const listOf = (list?: { buckets: Bucket[] }) => list && { buckets: list.buckets
 /** The arguments of a list of buckets. The engine checks the inner aggregations. */
 type ListArguments<Own> = Own & { aggregations?: AggregationOptions['aggregations'] | null };
 
-function termsOf(field: Field, batch: Batch): object {
+function termsOf(field: Field, fields: Field[], batch: Batch): object {
   const { name, type } = field;
   // A number's values are listed only when an option says so.
   const list = (top?: number, aggregations?: AggregationOptions['aggregations']) =>
@@ -69,7 +72,13 @@ function termsOf(field: Field, batch: Batch): object {
     async buckets({ max, aggregations }: ListArguments<{ max?: number | null }>) {
       const asked = list(max ?? undefined, aggregations ?? undefined);
       listed ??= asked;
-      const buckets = (await asked)?.buckets?.map(bounded);
+      const countWithin = termFilter(field, fields, batch, !!aggregations);
+      const buckets = (await asked)?.buckets?.map((bucket) => ({
+        ...bounded(bucket),
+        ...(!isNumeric(field) && {
+          filter_by_term: (given: TermFilterArguments) => countWithin(bucket.key, given),
+        }),
+      }));
       return type === 'boolean' ? buckets?.map(booleanBucket) : buckets;
     },
     // As in Arranger, it counts the buckets that are listed beside it.
@@ -112,6 +121,9 @@ export const aggregationsOf = (fields: Field[], batch: Batch): object =>
   Object.fromEntries(
     fields.map((field) => [
       field.graphqlName,
-      () => ({ ...termsOf(field, batch), ...(isNumeric(field) && numbersOf(field, batch)) }),
+      () => ({
+        ...termsOf(field, fields, batch),
+        ...(isNumeric(field) && numbersOf(field, batch)),
+      }),
     ]),
   );

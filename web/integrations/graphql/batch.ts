@@ -1,5 +1,6 @@
 // Gathers what the resolvers under one field ask for into one query, so that its numbers agree.
 import type { Aggregation, AggregationOptions, QueryResult } from '../../types/counts.js';
+import type { Sqon } from '../../types/sqon.js';
 import { undisclosed, type Disclosure, type Execution } from './execution.js';
 
 /** One aggregation holds one list, one histogram and one set of ranges. */
@@ -24,6 +25,7 @@ export class Batch {
     private readonly count: (
       aggregations: Record<string, AggregationOptions>,
       call: { signal?: AbortSignal },
+      further?: Sqon | null,
     ) => Promise<QueryResult>,
   ) {}
 
@@ -37,6 +39,11 @@ export class Batch {
     for (let n = 2; conflict(this.#wanted.get(name), options); n++) name = `${field} (${n})`;
     this.#wanted.set(name, { ...this.#wanted.get(name), ...options });
     return (await this.result()).aggregations[name];
+  }
+
+  /** A query of its own, over those of this one's records that also meet `further`. */
+  narrowed(further: Sqon | null): Batch {
+    return new Batch(this.execution, (wanted, call) => this.count(wanted, call, further));
   }
 
   /** Runs `ask` after all other resolvers, just before the query starts. */

@@ -3,6 +3,7 @@ import type { GraphQLResolveInfo } from 'graphql';
 import type { AggregationOptions, QueryRequest, QueryResult } from '../../types/counts.js';
 import { CrosstallyError } from '../../client/errors.js';
 import type { Federation } from '../../client/federation.js';
+import { allOf, clausesOf, type Filters } from '../../filters/normalize.js';
 import type { SearchRequest } from '../../types/search.js';
 import { shortfallOf } from '../shortfall.js';
 import { aggregationsOf } from './aggregations.js';
@@ -23,6 +24,9 @@ interface CountArguments {
   include_missing?: boolean | null;
   aggregations_filter_themselves?: boolean | null;
 }
+
+const both = (filters: Filters, further: Filters): Filters =>
+  further ? allOf([...clausesOf(filters), ...clausesOf(further)]) : filters;
 
 export class Resolvers {
   readonly #readFilters: FilterReader;
@@ -97,9 +101,13 @@ export class Resolvers {
       },
     );
     const aggregations = (options: CountArguments) => {
-      const batch = new Batch(execution, (wanted, call) =>
-        this.federation.search({ ...scope, ...facetOptions(options, wanted), first: 0 }, call),
-      );
+      const batch = new Batch(execution, (wanted, call, further) => {
+        const filters = both(scope.filters, further);
+        return this.federation.search(
+          { ...scope, filters, ...facetOptions(options, wanted), first: 0 },
+          call,
+        );
+      });
       // These counts are a call of their own. If only it fails, the page's status will not show that.
       batch.disclosure.failures = !page.complete;
       return aggregationsOf(this.fields, batch);
@@ -114,8 +122,13 @@ export class Resolvers {
   #counts(given: CountArguments, execution: Execution): Batch {
     const { count, nodesFilter } = given;
     const { filters, text } = this.#matching(given);
-    return new Batch(execution, (wanted, call) => {
-      const request = { count, nodesFilter, filters, ...facetOptions(given, wanted) };
+    return new Batch(execution, (wanted, call, further) => {
+      const request = {
+        count,
+        nodesFilter,
+        filters: both(filters, further),
+        ...facetOptions(given, wanted),
+      };
       return text === undefined
         ? this.federation.query(request, call)
         : this.federation.search({ ...request, text, first: 0 }, call);
