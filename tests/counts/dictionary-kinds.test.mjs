@@ -4,7 +4,7 @@ import { test } from 'node:test';
 import { createFederation } from '../../dist/index.js';
 import { createLocalIndex } from '../../dist/local.js';
 import { createSchema } from '../../dist/graphql.js';
-import { handlerFor } from '../../examples/graphql-server/handler.mjs';
+import { handlerFor } from '../support/graphql-handler.mjs';
 import { listen } from '../support/loopback.mjs';
 import { startAppSearch } from '../kinds/support/appsearch-server.mjs';
 import { couchbaseIndex } from '../kinds/support/couchbase-stand-in.mjs';
