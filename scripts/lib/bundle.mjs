@@ -35,6 +35,8 @@ export async function bundle() {
       papaparse: './node_modules/papaparse/papaparse.min.js',
     },
     plugins: [copyModules],
+    // Drops the libraries' AMD wrappers, whose dependencies an app's bundler would try to resolve.
+    define: { define: 'undefined' },
     // Every other package is bundled, so that a page needs no import map.
     external: Object.keys(peerDependencies),
     bundle: true,
