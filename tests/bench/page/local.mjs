@@ -96,10 +96,10 @@ const memories = [];
 export async function prepare(name) {
   const { instantiate } = WebAssembly;
   WebAssembly.instantiate = async (...args) => {
-    const instance = await instantiate(...args);
-    const exported = Object.values(instance.exports);
+    const made = await instantiate(...args);
+    const exported = Object.values((made.instance ?? made).exports);
     memories.push(new WeakRef(exported.find((value) => value instanceof WebAssembly.Memory)));
-    return instance;
+    return made;
   };
   contender = await contenders[name]();
 }
