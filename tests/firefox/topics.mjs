@@ -4,4 +4,3 @@ import '../live/topics/diagnosis.mjs';
 import '../live/topics/tokens.mjs';
 import '../live/topics/cookies.mjs';
 import '../live/topics/floods.mjs';
-import '../portal/any-browser.mjs';

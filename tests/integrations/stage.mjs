@@ -1,5 +1,6 @@
 // What the examples' tests share: the nodes, a proxy before the western one, and a browser.
 import assert from 'node:assert/strict';
+import { randomUUID } from 'node:crypto';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -22,8 +23,11 @@ export async function settles(read, expected) {
 export const textsOf = async (page, selector) =>
   (await page.locator(selector).allTextContents()).map((text) => text.replace(/\s+/g, ' ').trim());
 
+const userAgentOfOneTest = () => `Mozilla/5.0 Chrome/150.0 Test/${randomUUID()}`;
+
 export class Stage {
   #opened = [];
+  #userAgent = userAgentOfOneTest();
 
   async start() {
     this.dataset = await birdstrikes();
@@ -44,7 +48,7 @@ export class Stage {
     this.count({ ...request, aggregations: [field] }).aggregations[field].buckets;
 
   async open(path) {
-    this.#opened.push(await this.browser.openPage(path));
+    this.#opened.push(await this.browser.openPage(path, { userAgent: this.#userAgent }));
     return this.#opened.at(-1);
   }
 
@@ -57,6 +61,10 @@ export class Stage {
   async reset() {
     const opened = this.#opened.splice(0);
     await Promise.all(opened.map(({ close }) => close()));
+    // A closed page's last request may still be on its way, and is not the next test's.
+    const ended = this.#userAgent;
+    this.#userAgent = userAgentOfOneTest();
+    this.west.drop(({ headers }) => headers['user-agent'] === ended);
     this.west.clear();
     assert.deepEqual(
       opened.flatMap(({ errors }) => errors),

@@ -133,6 +133,7 @@ export async function startFaultProxy(target) {
   const changes = new EventEmitter().setMaxListeners(0);
   const requests = [];
   const rules = new Set();
+  const dropped = [];
 
   function takeFaults(request) {
     const due = [...rules].filter((rule) => rule.times > 0 && rule.applies(request));
@@ -148,6 +149,7 @@ export async function startFaultProxy(target) {
       changes.emit('change');
     });
     request.body = (await buffer(incoming)).toString();
+    if (dropped.some((isDropped) => isDropped(request))) return void response.destroy();
     requests.push(Object.assign(request, readGraphql(request)));
     changes.emit('change');
 
@@ -188,6 +190,9 @@ export async function startFaultProxy(target) {
       while (!requests.some(predicate)) await once(changes, 'change', { signal });
       return requests.find(predicate);
     },
+
+    /** From now on, requests that satisfy `predicate` are neither logged nor answered. */
+    drop: (predicate) => void dropped.push(predicate),
 
     /** Forgets all faults and logged requests. */
     clear() {

@@ -2,4 +2,3 @@
 import '../live/topics/progress.mjs';
 import '../live/topics/tokens.mjs';
 import '../live/topics/floods.mjs';
-import '../portal/any-browser.mjs';

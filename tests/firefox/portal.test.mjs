@@ -1,0 +1,2 @@
+process.env.CROSSTALLY_BROWSER = 'firefox';
+await import('../portal/any-browser.mjs');

@@ -1,0 +1,5 @@
+// WebKit's driver is packaged for Linux alone.
+if (process.platform === 'linux') {
+  process.env.CROSSTALLY_BROWSER = 'webkit';
+  await import('../portal/any-browser.mjs');
+}
