@@ -226,6 +226,33 @@ for (const [shape, records, setting] of [
   });
 }
 
+test('leading values are proven on Arranger without its whole list', async (t) => {
+  const { alias, write } = await createAlias({
+    mappings: mappingsOf({ key: 'keyword', gene: 'keyword', part: 'long' }),
+    indices: 5,
+    place: ({ part }) => [part],
+  });
+  // Four shards cut "shared", which leads only with their 36 records.
+  const leaders = [...Array(200).fill('shared'), ...Array(220).fill('second')];
+  await write([
+    ...scatteredGenes(1600, true),
+    ...leaders.map((gene, i) => ({ key: `leader-${i}`, part: 0, gene })),
+  ]);
+  let longestReply = 0;
+  const federation = await createFederation({
+    network: [{ displayName: 'n', ...(await settingsFor('arranger', alias)) }],
+    async fetch(url, init) {
+      const response = await fetch(url, init);
+      longestReply = Math.max(longestReply, (await response.clone().text()).length);
+      return response;
+    },
+  });
+  t.after(() => federation.close());
+  const { gene } = (await federation.query({ aggregations: { gene: { top: 1 } } })).aggregations;
+  assert.deepEqual([gene.buckets, gene.exact], [[{ key: 'shared', doc_count: 245 }], true]);
+  assert.ok(longestReply < 100_000, `a reply of ${longestReply} bytes holds all 8,007 values`);
+});
+
 test('top of 70,000 unique values costs Arranger neither its total nor its other facets', async (t) => {
   const { alias, write } = await createAlias({
     mappings: mappingsOf({ key: 'keyword', codes: 'keyword', sex: 'keyword' }),

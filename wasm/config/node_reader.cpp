@@ -157,7 +157,7 @@ void read_field_settings(const Input& entry, NodeConfig& node) {
   if (const auto problem = check_field_settings(node, *node.declared)) {
     entry.reject(concat({"does not fit the fields that it declares. ", problem->message}));
   }
-  if (node.can.checks_declared) node.declared = nullptr;
+  if (node.can.checks_declared) node.fields_to_confirm = std::exchange(node.declared, nullptr);
 }
 
 }  // namespace

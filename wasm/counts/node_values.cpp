@@ -70,8 +70,12 @@ void NodeValues::look_up_ahead() {
   const auto used = find_used_lookup(*memory_, spec_->field, *cohort_->scope());
   const auto leading = memory_->leading_values.find(spec_->field);
   if (leading == memory_->leading_values.end()) return;
-  const Strings& values = used == memory_->used_lookups.end() ? leading->second : used->values;
+  const Strings& values =
+      used == memory_->used_lookups.end() ? leading->second.values : used->values;
   source().ask_ahead(1, [&] { lookup_ahead_ = ask_lookup(values); });
+  if (lookup_ahead_ && leading->second.needs_bound) {
+    source().ask_ahead(1, [&] { distinct_ahead_ = ask_distinct(); });
+  }
 }
 
 // Only values that this node has shown: another's may be known only to a user who has signed out.
@@ -89,7 +93,8 @@ void NodeValues::remember_leaders() const {
   }
   if (std::ranges::includes(leading, needed_, std::less<std::string_view>()) &&
       leading.size() <= most_values_in_lookup) {
-    memory_->leading_values[spec_->field].assign(leading.begin(), leading.end());
+    memory_->leading_values[spec_->field] = {Strings(leading.begin(), leading.end()),
+                                             distinct_ != nullptr};
   }
 }
 
@@ -165,16 +170,30 @@ NodeValues::Extent NodeValues::extent_of(const Answer& list) const {
 }
 
 NodeValues::Cut NodeValues::cut_of(const Answer& list) const {
+  const Answer* distinct = distinct_ ? distinct_->answer() : nullptr;
+  return cut_of(list, distinct ? distinct->count_bounds().most : Bounds::unbounded);
+}
+
+NodeValues::Cut NodeValues::cut_of(const Answer& list, Count distinct_at_most) const {
   Cut cut{list.undercount, list.masking.bounds_of(list.unlisted_at_most.value_or(0)).most};
   if (list.listed_by_each_shard == 0) return cut;
-  // A shard that listed s values hides no more of another than its number of values divided by s.
-  // Only the operator can tell that this number is no more than the shard's records.
   const Count records = cohort_->size().bounds().most;
-  const bool is_single_valued = field_.is_single_valued && extent_of(list).sum <= records;
-  const Count hidden = is_single_valued ? records / list.listed_by_each_shard : records;
+  Count values = 0;
   Count lowest = records;
   for (const Bucket bucket : list.buckets) {
-    if (bucket.key != missing_key) lowest = std::min(lowest, bucket.count);
+    if (bucket.key == missing_key) continue;
+    ++values;
+    lowest = std::min(lowest, bucket.count);
+  }
+  // What the shards hide of one value is at most the sum of the counts at which each cut its list.
+  // A shard gave s values at least that count, so the sum is at most all values divided by s.
+  const bool is_single_valued = field_.is_single_valued && extent_of(list).sum <= records;
+  Count hidden = is_single_valued ? records / list.listed_by_each_shard : records;
+  // Of those s, the reply leaves out some. No value that it leaves out came to more than `lowest`.
+  if (distinct_at_most >= values && list.buckets.size() < list.listed_by_each_shard &&
+      !list.is_masked() && distinct_at_most <= limits::count / (lowest + 1)) {
+    const Count left_out = (distinct_at_most - values) * lowest;
+    hidden = std::min(hidden, left_out / (list.listed_by_each_shard - list.buckets.size()));
   }
   return {sum_of(cut.undercount, hidden), sum_of(cut.unlisted_at_most, sum_of(lowest, hidden))};
 }
@@ -292,6 +311,9 @@ void NodeValues::explain(Causes& causes) const {
 }
 
 void NodeValues::refine() {
+  const bool has_bound_ahead =
+      distinct_ahead_ && distinct_ahead_->answer() && lookup_ahead_->answer();
+  if (has_bound_ahead && likely_unlisted()) bound_cut();
   if (memory_ && list() && !needed_.empty()) remember_leaders();
   if (!field_.changes_values() || !list() || list()->answer()->is_cut()) return;
   Strings overlapping;
@@ -302,7 +324,8 @@ void NodeValues::refine() {
 }
 
 bool NodeValues::is_waiting() const {
-  return std::ranges::any_of(lists_, &Question::is_waiting) ||
+  return (distinct_ && distinct_->is_waiting()) ||
+         std::ranges::any_of(lists_, &Question::is_waiting) ||
          std::ranges::any_of(lookups_, &Question::is_waiting) ||
          std::ranges::any_of(recounts_, [](const auto& each) { return each.second.is_waiting(); });
 }
@@ -321,6 +344,24 @@ void NodeValues::widen(bool whole) {
   const bool falls_off = head.buckets.size() > 0 && !field_.changes_values() &&
                          (*head.buckets.begin()).count >= steep * cut_of(head).unlisted_at_most;
   ask_list(!whole && lists_.size() == 1 && falls_off ? 10 * list()->probe.limit : 0);
+}
+
+std::optional<Count> NodeValues::likely_unlisted() const {
+  if (distinct_ || !can_widen() || field_.changes_values() || field_.is_single_valued) return {};
+  const Answer& head = *list()->answer();
+  if (head.listed_by_each_shard == 0 || !cohort_->node().can.entities) return {};
+  // As if each record that the list does not cover had a value of its own. In a field of lists that
+  // says little, so a quarter of the records are taken to have one.
+  const Count records = cohort_->size().bounds().most;
+  const Count uncovered = records - std::min(records, head.buckets.sum());
+  return cut_of(head, head.buckets.size() + std::max<Count>(uncovered, records / 4))
+      .unlisted_at_most;
+}
+
+void NodeValues::bound_cut() { distinct_ = ask_distinct(); }
+
+const Question* NodeValues::ask_distinct() const {
+  return source().ask_optional({.scope = lists_[0]->probe.scope, .entity_id = field_.field->name});
 }
 
 std::size_t NodeValues::most_lookups() const {

@@ -75,6 +75,7 @@ bool declare_likely(const NodeConfig& node, const std::string& name, const Likel
 
 std::optional<Schema> likely_schema(const NodeConfig& node, const CountRequest& request,
                                     const Mentions& mentions) {
+  if (node.fields_to_confirm) return *node.fields_to_confirm;
   const LikelyTypes types = likely_types(request);
   Schema schema;
   // With the ids among its fields, the plan withholds them under any name.
@@ -92,8 +93,7 @@ std::vector<Call> encode_first_round(const Source& source) {
     for (const Question* question : questions) probes.push_back(question->probe);
   }
   if (source.problem() || probes.empty()) return {};
-  if (!source.node().kind->can_guess(probes, *source.schema())) return {};
-  auto calls = source.node().kind->encode(probes, *source.schema());
+  auto calls = source.node().kind->encode_guess(probes, *source.schema());
   if (!calls) return {};
   std::size_t searches = 0;
   for (const Call& call : *calls) searches += call.searches;

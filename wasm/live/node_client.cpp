@@ -170,7 +170,8 @@ void NodeClient::queue_calls(const SessionPtr& session, const RoundPtr& round, C
                              double now) {
   if (items.empty()) return;
   const NodeKind& kind = *endpoint_.node.kind;
-  auto calls = kind.encode(probes_of(items), *round->schema);
+  const std::vector<Probe> probes = probes_of(items);
+  auto calls = kind.encode(probes, *round->schema);
   if (!calls) {
     // Leaves out the optional questions that the kind cannot express.
     const auto left_out = std::erase_if(items, [&](const CallItem& item) {
@@ -184,6 +185,8 @@ void NodeClient::queue_calls(const SessionPtr& session, const RoundPtr& round, C
     round->failure = {calls.error()};
     return;
   }
+  const RoundPtr guess = round->guess.lock();
+  auto as_guessed = guess ? kind.encode_guess(probes, *round->schema) : std::vector<Call>();
   for (Call& call : *calls) {
     CallItems own;
     own.reserve(call.probes.size());
@@ -193,17 +196,24 @@ void NodeClient::queue_calls(const SessionPtr& session, const RoundPtr& round, C
     }
     ++round->open_calls;
     if (has_essential(own)) ++round->open_essential_calls;
-    queue_call(session, round, std::move(call), std::move(own));
+    PendingCall* sent = guess && as_guessed ? find_guessed(*guess, *as_guessed, call) : nullptr;
+    if (sent) {
+      sent->confirm(round, std::move(own));
+    } else {
+      queue_.add({endpoint_, session, round, std::move(call), std::move(own)});
+    }
   }
 }
 
-void NodeClient::queue_call(const SessionPtr& session, const RoundPtr& round, Call call,
-                            CallItems items) {
-  if (const RoundPtr guess = round->guess.lock()) {
-    const auto is_same = [&](const PendingCall& sent) { return sent.has_guessed(*guess, call); };
-    if (PendingCall* same = queue_.find(is_same)) return same->confirm(round, std::move(items));
+// The call of the guess that answers the same probes as `planned`, or null.
+PendingCall* NodeClient::find_guessed(const Round& guess, std::span<const Call> as_guessed,
+                                      const Call& planned) {
+  for (const Call& call : as_guessed) {
+    if (call.probes != planned.probes) continue;
+    const auto is_same = [&](const PendingCall& sent) { return sent.has_guessed(guess, call); };
+    if (PendingCall* same = queue_.find(is_same)) return same;
   }
-  queue_.add({endpoint_, session, round, std::move(call), std::move(items)});
+  return nullptr;
 }
 
 bool NodeClient::receive(Ticket ticket, const Incoming& incoming, double now) {

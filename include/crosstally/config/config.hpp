@@ -62,6 +62,8 @@ struct NodeConfig {
   std::size_t retries = 0;
 
   std::shared_ptr<const Schema> declared;
+  std::shared_ptr<const Schema>
+      fields_to_confirm;     // declared too, to a kind with `checks_declared`
   DictionaryPtr dictionary;  // the network's, or null
   Mappings mappings;
   // The names that `fieldMap` gives each field; both canonical.

@@ -22,6 +22,8 @@ class NodeValues final : public ValueCounter {
   bool is_waiting() const override;
   bool can_widen() const override;
   void widen(bool whole) override;
+  std::optional<Count> likely_unlisted() const override;
+  void bound_cut() override;
   std::size_t most_lookups() const override;
   void look_up(Strings values) override;
 
@@ -49,6 +51,8 @@ class NodeValues final : public ValueCounter {
   const Question* list() const;
   Extent extent_of(const Answer& list) const;
   Cut cut_of(const Answer& list) const;
+  Cut cut_of(const Answer& list, Count distinct_at_most) const;
+  const Question* ask_distinct() const;
   ValueBounds listed_counts(const Answer& list, const Cut& cut) const;
   void correct(ValueBounds& counts) const;
 
@@ -62,6 +66,8 @@ class NodeValues final : public ValueCounter {
   std::set<std::string, std::less<>> needed_;  // the values that had to be looked up
   NodeMemory* memory_;                         // null inside a group
   const Question* lookup_ahead_ = nullptr;     // of the values that led in the last view
+  const Question* distinct_ = nullptr;         // the number of values in the whole list
+  const Question* distinct_ahead_ = nullptr;
   std::map<std::string, AskedCount, std::less<>> recounts_;
   std::optional<AskedCount> unmapped_;
   mutable std::set<std::string> changed_values_;  // holds the text of `network_value`

@@ -30,6 +30,11 @@ class ValueCounter {
   virtual bool can_widen() const { return false; }
   // Asks for more of them if that may do, and otherwise for all.
   virtual void widen(bool /*whole*/) {}
+  // What a value that the list leaves out will likely have at most, after `bound_cut`. Nothing if
+  // that cannot be asked.
+  virtual std::optional<Count> likely_unlisted() const { return {}; }
+  // Asks for what bounds the counts that the node's shards cut from the list.
+  virtual void bound_cut() {}
   // How many values `look_up` can take.
   virtual std::size_t most_lookups() const = 0;
   // Asks for the true counts of these values, unless it has before.

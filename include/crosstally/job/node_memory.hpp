@@ -17,6 +17,10 @@ struct NodeMemory {
     double width = 0;
     Calendar calendar = Calendar::none;
   };
+  struct Leaders {
+    Strings values;            // sorted
+    bool needs_bound = false;  // their proof took a count of the field's distinct values
+  };
   struct Lookup {
     std::string field;
     std::string scope;  // its fingerprint
@@ -25,7 +29,7 @@ struct NodeMemory {
 
   // Both are by the network's name of the field.
   std::map<std::string, Numbers, std::less<>> numbers;
-  std::map<std::string, Strings, std::less<>> leading_values;
+  std::map<std::string, Leaders, std::less<>> leading_values;
   // Those that were asked ahead and served, the newest first. A view that is shown again must ask
   // the same, or the cache could not answer it.
   std::deque<Lookup> used_lookups;

@@ -119,10 +119,12 @@ class NodeKind {
   virtual Result<std::vector<Call>> encode(std::span<const Probe> probes,
                                            const Schema& schema) const = 0;
 
-  // Whether the calls for these probes may be sent before discovery, and are likely to be right.
-  // The schema is a guess, with only the fields that the request names.
-  virtual bool can_guess(std::span<const Probe> /*probes*/, const Schema& /*schema*/) const {
-    return false;
+  // As `encode`, for calls that go beside discovery. They are written once for a guessed schema,
+  // which has only the fields that the request names, and once for the real one. A call that comes
+  // out the same is kept, so it should hang on the schema as little as it can. None by default.
+  virtual Result<std::vector<Call>> encode_guess(std::span<const Probe> /*probes*/,
+                                                 const Schema& /*schema*/) const {
+    return std::vector<Call>();
   }
 
   // One answer for each of the call's probes, which are given in the call's order.

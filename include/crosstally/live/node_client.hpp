@@ -53,7 +53,8 @@ class NodeClient {
  private:
   RoundPtr new_round(const Session& session, const RoundTerms& terms);
   void queue_calls(const SessionPtr& session, const RoundPtr& round, CallItems items, double now);
-  void queue_call(const SessionPtr& session, const RoundPtr& round, Call call, CallItems items);
+  PendingCall* find_guessed(const Round& guess, std::span<const Call> as_guessed,
+                            const Call& planned);
   void read_held_replies(const RoundPtr& round, double now);
   void finish_if_over(const PendingCall& waiting, const RoundPtr& round, double now);
   void handle_failure(const PendingCall& call, const RoundPtr& round, double now);

@@ -68,12 +68,34 @@ TEST_CASE("A wrong guess is neither read nor held against the node") {
   const int status = GENERATE(0, 200, 400, 401, 503);
   if (status != 0) answer(test, guess, three_women(), status);
   CHECK(test.host.log.size() == 2);
-  answer(test, discovery, fields_reply("boolean"));
+  answer(test, discovery, fields_reply("text"));
   CHECK(test.host.aborted == (status == 0 ? 1 : 0));
-  test.reply(0, facets_reply(R"({"key":"1","key_as_string":"true","doc_count":2})"));
+  test.reply(0, facets_reply(R"({"key":"M","doc_count":2})"));
   CHECK(outcome.result["complete"] == true);
-  CHECK(buckets_text(outcome.result["aggregations"]["sex"]) == "true:2");
+  CHECK(buckets_text(outcome.result["aggregations"]["a"]) == "M:2");
   CHECK(test.engine().calls() == 0);
+}
+
+TEST_CASE("A guess suits a boolean as well as a keyword") {
+  TestEngine test(undeclared_node());
+  const Outcome& outcome = test.start("query", four_facets());
+  answer(test, guess, facets_reply(R"({"key":"1","key_as_string":"true","doc_count":2})"));
+  answer(test, discovery, fields_reply("boolean"));
+  CHECK(buckets_text(outcome.result["aggregations"]["sex"]) == "true:2");
+  CHECK(test.host.log.size() == 2);
+}
+
+TEST_CASE("A guess whose facets do not add up to the total is asked again with other witnesses") {
+  TestEngine test(undeclared_node());
+  const Outcome& outcome = test.start("query", json(R"({"aggregations":["sex"]})"));
+  Json reply = json(three_women());
+  reply["data"]["file"].update(json(R"({"checkAll":{"total":3},
+      "checkOwnFacets":{"sex":{"sizes":[{"doc_count":9}]}}})"));
+  answer(test, guess, dump(reply));
+  answer(test, discovery, fields_reply("keyword"));
+  CHECK(!outcome.is_settled());
+  REQUIRE(test.host.pending.size() == 1);
+  CHECK(has(test.host.pending[0].body, "a{...sizes}"));
 }
 
 TEST_CASE("A confirmed guess that failed is retried as any call is") {
@@ -129,7 +151,8 @@ TEST_CASE("Nothing is guessed that the node's settings might keep back") {
   }
   const Json declared = json(R"({"network":[{"displayName":"a","kind":"opensearch",
       "url":"https://a.example","index":"i","fields":{"age":"long"}}]})");
-  for (const Sent& sent : requests(declared, four_facets())) CHECK(sent.body.empty());
+  for (const Sent& sent : requests(declared, four_facets())) CHECK(!has(sent.body, "sex"));
+  CHECK(has(requests(declared, json(R"({"aggregations":["age"]})")).back().body, "age"));
 
   Json with_ids = undeclared_node(R"({"fieldMap":{"donor":"code","other":"code"}})");
   with_ids["network"]["entities"] = json(R"({"donor":{"id":"donor"}})");

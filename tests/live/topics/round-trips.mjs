@@ -12,6 +12,11 @@ const numbers = { age: 'integer', dose: 'float', seen: 'date' };
 const mappings = mappingsOf({
   ...Object.fromEntries(facets.map((name) => [name, 'keyword'])),
   ...numbers,
+  alive: 'boolean',
+  code: 'keyword',
+  tags: 'keyword',
+  gene: 'keyword',
+  'donor.country': 'keyword',
   born: { type: 'date', format: 'yyyy-MM-dd' },
 });
 const day = (days) => new Date(days * 86_400_000).toISOString();
@@ -20,6 +25,11 @@ const records = Array.from({ length: 200 }, (_, i) => ({
   site: i < 60 ? 'eye' : 'lung',
   stage: 'I',
   study: 'A',
+  alive: i % 3 === 0,
+  code: `code-${i}`,
+  tags: ['a', `b${i % 2}`],
+  gene: ['TP53', `lead-${i % 2}`, ...Array.from({ length: 8 }, (_, j) => `rare-${i}-${j}`)],
+  donor: { country: 'PT' },
   age: i % 7 === 0 ? null : i >> 1,
   dose: (i - 50) / 10,
   seen: day(18_000 + 2.25 * i),
@@ -65,6 +75,32 @@ for (const kind of ['arranger', 'opensearch']) {
       const { aggregations, later } = await ask({ aggregations: facets, filters });
       assert.deepEqual([aggregations.sex.buckets[0].doc_count, later], [filters ? 30 : 100, 0]);
     }
+  });
+
+  test(`so does one of few facets, or of one number (${kind})`, async (t) => {
+    const views = [['sex'], ['code'], ['alive'], ['donor.country'], ['tags', 'alive', 'site']];
+    for (const aggregations of [...views, { age: { stats: true } }, { dose: { stats: true } }]) {
+      const { later } = await (await open(t))({ aggregations });
+      assert.equal(later, 0, JSON.stringify(aggregations));
+    }
+  });
+
+  test(`a lone field of lists gives its counts (${kind})`, async (t) => {
+    const { aggregations, later } = await (await open(t))({ aggregations: ['tags'] });
+    // Its buckets cannot show that Arranger's facets cover the user's records.
+    assert.deepEqual(
+      [aggregations.tags.buckets[0].doc_count, later],
+      [200, +(kind === 'arranger')],
+    );
+  });
+
+  test(`a click proves the top of a large facet in one round trip (${kind})`, async (t) => {
+    const ask = await open(t);
+    const aggregations = { sex: {}, gene: { top: 2 } };
+    await ask({ aggregations });
+    const click = await ask({ aggregations, filters: leaf('in', 'site', ['lung']) });
+    const counts = click.aggregations.gene.buckets.map(({ doc_count }) => doc_count);
+    assert.deepEqual([counts, click.later], [[140, 70], 0]);
   });
 
   test(`a number that was taken for a keyword gives its stats (${kind})`, async (t) => {

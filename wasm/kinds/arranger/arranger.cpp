@@ -8,8 +8,8 @@
 #include "crosstally/kinds/arranger/examination.hpp"
 #include "crosstally/kinds/arranger/guesses.hpp"
 #include "crosstally/kinds/arranger/hits_query.hpp"
+#include "crosstally/kinds/arranger/notes.hpp"
 #include "crosstally/kinds/arranger/served.hpp"
-#include "crosstally/kinds/arranger/witness.hpp"
 #include "crosstally/kinds/registry.hpp"
 #include "crosstally/kinds/replies.hpp"
 
@@ -88,8 +88,11 @@ class Arranger final : public NodeKind {
     return calls;
   }
 
-  bool can_guess(std::span<const Probe> probes, const Schema& schema) const override {
-    return lists_own_witnesses(field_uses(probes, schema));
+  Result<std::vector<Call>> encode_guess(std::span<const Probe> probes,
+                                         const Schema& schema) const override {
+    Schema marked = schema;
+    edit_notes(marked).is_for_guess = true;
+    return encode(probes, marked);
   }
 
   Decoded<std::vector<Answer>> decode(std::span<const Probe> probes, const Schema& schema,

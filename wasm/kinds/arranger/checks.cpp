@@ -29,7 +29,7 @@ bool add_field_check(const FieldUses& uses, const Schema& schema, Query& query) 
       clauses.push_back(std::move(test));
     if (!is_sort_checked(use)) continue;
     order.push_back(testing_order(*use.field));
-    if (use.field->type == FieldType::keyword) keywords.push_back(use.field->name);
+    if (!use.field->is_numeric()) keywords.push_back(use.field->name);
   }
   if (order.empty() && clauses.empty()) return false;
   Json all = Json::array();

@@ -79,7 +79,8 @@ void write_aggregation(const Probe& probe, const Schema& schema, std::string& qu
   } else {
     // A boolean's key is 1 or 0. Its label costs bytes, so other fields go without.
     const Field& field = *schema.find(canonical_name(probe.field));
-    const bool may_be_boolean = field.type == FieldType::boolean || field.guessed;
+    const bool may_be_boolean =
+        field.type == FieldType::boolean || field.guessed || notes_of(schema).is_for_guess;
     query += "{buckets";
     if (probe.limit > 0) query += concat({"(max:", format_count(probe.limit), ")"});
     query += may_be_boolean ? "{key key_as_string doc_count}}" : "{key doc_count}}";

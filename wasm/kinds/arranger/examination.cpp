@@ -56,7 +56,7 @@ void add_field_tests(const Examined& fields, const Schema& schema, Query& query)
   Strings keywords;
   for (std::size_t i = 0; i < fields.size(); ++i) {
     const Field& field = *fields[i]->field;
-    const Json has_value = as_root(sqon_clause("not-in", field.name, list_of(missing_key)));
+    const Json has_value = sqon_holders(field);
     query.count(test_alias("Held", i), has_value);
     query.count(test_alias("Sorted", i), has_value, list_of(testing_order(field)));
     if (Json test = testing_clause(*fields[i], schema); !test.is_null()) {

@@ -348,6 +348,10 @@ Json list_of(Json item) {
 
 Json sqon_skipped(const Strings& fields) { return sqon_clause("in", "_ignored", fields); }
 
+Json sqon_holders(const Field& field) {
+  return sqon_group("and", list_of(sqon_clause("not-in", field.name, list_of(missing_key))));
+}
+
 Json write_child_clauses(const Filter& clause, bool is_negated, const Schema& schema) {
   return SqonWriter(schema).write_child_clauses(clause, is_negated);
 }

@@ -4,13 +4,17 @@
 #include "crosstally/kinds/arranger/checks.hpp"
 #include "crosstally/kinds/arranger/guesses.hpp"
 #include "crosstally/kinds/arranger/notes.hpp"
+#include "crosstally/kinds/arranger/sqon_writer.hpp"
 
 namespace crosstally::arranger {
 namespace {
 
 constexpr std::string_view witness_alias = "checkFacets";
+constexpr std::string_view own_witness_alias = "checkOwnFacets";
+constexpr std::string_view holders_alias = "checkHolders";
 // In buckets.
 constexpr std::size_t usual_witness = 100;
+constexpr std::size_t lone_witness = 1'002;  // a thousand values and the missing records
 constexpr std::size_t longest_witness = 5'000;
 
 constexpr std::size_t usual_keywords = 4;
@@ -19,6 +23,8 @@ constexpr std::size_t usual_keywords = 4;
 struct Trial {
   std::vector<const Field*> fields;
   std::size_t most_buckets = 0;
+  // Its one field is all that the call measures, so only the records that hold it must agree.
+  bool is_lone_number = false;
 };
 
 bool needs_witness(const FieldUses& uses, const Schema& schema) {
@@ -70,27 +76,25 @@ Trial wide_trial(const FieldUses& uses, const Schema& schema) {
   return trial_of(uses, schema, true);
 }
 
-bool is_likely_witness(const FieldUse& use) {
-  const Field& field = *use.field;
-  return use.is_listed && field.type == FieldType::keyword && !field.has_children() &&
-         !notes_of(field).is_marked_list && !field.name.ends_with("id");
-}
-
+// Of the call's own fields. It goes by their names, which are all that a guess knows of them.
 Trial own_trial(const FieldUses& uses) {
-  Trial trial{.most_buckets = usual_witness};
+  std::vector<const Field*> fields;
   for (const FieldUse& use : uses) {
-    if (is_likely_witness(use) && trial.fields.size() < usual_keywords)
-      trial.fields.push_back(use.field);
+    if (use.is_aggregated) fields.push_back(use.field);
   }
-  return trial;
+  const bool is_lone = fields.size() == 1;
+  heap_sort(fields, {}, [](const Field* field) {
+    return std::tuple(field->is_numeric(), has(field->name, "."), field->name.ends_with("id"),
+                      std::string_view(field->name));
+  });
+  fields.resize(std::min(fields.size(), usual_keywords));
+  return {fields, is_lone ? lone_witness : usual_witness, is_lone && fields[0]->is_numeric()};
 }
 
 Trial usual_trial(const FieldUses& uses, const Schema& schema) {
   const Field* known = schema.find(canonical_name(notes_of(schema).witness));
   if (known && known->type != FieldType::text) return {{known}, longest_witness};
-  // Once a trial has failed, the node's other fields may do better.
-  const bool is_first = notes_of(schema).witness_search == WitnessSearch::not_needed;
-  return is_first && lists_own_witnesses(uses) ? own_trial(uses) : trial_of(uses, schema, false);
+  return trial_of(uses, schema, false);
 }
 
 // No keys are asked for, as they might be identifiers. The alias tells the reader of the reply that
@@ -115,7 +119,7 @@ class Evidence {
  public:
   Evidence(const Trial& trial, const Results& results)
       : most_buckets_(trial.most_buckets),
-        records_(results.count(all_records)),
+        records_(results.count(trial.is_lone_number ? holders_alias : all_records)),
         masking_(results.masking()) {}
 
   void add(const Field& field, Value aggregations) {
@@ -166,29 +170,35 @@ class Evidence {
   bool falls_short_ = false;
 };
 
+Failure advance_search(WitnessSearch state) {
+  return ask_again_with([state](Schema& amended) { edit_notes(amended).witness_search = state; });
+}
+
 std::string search_alias(std::size_t i) { return concat({witness_alias, format_count(i)}); }
 
 }  // namespace
 
-bool lists_own_witnesses(const FieldUses& uses) {
-  return own_trial(uses).fields.size() == usual_keywords;
-}
-
 bool add_witness(const FieldUses& uses, const Schema& schema, Query& query) {
   if (!needs_witness(uses, schema)) return false;
-  const Trial trial = usual_trial(uses, schema);
+  const bool is_own = notes_of(schema).is_for_guess;
+  const Trial trial = is_own ? own_trial(uses) : usual_trial(uses, schema);
   if (trial.fields.empty()) return false;
-  add_trial(witness_alias, trial.fields, query);
+  add_trial(is_own ? own_witness_alias : witness_alias, trial.fields, query);
   define_sizes(trial, query);
+  if (trial.is_lone_number) query.count(holders_alias, sqon_holders(*trial.fields[0]));
   return true;
 }
 
 MaybeFailure read_witness(const FieldUses& uses, const Schema& schema, const Results& results) {
-  if (results[witness_alias].type() == TokenType::absent) return {};
-  const Trial trial = usual_trial(uses, schema);
+  const bool is_own = results[own_witness_alias].type() != TokenType::absent;
+  const Value tried = results[is_own ? own_witness_alias : witness_alias];
+  if (tried.type() == TokenType::absent) return {};
+  const Trial trial = is_own ? own_trial(uses) : usual_trial(uses, schema);
   Evidence evidence(trial, results);
-  for (const Field* field : trial.fields) evidence.add(*field, results[witness_alias]);
+  for (const Field* field : trial.fields) evidence.add(*field, tried);
   if (evidence.witness()) return {};
+  // The node's other fields may do better.
+  if (is_own) return advance_search(WitnessSearch::guessed_in_vain);
 
   const NodeNotes& notes = notes_of(schema);
   if (notes.witness_search == WitnessSearch::done && notes.witness.empty()) {
@@ -197,8 +207,7 @@ MaybeFailure read_witness(const FieldUses& uses, const Schema& schema, const Res
                     "Arranger 3.0, which calls getServerSideFilter for facets without the user's "
                     "context: its operator must upgrade it."});
   }
-  return ask_again_with(
-      [](Schema& amended) { edit_notes(amended).witness_search = WitnessSearch::due; });
+  return advance_search(WitnessSearch::due);
 }
 
 bool awaits_witness(const FieldUses& uses, const Schema& schema) {

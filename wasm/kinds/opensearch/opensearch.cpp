@@ -149,9 +149,9 @@ class OpenSearch final : public NodeKind {
     return calls;
   }
 
-  // A guess might name a field that the node's `fields` keep back.
-  bool can_guess(std::span<const Probe> /*probes*/, const Schema& /*schema*/) const override {
-    return declared_.empty();
+  Result<std::vector<Call>> encode_guess(std::span<const Probe> probes,
+                                         const Schema& schema) const override {
+    return encode(probes, schema);
   }
 
   Decoded<std::vector<Answer>> decode(std::span<const Probe> probes, const Schema& schema,

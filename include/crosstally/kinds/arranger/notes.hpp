@@ -44,11 +44,13 @@ enum class Version : std::uint8_t {
 };
 
 // The search for a field that shows whether aggregations cover the user's records.
-enum class WitnessSearch : std::uint8_t { not_needed, due, done };
+enum class WitnessSearch : std::uint8_t { not_needed, guessed_in_vain, due, done };
 
 struct NodeNotes {
   Version version = Version::unknown;
   bool is_discovered = false;  // and not declared, so that each field is known to be served
+  // Only while a guess is written: its calls must suit booleans too, and name no other fields.
+  bool is_for_guess = false;
   // It speaks Arranger's GraphQL, but takes no regular expression or metadata field.
   bool has_plain_filters = false;
   std::size_t most_aliases = 15;

@@ -18,5 +18,7 @@ Json list_of(Json item);
 
 // The records in which the index skipped a value of one of these fields, where it keeps note.
 Json sqon_skipped(const Strings& fields);
+// A whole filter, for the records that have a value in the field.
+Json sqon_holders(const Field& field);
 
 }  // namespace crosstally::arranger

@@ -9,10 +9,6 @@
 
 namespace crosstally::arranger {
 
-// Whether the call lists enough likely fields to try only those. It is then written alike whatever
-// other fields the node has.
-bool lists_own_witnesses(const FieldUses& uses);
-
 // False if the call needs no witness. Otherwise the query must count `all_records` too.
 bool add_witness(const FieldUses& uses, const Schema& schema, Query& query);
 MaybeFailure read_witness(const FieldUses& uses, const Schema& schema, const Results& results);
