@@ -5,9 +5,9 @@ import { bundlePortal } from '../../scripts/lib/portal.mjs';
 import { startCrowd } from '../portal/crowd.mjs';
 import { scratchFolder } from '../portal/support.mjs';
 import { inBrowser, printTable } from './harness.mjs';
+import { median, traceTasks } from '../support/page-tasks.mjs';
 
 const rounds = 5;
-const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
 
 /** In the page: acts, and follows the frames until every figure is final. */
 async function follow({ click, type, scroll }) {
@@ -33,23 +33,6 @@ async function follow({ click, type, scroll }) {
   for (let i = 0; i < 5; i++) await next();
   const frames = ends.slice(1).map((end, i) => end - ends[i]);
   return { first: frames[0], final: finished - ends[0], longest: Math.max(...frames) };
-}
-
-/** The tasks of the page's main thread during `work`: how long each took, and its share of CPU. */
-async function traceTasks(browser, page, work) {
-  await browser.startTracing(page, { categories: ['toplevel', 'blink.user_timing'] });
-  await page.evaluate(() => performance.mark('main thread'));
-  const outcome = await work();
-  const { traceEvents } = JSON.parse(await browser.stopTracing());
-  const { pid, tid, ts } = traceEvents.find(({ name }) => name === 'main thread');
-  const tasks = traceEvents.filter(
-    (event) =>
-      event.name.endsWith('::RunTask') && event.pid === pid && event.tid === tid && event.ts > ts,
-  );
-  const took = tasks.map(({ dur = 0 }) => dur / 1000);
-  const used = tasks.map(({ tdur = 0 }) => tdur / 1000);
-  const cpu = used.reduce((sum, ms) => sum + ms);
-  return { ...outcome, task: Math.max(...took), taskCpu: Math.max(...used), cpu };
 }
 
 const actions = {

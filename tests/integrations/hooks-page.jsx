@@ -16,7 +16,7 @@ function Probe({ request }) {
   const fields = useFields().result?.length;
   if (federation) federations.add(federation);
   const totals = { total: result?.total, previous: previous?.total };
-  renders.push({ request, ...totals, loading, error: error?.code, fields });
+  renders.push({ request, result, ...totals, loading, error: error?.code, fields });
   return null;
 }
 

@@ -39,6 +39,20 @@ for (const [id, can] of Object.entries(kinds)) {
       );
     });
 
+    test('finds records by the ids of their hits, or lacks the field _id', async () => {
+      const ids = clause('in', '_id', ['r1', 'r4', 'none']);
+      const { total, undecided, complete } = await federation.query({ filters: ids });
+      assert.deepEqual(
+        [total, undecided, complete],
+        can.ids ? [2, 0, true] : [0, records.length, true],
+      );
+      if (!can.ids) return;
+      const { hits } = await federation.search({ filters: ids, fields: ['tenant'] });
+      assert.deepEqual(hits.map((hit) => hit.id).sort(), ['r1', 'r4']);
+      const others = await federation.query({ filters: clause('not-in', '_id', ['r1']) });
+      assert.equal(others.total, records.length - 1);
+    });
+
     test('counts what a filter selects, and refuses by name only what it cannot express', async () => {
       const nextFilter = randomFilters(own, 5, {
         fields: Object.keys(types).filter((name) => name !== 'body' && holds(name)),

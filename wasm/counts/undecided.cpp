@@ -8,7 +8,8 @@ namespace {
 
 bool is_lacked(const Filter& clause, const Vocabulary& vocabulary) {
   const bool needs_no_field = clause.op == Op::native || clause.op == Op::not_available ||
-                              (clause.op == Op::terms && clause.values.empty());
+                              (clause.op == Op::terms && clause.values.empty()) ||
+                              vocabulary.is_record_id(clause.field);
   if (!clause.is_leaf() || needs_no_field) return false;
   auto local = localize_leaf(clause, vocabulary.find(clause.field));
   return local && !*local;

@@ -10,6 +10,33 @@ std::string unescape_html(std::string_view html) {
   return replace_all(replace_all(replace_all(text, "&#34;", "\""), "&#39;", "'"), "&amp;", "&");
 }
 
+struct PathFinder {
+  const Strings& wrappers;
+  Json path = Json::array();
+  Json paths = Json::object();
+
+  void visit(Value value, const std::string& name, bool is_in_list, bool is_in_listed_object) {
+    if (!value.is_array() && !value.is_object()) {
+      if (value && is_in_listed_object) paths[canonical_name(name)].push_back(path);
+      return;
+    }
+    std::size_t position = 0;
+    for (const Value part : value) {
+      if (value.is_array()) {
+        path.push_back(position++);
+        visit(part, name, true, is_in_listed_object);
+      } else if (is_among(part.name(), wrappers)) {
+        visit(part, name, is_in_list, is_in_listed_object);
+        continue;
+      } else {
+        path.push_back(part.name());
+        visit(part, concat({name, name.empty() ? "" : ".", part.name()}), is_in_list, is_in_list);
+      }
+      path.get_ref<Json::array_t&>().pop_back();
+    }
+  }
+};
+
 }  // namespace
 
 MaybeFailure keep_reply(const Reply& reply, Hits& hits) {
@@ -49,6 +76,12 @@ void flatten(Value value, const std::string& name, bool is_in_list, Json& fields
     if (held.is_primitive() && !held.is_null()) held = Json::array({std::move(held)});
     held.push_back(to_json(value));
   }
+}
+
+Json find_paths(Value record, const Strings& wrappers) {
+  PathFinder finder{wrappers};
+  finder.visit(record, "", false, false);
+  return std::move(finder.paths);
 }
 
 Json lucene_sort_value(Value value, const SortKey& key) {

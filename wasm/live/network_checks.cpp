@@ -1,11 +1,18 @@
 #include "crosstally/live/network_checks.hpp"
 
 namespace crosstally {
+namespace {
+
+bool is_id_clause(const Mention& mention) {
+  return mention.spelling == record_id_field && mention.path.starts_with("request.filters");
+}
+
+}  // namespace
 
 MaybeProblem check_fields(const RunContext& run, std::span<const NodeRun> nodes) {
   const DataDictionary* dictionary = nodes.empty() ? nullptr : nodes[0].node().dictionary.get();
   for (const auto& [name, mention] : run.job->mentions) {
-    if (!dictionary || dictionary->find(canonical_name(name))) continue;
+    if (!dictionary || dictionary->find(canonical_name(name)) || is_id_clause(mention)) continue;
     return Problem{reason::unknown_field, concat({mention.path, " names ", quote(mention.spelling),
                                                   ", which is not a field of the dictionary.",
                                                   dictionary->suggest(name)})};
@@ -14,7 +21,7 @@ MaybeProblem check_fields(const RunContext& run, std::span<const NodeRun> nodes)
     return {};
   }
   for (const auto& [name, mention] : run.job->mentions) {
-    if (run.types.find(name)->second.is_known()) continue;
+    if (run.types.find(name)->second.is_known() || is_id_clause(mention)) continue;
     Strings known;
     for (const NodeRun& node : nodes) {
       // A node that was left out has not shown its fields to this user.

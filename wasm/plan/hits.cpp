@@ -39,6 +39,7 @@ Json to_json(const HitsSpec& spec) {
   Json& fields = json["fields"] = Json::array();
   for (const Field& field : spec.fields) fields.push_back(field.name);
   json["highlight"] = spec.highlight;
+  if (spec.paths) json["paths"] = true;
   if (!spec.native.is_null()) json["native"] = spec.native;
   return json;
 }

@@ -66,7 +66,7 @@ bool Pager::resume() {
 
 HitsSpec Pager::plan(Source& source, PagedPart& paged) const {
   const Vocabulary& vocabulary = source.vocabulary();
-  HitsSpec spec{.highlight = request_.highlight && !request_.text.empty()};
+  HitsSpec spec{.highlight = request_.highlight && !request_.text.empty(), .paths = request_.paths};
   paged.is_sorted_by.clear();
   paged.order_fields.clear();
   for (const OrderKey& key : request_.order) {
@@ -82,18 +82,20 @@ HitsSpec Pager::plan(Source& source, PagedPart& paged) const {
       const bool is_reversed = field.converts() && field.mapping->conversion.is_reversed();
       spec.sort.push_back({*field.field, key.descending != is_reversed});
       spec.sort.back().field.type = field.type;
-    } else if (!field.field && key.field != id_field) {
+    } else if (!field.field && key.field != record_id_field) {
       source.note_lacking(key.field);
     }
     paged.is_sorted_by.push_back(spec.sort.size() > before);
   }
 
+  const bool shows_nested = spec.paths && source.node().can.nested_hits;
   paged.fields = request_.fields.value_or(std::vector<ShownField>());
   for (const std::string& name : request_.fields ? Strings() : vocabulary.names()) {
     // A field under another, such as `title.keyword`, repeats it. A file has no such twins.
     const bool is_twin = !source.node().can.external && has(name, ".") &&
                          vocabulary.find(name.substr(0, name.rfind('.'))).field;
-    const bool is_column = !is_twin && vocabulary.find(name).field->nested_path.empty();
+    const bool is_column =
+        !is_twin && (shows_nested || vocabulary.find(name).field->nested_path.empty());
     if (is_column && paged.fields.size() < limits::shown_fields)
       paged.fields.push_back({name, name});
   }
@@ -202,7 +204,7 @@ Json Pager::key_of(const PagedPart& paged, std::size_t row) const {
       value = -(rank_constant + 1 + paged.hits->rank(row)) / weight;
     } else if (field == score_field && value.is_number()) {
       value = value.get<double>() * weight;
-    } else if (field == id_field) {
+    } else if (field == record_id_field) {
       value = place.id;
     } else if (const NodeField& own = paged.order_fields[i]; value.is_number() && own.converts()) {
       value = json_number(own.to_network(as_written(value.get<double>(), *own.field)));
@@ -226,7 +228,10 @@ Json Pager::describe(const PagedPart& paged, std::size_t row) const {
     const NodeField field = vocabulary.find(shown.field);
     const Json* stored = member_for(content["fields"], field);
     Json value = stored ? shown_value(*stored, field) : Json();
-    if (!value.is_null()) fields[shown.spelling] = std::move(value);
+    if (value.is_null()) continue;
+    fields[shown.spelling] = std::move(value);
+    const Json* paths = request_.paths ? member_for(content["paths"], field) : nullptr;
+    if (paths) hit["paths"][shown.spelling] = *paths;
   }
   if (!request_.highlight) return hit;
 

@@ -23,10 +23,12 @@ std::vector<OrderKey> read_order(const Input& order_by, Mentions& mentions) {
     const bool is_score = field == score_field;
     const std::string direction = fold_case(key["direction"].text_or(is_score ? "DESC" : "ASC"));
     if (direction != "asc" && direction != "desc") key["direction"].reject("must be ASC or DESC.");
-    if (field == id_field && direction == "desc") key.reject("can only order by _id ascending.");
-    if (!is_score && field != id_field) field = mention(mentions, field, key["field"].path());
+    if (field == record_id_field && direction == "desc")
+      key.reject("can only order by _id ascending.");
+    if (!is_score && field != record_id_field)
+      field = mention(mentions, field, key["field"].path());
     // After the id, or an earlier key on the same field, nothing is left to decide.
-    if (is_among(field, seen) || is_among(id_field, seen)) continue;
+    if (is_among(field, seen) || is_among(record_id_field, seen)) continue;
     seen.push_back(field);
     order.push_back({std::move(field), direction == "desc"});
   }
@@ -77,8 +79,9 @@ void read_page(const Input& request, SearchRequest& search) {
 
 SearchRequest read_search_request(const Input& request, const Config& config, Mentions& mentions) {
   request.allow_only({"count", "text", "filters", "orderBy", "ranking", "weights", "first", "after",
-                      "last", "before", "offset", "cursors", "fields", "highlight", "aggregations",
-                      "nodesFilter", "include_missing", "aggregations_filter_themselves"});
+                      "last", "before", "offset", "cursors", "fields", "highlight", "paths",
+                      "aggregations", "nodesFilter", "include_missing",
+                      "aggregations_filter_themselves"});
   SearchRequest search{.text = read_text(request["text"]),
                        .order = read_order(request["orderBy"], mentions),
                        .weights = read_weights(request["weights"], config)};
@@ -89,6 +92,7 @@ SearchRequest read_search_request(const Input& request, const Config& config, Me
   read_page(request, search);
   search.cursors = request["cursors"].flag_or(false);
 
+  search.paths = request["paths"].flag_or(false);
   if (request["fields"]) search.fields = read_shown(request["fields"], mentions);
   const Input highlight = request["highlight"];
   if (highlight.json().is_array()) search.highlighted = read_shown(highlight, mentions);

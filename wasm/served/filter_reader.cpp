@@ -43,8 +43,15 @@ bool holds_expression(const Filter& filter) {
 }  // namespace
 
 FilterReader::FilterReader(local::Index& index, const Offer& offer, NameMap names)
-    : offer_(&offer), names_(std::move(names)) {
-  node_.can = {.terms = true, .numeric_terms = true, .numbers = true, .whole_text = true};
+    : offer_(&offer),
+      names_(std::move(names)),
+      takes_ids_(offer.records && index.catalog().find(record_id_field) == nullptr) {
+  node_.can = {.terms = true,
+               .numeric_terms = true,
+               .numbers = true,
+               .whole_text = true,
+               .record_ids = true};
+  node_.records = offer.records;
   for (const auto& [name, stored] : names_) {
     Field field = index.view(stored).field;
     field.name = name;
@@ -100,6 +107,9 @@ MaybeProblem FilterReader::admit(Filter& filter, std::size_t& clauses) const {
 
 MaybeProblem FilterReader::admit_leaf(Filter& leaf) const {
   const auto name = names_.find(leaf.field);
+  const bool lists_ids =
+      name == names_.end() && leaf.field == record_id_field && leaf.op == Op::terms;
+  if (lists_ids && takes_ids_) return {};
   if (name == names_.end() || !offer_->fields.contains(name->second)) {
     return not_offered(leaf.field);
   }

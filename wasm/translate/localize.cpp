@@ -31,6 +31,7 @@ class Localizer {
 
   Filter convert_leaf(const Filter& clause) {
     if (clause.op == Op::terms && clause.values.empty()) return nothing();
+    if (vocabulary_.is_record_id(clause.field)) return convert_id_clause(clause);
     const NodeField target = vocabulary_.find(clause.field);
     auto local = localize_leaf(clause, target);
     if (!local) return fail(std::move(local.error()));
@@ -44,6 +45,12 @@ class Localizer {
       return std::move(*converted);
     }
     return across_children(std::move(*converted), *target.field);
+  }
+
+  Filter convert_id_clause(const Filter& clause) {
+    if (clause.op == Op::terms) return clause;
+    if (clause.op == Op::missing || clause.op == Op::not_available) return nothing();
+    return fail({reason::invalid_request, "A clause on _id must list whole ids."});
   }
 
   // A kind reads `missing` on a nested field as "some child has no value".

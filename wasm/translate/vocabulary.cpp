@@ -174,6 +174,11 @@ NodeField Vocabulary::find(std::string_view name) const {
   return found;
 }
 
+bool Vocabulary::is_record_id(std::string_view name) const {
+  return name == record_id_field && node_->records && node_->can.record_ids &&
+         !schema_->find(name) && !find(name).field;
+}
+
 Strings Vocabulary::names() const {
   Strings names;
   if (node_->dictionary) {

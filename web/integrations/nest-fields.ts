@@ -19,7 +19,7 @@ export function nestFields(fields: Iterable<readonly [string, unknown]>): Tree {
 }
 
 // Assigning to a field named __proto__ would change the prototype.
-function define(holder: Tree, name: string, value: unknown) {
+export function define(holder: object, name: string, value: unknown) {
   Object.defineProperty(holder, name, {
     value,
     enumerable: true,

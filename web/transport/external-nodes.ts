@@ -22,6 +22,7 @@ const localCapabilities: NodeKind['capabilities'] = {
   pivots: true,
   entities: true,
   entityTerms: true,
+  recordIds: true,
   text: true,
   hits: true,
   seek: true,

@@ -157,6 +157,8 @@ export interface NodeKind<Own extends string = string> {
     text?: boolean;
     /** The `hits` probe, which `records: true` needs. */
     hits?: boolean;
+    /** `terms` filters on the field `_id`, which stands for a hit's `id`. */
+    recordIds?: boolean;
     /** `after` and `reverse` in a `hits` probe. Without it, paging goes by `offset`. */
     seek?: boolean;
   };

@@ -45,6 +45,8 @@ export interface HitsProbe {
   limit: number;
   fields: string[];
   highlight: boolean;
+  /** The hits' `paths` are wanted. */
+  paths?: true;
 }
 
 /** Sent only to kinds that declare `entities`, or for `terms`, `entityTerms`. */
@@ -76,6 +78,8 @@ export interface AnswerHit {
   /** One value for each entry of the probe's `sort`. */
   sort: SortValue[];
   fields?: Record<string, unknown>;
+  /** As in a hit of `search`. Needed only if `fields` holds lists of objects already flattened. */
+  paths?: Record<string, (string | number)[][]>;
   /** Plain text, with [start, end) ranges in UTF-16 units. */
   highlights?: Record<string, { text: string; ranges: [number, number][] }[]>;
 }

@@ -30,6 +30,8 @@ export interface SearchRequest extends QueryRequest {
 
   /** By default, all of each node's fields that are not in nested records. */
   fields?: string[] | null;
+  /** Gives hits their `paths`. On OpenSearch, the default `fields` then include nested ones. */
+  paths?: boolean;
   /** True for every field in which the text matched. */
   highlight?: boolean | string[];
 }
@@ -51,6 +53,11 @@ export interface Hit {
   score: number | null;
   /** Fields without a value are absent. */
   fields: Record<string, FieldValue | FieldValue[]>;
+  /**
+   * With `paths`, for each field inside a list of objects: where each of its values stands in the
+   * node's own record, such as `['visits', 1, 'kg']`.
+   */
+  paths?: Record<string, (string | number)[][]>;
   /**
    * The value that placed the hit, for each key of `orderBy`; without one, its score. Null where it
    * has none. A list gives its lowest value, or its highest in descending order. A date is in

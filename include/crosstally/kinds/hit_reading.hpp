@@ -18,6 +18,10 @@ MaybeFailure take_rows(Value list, std::string_view holder, std::string_view id,
 // Adds the values under `value` by dotted name. A name that lies in a list gets a list.
 void flatten(Value value, const std::string& name, bool is_in_list, Json& fields);
 
+// For each field inside a list of objects, the names and positions that lead to each of the values
+// that `flatten` gives. `wrappers` are names that the protocol adds, and are left out.
+Json find_paths(Value record, const Strings& wrappers = {});
+
 // A sort value of OpenSearch or Arranger, which write extreme numbers for "no value".
 Json lucene_sort_value(Value value, const SortKey& key);
 

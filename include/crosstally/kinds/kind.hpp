@@ -23,6 +23,7 @@ struct Capabilities {
   bool entity_terms = false;     // and a terms probe with it
   bool loose_terms = false;      // takes `Op::loose_terms`,
   bool other_than = false;       // and `Op::other_than`
+  bool record_ids = false;       // takes `Op::terms` on `record_id_field`, which is in no schema
   bool globs = true;             // takes `Op::glob`, which shortens a search among values
   bool reads_masking = false;    // applies the node's `masking` setting itself
   bool external = false;         // lives outside the module: calls go to the host, not to a URL
@@ -31,10 +32,11 @@ struct Capabilities {
   bool text = false;             // takes `Op::text`,
   bool own_text_fields = false;  // and chooses the fields itself: leaves name none
   bool hits = false;
-  bool scores = false;   // sorts hits by relevance
-  bool seek = false;     // resumes after a hit's mark,
-  bool reverse = false;  // and in the reverse order too
-  bool offset = true;    // skips a number of hits
+  bool nested_hits = false;  // gives nested records as readily as other fields
+  bool scores = false;       // sorts hits by relevance
+  bool seek = false;         // resumes after a hit's mark,
+  bool reverse = false;      // and in the reverse order too
+  bool offset = true;        // skips a number of hits
   std::size_t page_limit = 10'000;
 };
 

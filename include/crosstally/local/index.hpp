@@ -32,6 +32,7 @@ class Index final : public Sink {
   // A field that is not known reads as a keyword that no record has.
   FieldView view(const std::string& name);
   const WordIndex& words(const std::string& name);
+  const Column& places(const std::string& name) { return stored(name).places; }
 
   // How many times a record has been enriched: the work that references cost.
   std::size_t enrichments() const { return enrichments_; }

@@ -18,6 +18,7 @@ class ObjectReader final : public RowReader {
     end_of_record,
     begin_item,  // see RawTable
     end_items,
+    begin_items,  // the number is of the list's member
   };
 
   explicit ObjectReader(RawTable& raw) : raw_(raw), members_{&raw.root()} {}

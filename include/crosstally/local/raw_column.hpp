@@ -69,6 +69,7 @@ struct RawColumn {
   bool is_id = false;
   bool is_key = false;  // it holds the ids of another entity
 
+  Column places;  // see list_places.hpp
   std::map<Notation, Reading> readings;
 
   // Reads what was added since the last call, each distinct value once. A load calls this as the

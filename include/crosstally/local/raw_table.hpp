@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "crosstally/base/result.hpp"
+#include "crosstally/local/list_places.hpp"
 #include "crosstally/local/raw_column.hpp"
 #include "crosstally/reply/document.hpp"
 
@@ -70,9 +71,11 @@ class RawTable {
     if (in_list || column.rows() == rows()) return put_in_list(entry);
     column.set(static_cast<Row>(rows() - 1), entry.code);
   }
-  // Around the objects of a list that is in no other. An object that lacks a field leaves a gap in
-  // that field's list, so that the values of one object keep the same position.
-  void begin_item() { ++items_; }
+  // Around the items of a list of objects, or of a list within one. In the outermost, an object
+  // that lacks a field leaves a gap in that field's list, so that its values keep the same
+  // position.
+  void begin_items(const Member& list);
+  void begin_item() { ++steps_.back().items; }
   void end_items();
   bool is_refused() const { return refusal_.has_value(); }
   MaybeProblem end_record();
@@ -98,6 +101,7 @@ class RawTable {
   struct OpenList {
     std::vector<Code> values;
     std::size_t items = 0;  // how many objects of the open list they stand for
+    std::string places;
   };
 
   Code enter_text(RawColumn& written, std::string_view text, RawColumn::Form form);
@@ -119,7 +123,7 @@ class RawTable {
   Dictionary member_keys_;
   std::vector<OpenList> open_lists_;  // by field
   std::vector<std::size_t> listed_fields_;
-  std::size_t items_ = 0;
+  std::vector<ListStep> steps_;
   std::size_t gaps_ = 0;  // in the row being read
   MaybeProblem refusal_;
 };

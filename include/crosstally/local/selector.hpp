@@ -14,6 +14,7 @@ class Selector {
   Result<RowSet> select(const Filter& filter);
 
  private:
+  RowSet select_ids(const Filter& leaf);
   RowSet select_leaf(const Filter& leaf);
   Result<RowSet> select_text(const Filter& leaf);
   Result<RowSet> select_same_child(const Filter& filter);

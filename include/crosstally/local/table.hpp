@@ -10,6 +10,7 @@ namespace crosstally::local {
 
 struct StoredField {
   Column column;
+  Column places;    // see list_places.hpp
   WordIndex words;  // built by the first search that needs it
 };
 

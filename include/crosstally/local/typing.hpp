@@ -8,6 +8,7 @@ namespace crosstally::local {
 struct TypedColumn {
   Field field;
   Column column;
+  Column places;  // see list_places.hpp
 };
 
 // The same cells with each value as text, spelt as the key of its bucket.

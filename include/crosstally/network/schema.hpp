@@ -10,6 +10,9 @@
 
 namespace crosstally {
 
+// Stands for a record's own id, as a hit shows it.
+inline constexpr std::string_view record_id_field = "_id";
+
 enum class FieldType : std::uint8_t { keyword, text, boolean, number, date };
 
 // How a node stores a number, which decides the bounds that it accepts and can tell apart.

@@ -44,6 +44,7 @@ struct HitsSpec {
   std::size_t limit = 0;
   std::vector<Field> fields;
   bool highlight = false;
+  bool paths = false;
   // A request in the kind's own format, in place of all the above. Hits then stay as they came.
   Json native;
 };
@@ -70,7 +71,7 @@ class Hits {
   virtual Place place(std::size_t row, const HitsSpec& spec) const = 0;
   // What the kind needs to resume after this hit. Null if it must count its way there.
   virtual Json mark(std::size_t row, const HitsSpec& spec) const = 0;
-  // `{fields, highlights}`, each by the node's canonical field names.
+  // `{fields, highlights, paths}`, each by the node's canonical field names.
   virtual Json content(std::size_t row, const HitsSpec& spec) const = 0;
 
   std::string body;

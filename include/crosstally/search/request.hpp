@@ -6,8 +6,6 @@
 
 namespace crosstally {
 
-inline constexpr std::string_view id_field = "_id";
-
 struct OrderKey {
   std::string field;  // canonical, `_score` or `_id`
   bool descending = false;
@@ -32,6 +30,7 @@ struct SearchRequest {
   bool cursors = false;  // every hit gets its own
 
   std::optional<std::vector<ShownField>> fields;
+  bool paths = false;
   bool highlight = false;
   std::vector<ShownField> highlighted;  // empty for all
 };

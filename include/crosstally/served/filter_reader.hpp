@@ -21,6 +21,7 @@ class FilterReader {
 
   const Offer* offer_;
   NameMap names_;
+  bool takes_ids_;  // a clause on `_id` cannot reach a column of that name
   Schema schema_;
   NodeConfig node_;
 };

@@ -20,6 +20,9 @@ class Vocabulary {
   Vocabulary unmapped() const;
 
   NodeField find(std::string_view name) const;
+  // Whether a clause on this name tests the ids of the node's hits. A field of that name comes
+  // first.
+  bool is_record_id(std::string_view name) const;
   // Those that it has, as the dictionary, its `fieldMap` or the node itself writes them.
   Strings names() const;
 

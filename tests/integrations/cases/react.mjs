@@ -137,6 +137,39 @@ export function reactCases(stage) {
     await shows('total', stage.count(large).total);
   });
 
+  test('a hook counts entities, with inner aggregations and bounds', async () => {
+    const { render, renders, shows } = await openHooks();
+    const network = { ...stage.network, entities: { airport: { id: 'airport.name' } } };
+    const request = {
+      count: 'airport',
+      nodesFilter: ['north'],
+      aggregations: { 'wildlife.size': { aggregations: { time_of_day: {} } } },
+    };
+    await render({ options: { network }, request });
+    await shows('loading', false);
+    const { result } = (await renders()).at(-1);
+    const airports = (...clauses) =>
+      stage.count({
+        filters: { op: 'and', content: clauses },
+        nodesFilter: ['north'],
+        aggregations: ['airport.name'],
+      }).aggregations['airport.name'].buckets.length;
+    const find = ({ buckets }, key) => buckets.find((bucket) => bucket.key === key);
+    const inner = find(result.aggregations['wildlife.size'], 'Large').aggregations.time_of_day;
+    assert.deepEqual(
+      [result.total, result.exact, find(inner, 'Dawn').doc_count],
+      [airports(), true, airports(large.filters, isIn('time_of_day', 'Dawn'))],
+    );
+
+    const masking = { roundTo: 10 };
+    const remoteNodes = network.remoteNodes.map((node) => ({ ...node, masking }));
+    await render({ options: { network: { remoteNodes } }, request: {} });
+    await shows('loading', false);
+    const { total, atMost, causes } = (await renders()).at(-1).result;
+    assert.ok(total < 10_000 && atMost > 10_000);
+    assert.equal(causes[0].code, 'masked');
+  });
+
   test('bad options and bad requests show as errors', async () => {
     const { render, shows } = await openHooks();
     await render({ options: { network: [] }, request: {} });

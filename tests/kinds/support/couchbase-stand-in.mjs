@@ -105,6 +105,7 @@ class Index {
   /** The number of matching terms, which serves as a score. */
   score(record, query) {
     if (query.match_all) return 1;
+    if (query.ids) return Number(query.ids.includes(record.id));
     if (query.must_not) {
       // Some versions of bleve find nothing for a lone must_not that excludes nothing.
       if (!query.must) throw new Error('must_not needs a must');

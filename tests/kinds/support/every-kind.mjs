@@ -12,13 +12,27 @@ const allMatches = ['word', 'prefix', 'phrase', 'fuzzy'];
 
 /** What each can do, by node id. */
 export const kinds = {
-  arranger: { facets: true, numbers: true, matches: ['word', 'prefix'] },
-  arranger3: { facets: true, numbers: true, matches: ['word', 'prefix'] },
-  opensearch: { facets: true, numbers: true, matches: allMatches, scores: true, highlights: true },
-  couchbase: { facets: true, matches: allMatches, scores: true, highlights: true },
+  arranger: { facets: true, ids: true, numbers: true, matches: ['word', 'prefix'] },
+  arranger3: { facets: true, ids: true, numbers: true, matches: ['word', 'prefix'] },
+  opensearch: {
+    facets: true,
+    ids: true,
+    numbers: true,
+    matches: allMatches,
+    scores: true,
+    highlights: true,
+  },
+  couchbase: { facets: true, ids: true, matches: allMatches, scores: true, highlights: true },
   appsearch: { matches: ['word'], refusesFilters: true },
   javascript: { facets: true, matches: ['word'], scores: true },
-  local: { facets: true, numbers: true, matches: allMatches, scores: true, highlights: true },
+  local: {
+    facets: true,
+    ids: true,
+    numbers: true,
+    matches: allMatches,
+    scores: true,
+    highlights: true,
+  },
   // Guppy serves no booleans, dates or plain objects, and cannot tell text from a keyword.
   guppy: {
     facets: true,

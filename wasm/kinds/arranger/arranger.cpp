@@ -28,6 +28,7 @@ class Arranger final : public NodeKind {
             .entities = true,
             .loose_terms = true,
             .other_than = true,
+            .record_ids = true,
             .text = true,
             .hits = true,
             .seek = true,

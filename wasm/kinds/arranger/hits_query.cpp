@@ -88,7 +88,9 @@ class ArrangerHits final : public Hits {
       auto renamed = fields.get_ref<Json::object_t&>().extract(column_name(column));
       if (renamed) fields[canonical_name(column.name)] = std::move(renamed.mapped());
     }
-    return json_object("fields", std::move(fields));
+    Json content = json_object("fields", std::move(fields));
+    if (spec.paths) content["paths"] = find_paths(rows[row]["node"], {"hits", "edges", "node"});
+    return content;
   }
 
   std::string unreadable;

@@ -145,7 +145,9 @@ class SqonWriter {
 
  private:
   const Field& field_of(const Filter& filter) const {
-    return *schema_.find(canonical_name(filter.field));
+    static const Field record_id{.name = std::string(record_id_field)};
+    const Field* field = schema_.find(canonical_name(filter.field));
+    return field ? *field : record_id;
   }
 
   // Arranger narrows a nested facet to the children that meet any clause on the same path, even a

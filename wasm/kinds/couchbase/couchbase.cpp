@@ -57,6 +57,7 @@ class Couchbase final : public NodeKind {
   Capabilities capabilities() const override {
     return {.terms = true,
             .loose_terms = true,
+            .record_ids = true,
             .checks_declared = true,
             .text = true,
             .hits = true,

@@ -134,7 +134,10 @@ Result<Json> write_query(const Filter& filter, const Schema& schema) {
                    "A Couchbase node cannot run another kind's native query, a stored set, or "
                    "clauses on one nested child."};
   }
-  if (filter.is_leaf()) return leaf_query(filter, *schema.find(canonical_name(filter.field)));
+  if (filter.is_leaf()) {
+    const Field* field = schema.find(canonical_name(filter.field));
+    return field ? leaf_query(filter, *field) : json_object("ids", filter.values);
+  }
   Json queries = Json::array();
   for (const Filter& child : filter.children) {
     auto query = write_query(child, schema);

@@ -49,10 +49,11 @@ class Records final : public Hits {
 
   Json mark(std::size_t /*row*/, const HitsSpec& /*spec*/) const override { return {}; }
 
-  Json content(std::size_t row, const HitsSpec& /*spec*/) const override {
-    Json fields = Json::object();
-    flatten(rows[row], "", false, fields);
-    return json_object("fields", std::move(fields));
+  Json content(std::size_t row, const HitsSpec& spec) const override {
+    Json content = json_object("fields", Json::object());
+    flatten(rows[row], "", false, content["fields"]);
+    if (spec.paths) content["paths"] = find_paths(rows[row]);
+    return content;
   }
 
  private:

@@ -42,6 +42,7 @@ class OpenSearchHits final : public Hits {
     Json content;
     Json& fields = content["fields"];
     flatten(rows[row]["_source"], "", false, fields);
+    if (spec.paths) content["paths"] = find_paths(rows[row]["_source"]);
     for (const Field& field : spec.fields) {
       if (source_name(field) == field.name) continue;
       const auto held = fields.find(canonical_name(source_name(field)));

@@ -55,9 +55,11 @@ class OpenSearch final : public NodeKind {
             .entity_terms = true,
             .loose_terms = true,
             .other_than = true,
+            .record_ids = true,
             .checks_declared = true,
             .text = true,
             .hits = true,
+            .nested_hits = true,
             .scores = true,
             .seek = true,
             .reverse = true};

@@ -108,9 +108,10 @@ class QueryWriter {
 
   Json write_leaf(const Filter& clause, const std::string& path, Reading reading,
                   StopWord stop_word) const {
-    const Field& field = *schema_.find(canonical_name(clause.field));
-    return within(field.nested_path == path ? "" : field.nested_path,
-                  clause_query(clause, field, reading, stop_word));
+    const Field* field = schema_.find(canonical_name(clause.field));
+    if (!field) return on_field("ids", "values", clause.values);
+    return within(field->nested_path == path ? "" : field->nested_path,
+                  clause_query(clause, *field, reading, stop_word));
   }
 
   // A value that was not indexed can make any clause hold. It can make only `missing` fail, or a

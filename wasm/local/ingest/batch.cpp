@@ -164,6 +164,7 @@ class BatchMaker {
                               has_type ? *known : Field{.name = name, .guessed = true},
                               catalog_.domain().declared.contains(name));
       if (!typed) return typed.error();
+      if (written != nullptr) typed->places = written->places;
       batch_.columns.push_back(std::move(*typed));
     }
     if (!order_.stamp.is_event && raw_.rows() > 0) warn_of_absent_fields();

@@ -20,7 +20,7 @@ std::string row_document(const Batch& batch, Row row, const Json& stamp) {
   for (const auto& [name, value] : stamp.items()) out.name(name).raw(dump(value));
   if (!batch.stamp.deleted) {
     out.name("data").open('{');
-    for (const auto& [field, column] : batch.columns) {
+    for (const auto& [field, column, places] : batch.columns) {
       if (column.at(row) != no_value)
         column.write(column.at(row), field, Column::Gaps::left_out, out.name(field.name));
     }

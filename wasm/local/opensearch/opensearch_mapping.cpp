@@ -136,7 +136,7 @@ MaybeProblem check_writable(const Batch& batch, const Catalog& catalog) {
   // The ledger puts the path and a colon in front.
   const std::size_t prefix = std::min(percent_encode(target.path).size() + 1, longest_id);
   if (MaybeProblem fault = check_lengths(batch.ids, target.id, longest_id - prefix)) return fault;
-  for (const auto& [field, column] : batch.columns) {
+  for (const auto& [field, column, places] : batch.columns) {
     MaybeProblem fault = catalog.find(field.name) == nullptr
                              ? check_name(field.name, batch, catalog)
                              : MaybeProblem();

@@ -1,5 +1,6 @@
 // Orders the matching records and writes one page of them.
 #include "crosstally/local/answer.hpp"
+#include "crosstally/local/list_places.hpp"
 
 namespace crosstally::local {
 namespace {
@@ -125,6 +126,16 @@ std::vector<Row> first_rows(std::span<const Row> rows, std::size_t wanted, const
   return kept;
 }
 
+void write_all_paths(Index& index, Row row, Value fields, JsonText& out) {
+  out.open('{');
+  for (const Value name : fields) {
+    const Column& places = index.places(std::string(name.text()));
+    if (places.at(row) == no_value) continue;
+    write_paths(places.text(places.at(row)), name.text(), out.name(name.text()));
+  }
+  out.close('}');
+}
+
 }  // namespace
 
 MaybeProblem write_hits(Index& index, std::span<const Row> rows, const TextSearch* search,
@@ -162,6 +173,7 @@ MaybeProblem write_hits(Index& index, std::span<const Row> rows, const TextSearc
         column.write(column.at(row), field, Column::Gaps::as_null, out.name(field.name));
     }
     out.close('}');
+    if (probe["paths"].is_true()) write_all_paths(index, row, probe["fields"], out.name("paths"));
     if (search != nullptr && probe["highlight"].is_true())
       search->write_highlights(row, out.name("highlights"));
     out.close('}');

@@ -76,7 +76,18 @@ Code find_key(FieldView view, std::string_view key) {
   return number ? view.column.find_number(*number) : no_value;
 }
 
+RowSet Selector::select_ids(const Filter& leaf) {
+  const Table& records = index_.records();
+  RowSet rows(index_.rows());
+  for (const std::string& id : leaf.values) {
+    if (const auto row = records.find(id)) rows.set(*row, records.live().has(*row));
+  }
+  return rows;
+}
+
 RowSet Selector::select_leaf(const Filter& leaf) {
+  if (leaf.field == record_id_field && index_.catalog().find(leaf.field) == nullptr)
+    return select_ids(leaf);
   const FieldView view = index_.view(leaf.field);
   Marks marks(view.column.end());
   if (leaf.op == Op::missing) {

@@ -26,6 +26,8 @@ MaybeProblem ObjectReader::read(std::string_view fresh_json, std::span<const std
     }
     if (kind == new_member) {
       members_.push_back(raw_.find_member(*members_[number], take_fresh().text()));
+    } else if (kind == begin_items) {
+      raw_.begin_items(*members_[number]);
     } else if (kind == begin_item) {
       raw_.begin_item();
     } else if (kind == end_items) {

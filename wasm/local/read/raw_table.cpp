@@ -61,7 +61,9 @@ Result<std::size_t> RawTable::field(std::string_view name) {
 
 std::uint64_t RawTable::bytes() const {
   std::uint64_t bytes = std::uint64_t{4} * rows();
-  for (const RawColumn& written : fields_) bytes += written.column.bytes(rows());
+  for (const RawColumn& written : fields_) {
+    bytes += written.column.bytes(rows()) + written.places.bytes(written.places.rows());
+  }
   return bytes;
 }
 
@@ -135,11 +137,15 @@ void RawTable::add_members(Value object, Member& parent, bool in_list) {
 void RawTable::add_value(Value value, Member& member, bool in_list) {
   if (value.is_object()) return add_members(value, member, in_list);
   if (value.is_array()) {
+    bool has_items = false;
     for (const Value item : value) {
-      if (!in_list && item.is_object()) begin_item();
+      if (item.is_object() || !steps_.empty()) {
+        if (!std::exchange(has_items, true)) begin_items(member);
+        begin_item();
+      }
       add_value(item, member, true);
     }
-    if (!in_list) end_items();
+    if (has_items) end_items();
     return;
   }
   if (value && !refusal_) put(enter(value, member), in_list);
@@ -168,9 +174,11 @@ void RawTable::put_in_list(Entry entry) {
     listed_fields_.push_back(entry.field);
     column.each_value(column.at(static_cast<Row>(rows() - 1)), append);
   }
-  if (list.items < items_) {
-    add_gaps(list, items_ - 1);
-    list.items = items_;
+  if (!steps_.empty()) {
+    const std::size_t items = steps_[0].items;
+    if (list.items < items) add_gaps(list, items - 1);
+    list.items = items;
+    add_place(steps_, list.places);
   }
   column.each_value(entry.code, append);
 }
@@ -187,22 +195,31 @@ void RawTable::add_gaps(OpenList& list, std::size_t items) {
   }
 }
 
+void RawTable::begin_items(const Member& list) {
+  steps_.push_back({static_cast<std::uint32_t>(std::ranges::count(list.path, '.') + 1)});
+}
+
 void RawTable::end_items() {
-  if (items_ == 0) return;
+  const std::size_t items = steps_.back().items;
+  steps_.pop_back();
+  if (!steps_.empty()) return;
   for (const std::size_t index : listed_fields_) {
     OpenList& list = open_lists_[index];
-    if (list.items > 0) add_gaps(list, items_);
+    if (list.items > 0) add_gaps(list, items);
     list.items = 0;
   }
-  items_ = 0;
 }
 
 MaybeProblem RawTable::end_record() {
   if (refusal_) return Problem{refusal_->code, fault_at(places_.back(), refusal_->message).message};
   for (const std::size_t index : listed_fields_) {
-    Column& column = fields_[index].column;
-    column.set(static_cast<Row>(rows() - 1), column.add_list(open_lists_[index].values));
-    open_lists_[index].values.clear();
+    const auto row = static_cast<Row>(rows() - 1);
+    RawColumn& written = fields_[index];
+    OpenList& list = open_lists_[index];
+    written.column.set(row, written.column.add_list(list.values));
+    if (!list.places.empty()) written.places.set(row, written.places.add_text(list.places));
+    list.values.clear();
+    list.places.clear();
   }
   listed_fields_.clear();
   gaps_ = 0;

@@ -6,7 +6,9 @@ namespace crosstally::local {
 
 std::size_t Table::bytes() const {
   std::size_t bytes = ids_.column.bytes(rows()) + stamps_.size() * (sizeof(Stamp) + 16);
-  for (const auto& [name, stored] : fields_) bytes += stored.column.bytes(rows());
+  for (const auto& [name, stored] : fields_) {
+    bytes += stored.column.bytes(rows()) + stored.places.bytes(stored.places.rows());
+  }
   return bytes;
 }
 
@@ -24,7 +26,9 @@ const Stamp* Table::stamp_of(std::string_view id) const {
 // The first load needs no copying.
 std::vector<Row> Table::adopt(Batch batch) {
   ids_ = {std::move(batch.ids)};
-  for (TypedColumn& typed : batch.columns) fields_[typed.field.name] = {std::move(typed.column)};
+  for (TypedColumn& typed : batch.columns) {
+    fields_[typed.field.name] = {std::move(typed.column), std::move(typed.places)};
+  }
   std::vector<Row> written(rows());
   std::iota(written.begin(), written.end(), 0);
   for (const Row row : written) live_.set(row, true);
@@ -47,6 +51,7 @@ std::vector<Row> Table::write(Batch batch, const std::function<void(Row)>& befor
       before_overwrite(row);
       for (auto& [name, stored] : fields_) {
         if (row < stored.column.rows()) stored.column.set(row, no_value);
+        if (row < stored.places.rows()) stored.places.set(row, no_value);
       }
     }
     ids_.column.set(row, row + 1);
@@ -56,8 +61,13 @@ std::vector<Row> Table::write(Batch batch, const std::function<void(Row)>& befor
     written.push_back(row);
   }
   for (const TypedColumn& typed : batch.columns) {
-    CellCopier copier(typed.column, stored(typed.field.name).column);
-    for (std::size_t i = 0; i < written.size(); ++i) copier.copy(sources[i], written[i]);
+    const auto copy = [&](const Column& from, Column& to) {
+      CellCopier copier(from, to);
+      for (std::size_t i = 0; i < written.size(); ++i) copier.copy(sources[i], written[i]);
+    };
+    StoredField& field = stored(typed.field.name);
+    copy(typed.column, field.column);
+    if (typed.places.rows() > 0) copy(typed.places, field.places);
   }
   return written;
 }
@@ -65,6 +75,7 @@ std::vector<Row> Table::write(Batch batch, const std::function<void(Row)>& befor
 void Table::sweep() {
   for (auto& [name, stored] : fields_) {
     if (stored.column.sweep()) stored.words = {};
+    stored.places.sweep();
   }
 }
 

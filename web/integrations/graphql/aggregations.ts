@@ -5,6 +5,7 @@ import { booleanBucket, rangesOf, type RangeArgument } from './buckets.js';
 import { isNumeric, type Field } from './catalogue.js';
 import { atMostOf } from './execution.js';
 import { termFilter, type TermFilterArguments } from './term-filter.js';
+import { topHits, type TopHitsArguments } from './top-hits.js';
 
 // Counts are Floats, since an Int ends at 2^31. A failure below a non-null field nulls the whole
 // `aggregations`, which is what Arranger's clients expect.
@@ -17,6 +18,8 @@ export const aggregationTypes = `
     doc_count: Float!, key: String!, key_as_string: String
     "As { doc_count }, the records of a value's bucket that also meet the filter."
     filter_by_term(filter: JSON): JSON
+    "One record of a value's bucket, from a node that gives records. As in Arranger, size changes nothing."
+    top_hits(_source: [String], size: Int): JSON
   }
   type Stats { avg: Float, count: Float!, max: Float, min: Float, sum: Float! }
   "atLeast and atMost equal the value if that is exact, and are null if there is no bound."
@@ -73,10 +76,14 @@ function termsOf(field: Field, fields: Field[], batch: Batch): object {
       const asked = list(max ?? undefined, aggregations ?? undefined);
       listed ??= asked;
       const countWithin = termFilter(field, fields, batch, !!aggregations);
-      const buckets = (await asked)?.buckets?.map((bucket) => ({
+      const found = (await asked)?.buckets;
+      const keys = found?.map(({ key }) => key) ?? [];
+      const recordIn = topHits(field, fields, keys, batch.hitFinder(name, !!aggregations));
+      const buckets = found?.map((bucket) => ({
         ...bounded(bucket),
         ...(!isNumeric(field) && {
           filter_by_term: (given: TermFilterArguments) => countWithin(bucket.key, given),
+          top_hits: (given: TopHitsArguments) => recordIn(bucket.key, given),
         }),
       }));
       return type === 'boolean' ? buckets?.map(booleanBucket) : buckets;

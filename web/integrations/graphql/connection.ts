@@ -62,7 +62,10 @@ export function withClauses(filters: Sqon | null, { filter }: SearchArguments): 
 const resultOf = (hit: Hit) => ({
   ...hit,
   fields: Object.entries(hit.fields).flatMap(([field, stored]) =>
-    [stored].flat().map((value) => ({ field, value: String(value) })),
+    [stored]
+      .flat()
+      .filter((value) => value !== null)
+      .map((value) => ({ field, value: String(value) })),
   ),
 });
 

@@ -69,7 +69,7 @@ export function filterReader(fields: Field[]): FilterReader {
     const content = {
       ...sqon.content,
       fieldName: ownName(fieldName),
-      fieldNames: Array.isArray(fieldNames) ? fieldNames.map(ownName) : fieldNames,
+      ...(Array.isArray(fieldNames) && { fieldNames: fieldNames.map(ownName) }),
     };
     if (!choiceOperators.has(sqon.op)) return { ...sqon, content };
     const values = [value].flat();

@@ -1,13 +1,12 @@
 // The root fields. Each returns an object whose methods resolve the fields below it.
 import type { GraphQLResolveInfo } from 'graphql';
-import type { AggregationOptions, QueryRequest, QueryResult } from '../../types/counts.js';
+import type { QueryResult } from '../../types/counts.js';
 import { CrosstallyError } from '../../client/errors.js';
 import type { Federation } from '../../client/federation.js';
-import { allOf, clausesOf, type Filters } from '../../filters/normalize.js';
 import type { SearchRequest } from '../../types/search.js';
 import { shortfallOf } from '../shortfall.js';
 import { aggregationsOf } from './aggregations.js';
-import { Batch } from './batch.js';
+import { Batch, type FacetArguments } from './batch.js';
 import type { Field } from './catalogue.js';
 import { connectionOf, withClauses, type SearchArguments } from './connection.js';
 import { arrangerNode, atMostOf, undisclosed } from './execution.js';
@@ -17,16 +16,11 @@ import { hitsOf, type HitsArguments } from './hits.js';
 import { Selection } from './selection.js';
 import { separateText } from './words.js';
 
-interface CountArguments {
+interface CountArguments extends FacetArguments {
   count?: string | null;
   filters?: unknown;
   nodesFilter?: string[] | null;
-  include_missing?: boolean | null;
-  aggregations_filter_themselves?: boolean | null;
 }
-
-const both = (filters: Filters, further: Filters): Filters =>
-  further ? allOf([...clausesOf(filters), ...clausesOf(further)]) : filters;
 
 export class Resolvers {
   readonly #readFilters: FilterReader;
@@ -100,14 +94,8 @@ export class Resolvers {
         exactness: selection.has('exact'),
       },
     );
-    const aggregations = (options: CountArguments) => {
-      const batch = new Batch(execution, (wanted, call, further) => {
-        const filters = both(scope.filters, further);
-        return this.federation.search(
-          { ...scope, filters, ...facetOptions(options, wanted), first: 0 },
-          call,
-        );
-      });
+    const aggregations = (options: FacetArguments) => {
+      const batch = new Batch(this.federation, execution, scope, options);
       // These counts are a call of their own. If only it fails, the page's status will not show that.
       batch.disclosure.failures = !page.complete;
       return aggregationsOf(this.fields, batch);
@@ -121,18 +109,8 @@ export class Resolvers {
 
   #counts(given: CountArguments, execution: Execution): Batch {
     const { count, nodesFilter } = given;
-    const { filters, text } = this.#matching(given);
-    return new Batch(execution, (wanted, call, further) => {
-      const request = {
-        count,
-        nodesFilter,
-        filters: both(filters, further),
-        ...facetOptions(given, wanted),
-      };
-      return text === undefined
-        ? this.federation.query(request, call)
-        : this.federation.search({ ...request, text, first: 0 }, call);
-    });
+    const scope = { count, nodesFilter, ...this.#matching(given) };
+    return new Batch(this.federation, execution, scope, given);
   }
 
   async #page(request: SearchRequest, execution: Execution, disclosure: Disclosure) {
@@ -140,25 +118,6 @@ export class Resolvers {
     execution.admit(page, disclosure);
     return page;
   }
-}
-
-/**
- * In Arranger, stats ignore the clauses on their own field, and its sliders depend on that. Arranger
- * has no percentiles or tables, so an operation that asks for those gets the engine's own default.
- */
-function facetOptions(
-  given: CountArguments,
-  aggregations: Record<string, AggregationOptions>,
-): QueryRequest {
-  const isAnalysis = Object.values(aggregations).some(
-    (each) => each.percentiles ?? each.aggregations,
-  );
-  return {
-    aggregations,
-    include_missing: given.include_missing ?? undefined,
-    aggregations_filter_themselves:
-      given.aggregations_filter_themselves ?? (isAnalysis ? undefined : false),
-  };
 }
 
 function causesOf(result: QueryResult) {

@@ -3,7 +3,7 @@ import { CrosstallyError, messageOf } from '../../client/errors.js';
 import type { Federation } from '../../client/federation.js';
 import type { OrderBy, SearchResult } from '../../types/search.js';
 import { statusOf, type NetworkStatus } from '../shortfall.js';
-import { searchListingNumbers, withoutSliders } from './numbers.js';
+import { mayBeRatings, searchListingNumbers, unlistedNumbers } from './numbers.js';
 import { aggregationsOf, pageOf, scopeOf, type SearchParameters } from './request.js';
 import { facetResponseOf, responseOf } from './response.js';
 
@@ -12,9 +12,7 @@ export interface SearchClientOptions {
   sorts?: Record<string, OrderBy[]>;
   /** Adds the value `__missing__` to facets. False by default, as in Algolia. */
   includeMissing?: boolean;
-  /** The attributes that are lists of objects, each with one value for each of its fields. */
-  objectLists?: readonly string[];
-  /** The numbers that only feed sliders, so that a node need not list their values. */
+  /** The numbers that only feed sliders, so that a missing list of their values needs no warning. */
   sliders?: readonly string[];
   /** Told after each search. The widgets show no failures, so you must. */
   onStatus?: (status: NetworkStatus) => void;
@@ -42,12 +40,18 @@ export interface SearchClient {
 
 const defaultFacetHits = 10;
 
+const without = (result: SearchResult, facets: string[]): SearchResult => ({
+  ...result,
+  aggregations: Object.fromEntries(
+    Object.entries(result.aggregations).filter(([name]) => !facets.includes(name)),
+  ),
+});
+
 export function createSearchClient(
   federation: Federation,
   {
     sorts = {},
     includeMissing = false,
-    objectLists = [],
     sliders = [],
     onStatus,
     allowPartial,
@@ -57,6 +61,7 @@ export function createSearchClient(
   let started = 0;
   let reported = 0;
   let feedsWidgets = false;
+  const explained = new Set(sliders);
 
   /** Widgets ignore the `exhaustive` flags, so to them a partial count is a wrong one. */
   function refuseIfUnseen({ complete, warnings }: NetworkStatus): void {
@@ -64,6 +69,14 @@ export function createSearchClient(
     if (complete || allowsPartial) return;
     const advice = allowPartial === false ? [] : ['Pass onStatus to get partial counts.'];
     throw new CrosstallyError('incomplete', [...warnings, ...advice].join(' '));
+  }
+
+  function explainOnce(field: string): void {
+    if (explained.has(field)) return;
+    explained.add(field);
+    console.warn(
+      `Crosstally: a node cannot list the values of "${field}", so a ratingMenu or list on it counts too few. If it only feeds a slider, name it in the option sliders.`,
+    );
   }
 
   /** Waiting for every node's fields delays a first search, so one that names none does not. */
@@ -112,8 +125,19 @@ export function createSearchClient(
       const answers = await Promise.all(
         requests.map(async ({ indexName, params = {} }) => {
           const result = await search(indexName, params);
-          const shown = await withoutSliders(federation, result, params, sliders);
-          return { shown, response: responseOf(result, indexName, params, objectLists) };
+          const unlisted = unlistedNumbers(result);
+          unlisted.forEach(explainOnce);
+          const doubted = unlisted.filter((field) => !sliders.includes(field));
+          const ratings = await mayBeRatings(federation, result, params, doubted);
+          return {
+            // A slider sends the same request as a rating menu, and must not fail for want of a list.
+            needed: without(result, unlisted),
+            shown: without(
+              result,
+              unlisted.filter((field) => !ratings.includes(field)),
+            ),
+            response: responseOf(result, indexName, params),
+          };
         }),
       ).catch((error: unknown) => {
         report(statusOf([], [messageOf(error)]));
@@ -121,7 +145,7 @@ export function createSearchClient(
       });
       const crosstally = statusOf(answers.map(({ shown }) => shown));
       report(crosstally);
-      refuseIfUnseen(crosstally);
+      refuseIfUnseen(statusOf(answers.map(({ needed }) => needed)));
       return { results: answers.map(({ response }) => ({ ...response, crosstally })) };
     },
 

@@ -1,6 +1,6 @@
 // Numeric facets on nodes that can measure numbers but not list them, as Arranger's cannot.
 import type { Federation } from '../../client/federation.js';
-import type { Aggregation, AggregationOptions } from '../../types/counts.js';
+import type { Aggregation, AggregationOptions, QueryResult } from '../../types/counts.js';
 import type { SearchRequest, SearchResult } from '../../types/search.js';
 
 // A rating has a few values. A wider spread is taken to feed a slider.
@@ -56,26 +56,25 @@ export async function searchListingNumbers(
   return { ...again, aggregations: Object.fromEntries(listed) };
 }
 
-/**
- * A slider needs only a number's stats, so a missing list of its values gets no warning. A rating
- * menu sends the same request but needs the list, so a number that may be a rating keeps its warning.
- */
-export async function withoutSliders(
+/** The numeric facets that have their stats, but not all their values. */
+export const unlistedNumbers = ({ aggregations }: SearchResult): string[] =>
+  Object.entries(aggregations).flatMap(([name, each]) => (isUnlisted(each) ? name : []));
+
+/** Those of the fields whose highest value is from 1 to `mostStars`. */
+export async function mayBeRatings(
   federation: Federation,
   result: SearchResult,
   { nodesFilter }: Pick<SearchRequest, 'nodesFilter'>,
-  sliders: readonly string[],
-): Promise<SearchResult> {
-  async function isSlider(field: string, aggregation: Aggregation): Promise<boolean> {
-    if (!isUnlisted(aggregation)) return false;
-    // Below one star, a rating menu counts nothing.
-    const highest = aggregation.stats?.max ?? 0;
-    if (sliders.includes(field) || highest < 1 || highest > mostStars) return true;
-    // Without the filter, or narrowing a slider would make a rating of it.
-    const all = await federation.query({ nodesFilter, aggregations: { [field]: { stats: true } } });
-    return (all.aggregations[field]?.stats.max ?? highest) > mostStars;
-  }
-  const facets = Object.entries(result.aggregations);
-  const areSliders = await Promise.all(facets.map(([field, each]) => isSlider(field, each)));
-  return { ...result, aggregations: Object.fromEntries(facets.filter((_, i) => !areSliders[i])) };
+  fields: string[],
+): Promise<string[]> {
+  const highestOf = (field: string, { aggregations }: QueryResult) =>
+    aggregations[field]?.stats?.max ?? 0;
+  const low = fields.filter(
+    (field) => highestOf(field, result) >= 1 && highestOf(field, result) <= mostStars,
+  );
+  if (low.length === 0) return low;
+  // Without the filter, or narrowing a slider would make a rating of it.
+  const aggregations = Object.fromEntries(low.map((field) => [field, { stats: true }]));
+  const all = await federation.query({ nodesFilter, aggregations });
+  return low.filter((field) => highestOf(field, all) <= mostStars);
 }

@@ -82,6 +82,7 @@ export function pageOf(parameters: SearchParameters, fields: FieldInfo[]): Searc
     offset: offset ?? page * hitsPerPage,
     fields: names.includes('*') ? undefined : [...retrieved],
     highlight: true,
+    paths: true,
   };
 }
 

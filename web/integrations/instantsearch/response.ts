@@ -1,8 +1,8 @@
 // Results in the shapes of Algolia's replies.
 import type { FieldValue, Highlight, Hit, SearchResult } from '../../types/search.js';
+import { recordOf } from '../record.js';
 import { statusOf } from '../shortfall.js';
 import { containing, marked, snippet, within } from './highlight.js';
-import { nestWithLists } from './object-lists.js';
 import { defaultHitsPerPage, type SearchParameters } from './request.js';
 
 // `search` reaches no further by offset.
@@ -10,9 +10,8 @@ const deepestHit = 10_000;
 const defaultSnippetWords = 10;
 
 function hitOf(
-  { nodeId, id, score, fields, highlights = {} }: Hit,
+  { nodeId, id, score, fields, highlights = {}, paths }: Hit,
   parameters: SearchParameters,
-  objectLists: readonly string[],
 ) {
   const passages = new Map(Object.entries(highlights));
   function entry(name: string, cut = (whole: Highlight) => whole) {
@@ -35,16 +34,16 @@ function hitOf(
       .map((name) => entry(name, (whole) => snippet(whole, Number(words))));
   });
   return {
-    ...nestWithLists(Object.entries(fields), objectLists),
+    ...recordOf(Object.entries(fields), paths),
     // Ids are unique only within a node.
     objectID: fields.objectID?.toString() ?? `${encodeURIComponent(nodeId)}/${id}`,
     _nodeId: nodeId,
     _score: score,
-    _highlightResult: nestWithLists(
+    _highlightResult: recordOf(
       names.map((name) => entry(name)),
-      objectLists,
+      paths,
     ),
-    _snippetResult: nestWithLists(snippets, objectLists),
+    _snippetResult: recordOf(snippets, paths),
   };
 }
 
@@ -52,7 +51,6 @@ export function responseOf(
   result: SearchResult,
   index: string,
   parameters: SearchParameters,
-  objectLists: readonly string[],
 ): object {
   const { query = '', page = 0, hitsPerPage = defaultHitsPerPage } = parameters;
   const status = statusOf([result]);
@@ -67,7 +65,7 @@ export function responseOf(
     params: '',
     page,
     hitsPerPage,
-    hits: result.hits.map((hit) => hitOf(hit, parameters, objectLists)),
+    hits: result.hits.map((hit) => hitOf(hit, parameters)),
     // As in the facets, count-only nodes are in the total, though not in the pages.
     nbHits: result.total,
     nbPages: hitsPerPage > 0 ? pages : 0,

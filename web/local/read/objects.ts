@@ -9,6 +9,7 @@ const newMember = 3;
 const endOfRecord = 4;
 const beginItem = 5;
 const endItems = 6;
+const beginItems = 7;
 const inListBit = 8;
 const numberShift = 4;
 
@@ -41,6 +42,8 @@ interface Output {
   members: number;
   kept: number;
   row: number;
+  /** The lists of objects around the value at hand, and the lists within those. */
+  openLists: number;
   // A cache in front of `wordOf`, which has to hash every character of a string.
   recentTexts: string[];
   recentMembers: Int32Array;
@@ -162,22 +165,22 @@ function addObject(
   }
 }
 
-function addList(
-  output: Output,
-  list: unknown[],
-  member: Member,
-  listBit: number,
-  depth: number,
-): void {
+function addList(output: Output, list: unknown[], member: Member, depth: number): void {
   let hasItems = false;
   for (const item of list) {
-    if (!listBit && isRecord(item)) {
+    if (isRecord(item) || output.openLists > 0) {
+      if (!hasItems) {
+        push(output, (member.number << numberShift) | beginItems);
+        output.openLists++;
+      }
       push(output, beginItem);
       hasItems = true;
     }
     addValue(output, item, member, inListBit, depth);
   }
-  if (hasItems) push(output, endItems);
+  if (!hasItems) return;
+  push(output, endItems);
+  output.openLists--;
 }
 
 /** As in JSON, what is not a value is left out, and an object may say what it stands for. */
@@ -195,7 +198,7 @@ function addValue(
   } else if (typeof value === 'boolean' || Number.isFinite(value)) {
     addScalar(output, value, member, listBit);
   } else if (Array.isArray(value)) {
-    addList(output, value, member, listBit, depth + 1);
+    addList(output, value, member, depth + 1);
   } else if (typeof value === 'bigint') {
     addScalar(output, plainValueOf(value), member, listBit);
   } else if (isRecord(value)) {
@@ -243,6 +246,7 @@ export class ObjectEncoder {
     members: 1,
     kept: 0,
     row: 0,
+    openLists: 0,
     recentTexts: new Array<string>(recentSlots).fill(''),
     recentMembers: new Int32Array(recentSlots),
     recentWords: new Int32Array(recentSlots),
