@@ -142,7 +142,7 @@ else()
 
   add_tests(local_tests)
   add_folder(local_tests tests/engine/local)
-  target_link_libraries(local_tests PRIVATE local_engine)
+  target_link_libraries(local_tests PRIVATE served_engine)
 endif()
 
 if(NOT EMSCRIPTEN)

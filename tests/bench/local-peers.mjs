@@ -27,23 +27,34 @@ const sizes = {
 };
 const facets = Object.keys(sizes);
 
-function drawRecords(length) {
+function* drawRecords(length) {
   const { int, next, skewed } = createRandom(length);
-  return Array.from({ length }, () => ({
-    ...Object.fromEntries(facets.map((name) => [name, `${name} ${skewed(sizes[name])}`])),
-    age: int(0, 99),
-    bmi: Number((15 + 10 * (next() + next() + next())).toFixed(4)),
-  }));
+  for (let row = 0; row < length; row++) {
+    yield {
+      ...Object.fromEntries(facets.map((name) => [name, `${name} ${skewed(sizes[name])}`])),
+      age: int(0, 99),
+      bmi: Number((15 + 10 * (next() + next() + next())).toFixed(4)),
+    };
+  }
 }
 
-const csvOf = (records) =>
-  new TextEncoder().encode([Object.keys(records[0]), ...records.map(Object.values)].join('\n'));
+/** The rows in that many files. No records are kept, as collecting garbage among them slows a load. */
+function drawFiles(length, count) {
+  const header = [...facets, 'age', 'bmi'].join();
+  const files = Array.from({ length: count }, () => [header]);
+  let row = 0;
+  for (const record of drawRecords(length)) files[row++ % count].push(Object.values(record).join());
+  return files.map((lines) => new TextEncoder().encode(lines.join('\n')));
+}
 
 // Each contender's `facets` gives the counts of tissues in one stage, having counted all the facets.
-async function ours(csv) {
-  const index = await createLocalIndex();
-  await index.load(csv);
-  const federation = await createFederation({ local: index, cache: false });
+async function ours(files) {
+  const indexes = [];
+  for (const csv of files) {
+    indexes.push(await createLocalIndex({ domain: { index: `file ${indexes.length}` } }));
+    await indexes.at(-1).load(csv);
+  }
+  const federation = await createFederation({ local: indexes, cache: false });
   const ask = async (aggregations, filters) =>
     (await federation.query({ aggregations, filters })).aggregations;
   const grouped = async (inner) =>
@@ -60,7 +71,7 @@ async function ours(csv) {
     table: async () => (await grouped(['stage']))[0].aggregations.stage.buckets[0].doc_count,
     medians: async (name) =>
       (await grouped({ [name]: { percentiles: [50] } }))[0].aggregations[name].percentiles[0].value,
-    close: () => [federation, index].forEach((each) => each.close()),
+    close: () => [federation, ...indexes].forEach((each) => each.close()),
   };
 }
 
@@ -131,17 +142,17 @@ const tasks = {
 const database = await startDuck();
 const rows = [];
 for (const length of [10_000, 1_000_000]) {
-  const records = drawRecords(length);
-  const csv = csvOf(records);
+  const [csv] = drawFiles(length, 1);
   const load = (open) =>
     timed(async () => {
       const contender = await open();
       await contender.first();
       return contender;
     });
-  const [own, peer] = [await load(() => ours(csv)), await load(() => duck(database, csv))];
-  const contenders = [own.value, peer.value, crossfiltered(records)];
-  const addRow = (Task, [mine, duckMs, crossMs]) =>
+  const [own, peer] = [await load(() => ours([csv])), await load(() => duck(database, csv))];
+  const split = await ours(drawFiles(length, 3));
+  const contenders = [own.value, peer.value, crossfiltered([...drawRecords(length)]), split];
+  const addRow = (Task, [mine, duckMs, crossMs, splitMs]) =>
     rows.push({
       Rows: length,
       Task,
@@ -149,6 +160,7 @@ for (const length of [10_000, 1_000_000]) {
       'DuckDB-WASM (ms)': duckMs,
       Speed: times(duckMs, mine),
       'crossfilter (ms)': crossMs,
+      'Crosstally, as three nodes (ms)': splitMs,
     });
   addRow('From the file to a first facet', [own.ms, peer.ms]);
   for (const [name, task] of Object.entries(tasks)) {
@@ -168,5 +180,6 @@ for (const length of [10_000, 1_000_000]) {
     );
   }
   own.value.close();
+  split.close();
 }
 printTable('A local index and its peers', rows);

@@ -1,6 +1,6 @@
 // Files and events go into a local index, and every field is then counted, sorted and searched.
-#include "crosstally/local/answer.hpp"
 #include "crosstally/local/opensearch_writer.hpp"
+#include "crosstally/local/plan_run.hpp"
 #include "crosstally/local/sheet_reader.hpp"
 #include "fuzz.hpp"
 

@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <cwctype>
 #include <numeric>
+#include <utility>
 
 #include "crosstally/base/json.hpp"
 #include "crosstally/base/sort.hpp"
@@ -221,12 +222,29 @@ bool is_integer_text(std::string_view text) {
   return !text.empty() && std::all_of(text.begin(), text.end(), is_digit);
 }
 
-std::optional<double> parse_number(std::string_view text) {
-  if (text.size() <= 15 && is_integer_text(text)) {
-    double whole = 0;
-    for (const char c : text) whole = is_digit(c) ? whole * 10 + (c - '0') : 0;
-    return text[0] == '-' ? 0 - whole : whole;
+// Up to 15 digits and their power of ten are exact doubles, so one division rounds correctly.
+std::optional<double> parse_short_decimal(std::string_view text, char mark) {
+  constexpr std::size_t most_digits = 15;
+  const bool is_negative = text.starts_with('-');
+  if (is_negative) text.remove_prefix(1);
+  double whole = 0;
+  double scale = 1;
+  bool has_mark = false;
+  for (const char c : text) {
+    if (is_digit(c)) {
+      whole = whole * 10 + (c - '0');
+      if (has_mark) scale *= 10;
+    } else if (c != mark || std::exchange(has_mark, true)) {
+      return {};
+    }
   }
+  const std::size_t digits = text.size() - (has_mark ? 1 : 0);
+  if (digits == 0 || digits > most_digits) return {};
+  return (is_negative ? 0 - whole : whole) / scale;
+}
+
+std::optional<double> parse_number(std::string_view text) {
+  if (const auto number = parse_short_decimal(text, '.')) return number;
   // strtod also reads blanks, hexadecimals and "nan".
   if (text.empty() || text.find_first_not_of("0123456789+-.eE") != std::string_view::npos)
     return {};

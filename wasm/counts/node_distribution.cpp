@@ -13,7 +13,7 @@ NodeDistribution::NodeDistribution(CohortPtr cohort, const AggregationSpec& spec
       spec_(&spec),
       field_(cohort_->source().vocabulary().find(spec.field)) {
   if (!field_.can_measure) return;
-  slicer_.emplace(cohort_->is_by_id() ? cohort_->records() : cohort_, spec.field);
+  slicer_.emplace(cohort_->is_by_id() ? cohort_->records() : cohort_, spec.field, spec.percentiles);
   if (cohort_->is_by_id()) refine();
 }
 

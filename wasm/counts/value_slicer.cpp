@@ -5,6 +5,7 @@
 #include <bit>
 #include <cmath>
 
+#include "crosstally/base/json_text.hpp"
 #include "crosstally/kinds/replies.hpp"
 
 namespace crosstally {
@@ -38,14 +39,25 @@ const Stats* exact_stats(const Question* question) {
   return answer && answer->has_exact_counts() ? &answer->stats : nullptr;
 }
 
+std::string percents_for(const NodeConfig& node, std::span<const double> percents) {
+  if (percents.empty() || !node.can.percentiles) return {};
+  JsonText out;
+  out.open('[');
+  for (const double percent : percents) out.number(percent);
+  return out.close(']').take();
+}
+
 }  // namespace
 
-ValueSlicer::ValueSlicer(CohortPtr records, std::string_view name)
+ValueSlicer::ValueSlicer(CohortPtr records, std::string_view name, std::span<const double> percents)
     : records_(std::move(records)),
       field_(records_->source().vocabulary().find(name)),
       measured_(*records_, name, field_),
-      stats_(records_->source().ask_optional(
-          {.measure = Measure::stats, .scope = measured_.scope(), .field = field_.field->name})),
+      stats_(
+          records_->source().ask_optional({.measure = Measure::stats,
+                                           .scope = measured_.scope(),
+                                           .field = field_.field->name,
+                                           .percents = percents_for(records_->node(), percents)})),
       missing_(records_->count(leaf(Op::missing, name))) {}
 
 const Stats* ValueSlicer::stats() const {
@@ -154,8 +166,29 @@ bool ValueSlicer::descend_list(const Question& list, const Slice& parent, const 
   return true;
 }
 
-std::vector<Slice> ValueSlicer::slices() const {
+// Empty unless the stats came with ranked values that agree with them.
+std::vector<Slice> ValueSlicer::slices_between_ranks() const {
+  const Stats* all = exact_stats(stats_);
+  if (!all || stats_->answer()->buckets.size() == 0) return {};
   std::vector<Slice> slices;
+  double low = all->min;
+  Count passed = 0;
+  for (const auto [key, place] : stats_->answer()->buckets) {
+    const double value = parse_number(key).value_or(HUGE_VAL);
+    if (value < low || value > all->max || place <= passed || place > all->count) return {};
+    slices.push_back({low, value, place - passed - 1});
+    slices.push_back({value, value, 1});
+    low = value;
+    passed = place;
+  }
+  slices.push_back({low, all->max, all->count - passed});
+  return slices;
+}
+
+std::vector<Slice> ValueSlicer::slices() const {
+  std::vector<Slice> slices = slices_between_ranks();
+  if (!slices.empty() && splits_.empty()) return slices;
+  slices.clear();
   for (const Leaf& each : leaves().all) slices.push_back(each.slice);
   return slices;
 }

@@ -29,7 +29,7 @@ ScopePtr make_scope(Filter filter) {
 std::string probe_key(const Probe& probe) {
   // No UTF-8 text holds the byte that ends the field.
   const char measure = static_cast<char>('a' + static_cast<int>(probe.measure));
-  std::string key = concat({{&measure, 1}, probe.field, "\xFF"});
+  std::string key = concat({{&measure, 1}, probe.field, "\xFF", probe.percents});
   if (probe.limit > 0) key.append("<").append(format_count(probe.limit));
   if (!probe.only.empty()) key += fingerprint(leaf(Op::terms, "", probe.only));
   if (probe.interval > 0) key.append("/").append(format_number(probe.interval));

@@ -17,7 +17,7 @@ void each_value_or_none(const Column& column, Code cell, Visit visit) {
 
 }  // namespace
 
-Disclosure::Disclosure(Thresholds thresholds, const Column* people, Rows all)
+Disclosure::Disclosure(Thresholds thresholds, const Column* people, const Selection& all)
     : thresholds_(thresholds), people_(people) {
   std::uint32_t most_rows = 1;
   if (people != nullptr) {
@@ -28,7 +28,7 @@ Disclosure::Disclosure(Thresholds thresholds, const Column* people, Rows all)
   if (most_rows == 1) people_ = nullptr;
 }
 
-Count Disclosure::people_in(Rows rows) const {
+Count Disclosure::people_in(const Selection& rows) const {
   if (people_ == nullptr) return rows.size();
   const auto lacks_id = [&](Row row) { return people_->at(row) == no_value; };
   return count_entities(*people_, rows) + (std::ranges::any_of(rows, lacks_id) ? 1 : 0);
@@ -40,11 +40,12 @@ Count Disclosure::show(Count count, Count people) const {
   return (count + step / 2) / step * step;
 }
 
-Count Disclosure::show_rows(Rows rows) const {
+Count Disclosure::show_rows(const Selection& rows) const {
   return show(rows.size(), may_be_too_few(rows.size()) ? people_in(rows) : rows.size());
 }
 
-std::vector<Count> Disclosure::show_groups(const Column& column, Rows rows, std::size_t groups,
+std::vector<Count> Disclosure::show_groups(const Column& column, const Selection& rows,
+                                           std::size_t groups,
                                            const std::function<Code(Code)>& group_of) const {
   const local::Tally tally = count_cells(column, rows);
   std::vector<Count> counts(groups);

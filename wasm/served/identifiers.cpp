@@ -63,7 +63,7 @@ Naming naming_of(const Field& field) {
 
 }  // namespace
 
-std::string guess_person(local::Index& index, Rows all) {
+std::string guess_person(local::Index& index, const Selection& all) {
   std::string best;
   Naming best_naming = Naming::other;
   std::size_t fewest = 0;
@@ -83,7 +83,7 @@ std::string guess_person(local::Index& index, Rows all) {
   return best;
 }
 
-bool seems_identifier(local::FieldView view, Rows all, Count people) {
+bool seems_identifier(local::FieldView view, const Selection& all, Count people) {
   return naming_of(view.field) != Naming::other &&
          count_entities(view.column, all) > std::max<Count>(fewest_ids, people / most_people_of_id);
 }

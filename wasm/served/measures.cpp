@@ -33,7 +33,7 @@ void write_values(const Measured& measured, JsonText& out) {
 
 void write_distinct(const Measured& measured, JsonText& out) {
   const Column& column = measured.view.column;
-  const std::vector<Row> rows = rows_with_value(column, measured.rows);
+  const Selection rows = rows_with_value(column, measured.rows);
   const Disclosure& disclosure = measured.disclosure;
   out.name("count").count(
       disclosure.show(count_entities(column, rows), disclosure.people_in(rows)));
@@ -42,7 +42,7 @@ void write_distinct(const Measured& measured, JsonText& out) {
 void write_number_stats(const Measured& measured, JsonText& out) {
   const Column& column = measured.view.column;
   const Disclosure& disclosure = measured.disclosure;
-  Stats stats = stats_of(column, measured.rows);
+  Stats stats = stats_of(count_numbers(column, measured.rows));
   if (disclosure.thresholds().masks()) {
     const Count people = disclosure.people_in(rows_with_value(column, measured.rows));
     stats = coarse_stats(stats, measured.span, disclosure.show(stats.count, people),

@@ -6,7 +6,7 @@
 namespace crosstally::served {
 
 Node::Node(local::Index& index, const Settings& settings)
-    : index_(&index), rows_(index.records().live().list()), offer_(index, settings, rows_) {}
+    : index_(&index), rows_(index.records().live()), offer_(index, settings, rows_) {}
 
 MaybeProblem Node::name_fields(std::string_view json) {
   auto given = Document::read(json);
@@ -17,11 +17,11 @@ MaybeProblem Node::name_fields(std::string_view json) {
   return {};
 }
 
-Result<std::vector<Row>> Node::rows_matching(const Filter& filter) {
+Result<Selection> Node::rows_matching(const Filter& filter) {
   if (!selector_) selector_.emplace(*index_);
   auto rows = selector_->select(filter);
   if (!rows) return rows.error();
-  return rows->list();
+  return Selection(std::move(*rows));
 }
 
 MaybeProblem Node::select(std::string_view sqon) {
@@ -70,14 +70,14 @@ MaybeProblem Node::answer_about_field(Value question, JsonText& out) {
         concat({"The node does not give the values of the identifier ", quote(name), "."})};
   }
 
-  Measured measured{index_->view(name), offered->second.span, rows_, offer_.disclosure};
-  std::vector<Row> wider;
+  std::optional<Selection> wider;
   if (question["ignoresOwnClauses"].is_true() && has_own_clause(filter_, name)) {
     auto rows = rows_matching(without_own_clauses(filter_, name));
     if (!rows) return rows.error();
     wider = std::move(*rows);
-    measured.rows = wider;
   }
+  const Measured measured{index_->view(name), offered->second.span, wider ? *wider : rows_,
+                          offer_.disclosure};
 
   if (measure == "values") {
     write_values(measured, out);

@@ -42,14 +42,15 @@ Result<Settings> read_settings(std::string_view json, const local::Catalog& cata
   return settings;
 }
 
-std::vector<Row> rows_with_value(const Column& column, Rows rows) {
-  std::vector<Row> kept;
-  std::ranges::copy_if(rows, std::back_inserter(kept),
-                       [&](Row row) { return column.at(row) != local::no_value; });
-  return kept;
+Selection rows_with_value(const Column& column, const Selection& rows) {
+  std::vector<std::uint8_t> marks(column.end(), 1);
+  marks[local::no_value] = 0;
+  local::RowSet kept = local::RowSet::where(column, marks);
+  kept.keep(rows.set());
+  return Selection(std::move(kept));
 }
 
-Offer::Offer(local::Index& index, const Settings& settings, Rows all)
+Offer::Offer(local::Index& index, const Settings& settings, const Selection& all)
     : records(settings.records),
       person(settings.person ? *settings.person : guess_person(index, all)),
       disclosure(settings.thresholds, person.empty() ? nullptr : &index.view(person).column, all) {
@@ -70,7 +71,8 @@ Offer::Offer(local::Index& index, const Settings& settings, Rows all)
     OfferedField& offered = fields[name];
     offered.is_identifier = !records && (name == person || name == catalog.id_field() ||
                                          seems_identifier(view, all, people));
-    if (field.is_numeric()) offered.span = coarse_span(stats_of(view.column, all), field);
+    if (field.is_numeric())
+      offered.span = coarse_span(stats_of(count_numbers(view.column, all)), field);
   }
 }
 

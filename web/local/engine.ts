@@ -18,6 +18,8 @@ type Call =
   | 'forgetRefused'
   | 'fields'
   | 'answer'
+  | 'beginAnswer'
+  | 'resumeAnswer'
   | 'openNode'
   | 'nameFields'
   | 'selectRows'

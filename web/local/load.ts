@@ -1,20 +1,10 @@
 import type { Destination } from './engine.js';
 import { open } from './read/open.js';
+import { createPacer } from './turns.js';
 import type { LoadOptions, LoadReport, LoadSource } from './types.js';
 
-// How long a load may keep the page from painting, and how much of that its last step may need.
-const longestTurnMs = 40;
-const lastStepMs = 35;
-
-/** Returns a function that lets other tasks run, if this one has taken `ms` or longer. */
-function createPacer(): (ms: number) => Promise<void> {
-  let turnStart = performance.now();
-  return async (ms) => {
-    if (performance.now() - turnStart < ms) return;
-    await new Promise((resolve) => setTimeout(resolve));
-    turnStart = performance.now();
-  };
-}
+// The last step cannot pause, so it starts a turn of its own unless this one is younger.
+const youngTurnMs = 5;
 
 export async function load(
   destination: Destination,
@@ -33,15 +23,15 @@ export async function load(
     engine.call('chooseReader', JSON.stringify({ format, delimiter }));
 
     let reported = 0;
-    for await (const { text, words, loaded } of pieces) {
+    for await (const { text, words, between, loaded } of pieces) {
       signal?.throwIfAborted();
       if (words) engine.giveWords(words);
-      engine.call('read', text);
+      engine.callForBytes('read', text, between?.charCodeAt(0) ?? 0);
       if (loaded > reported) onProgress?.({ loaded, total });
       reported = loaded;
-      await pauseAfter(longestTurnMs);
+      await pauseAfter();
     }
-    await pauseAfter(longestTurnMs - lastStepMs);
+    await pauseAfter(youngTurnMs);
 
     let report: unknown;
     await destination.commit(() => {

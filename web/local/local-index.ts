@@ -2,9 +2,10 @@ import embedded from 'crosstally-modules/local.js';
 import { writePlan } from '../transport/plan-text.js';
 import type { Discovery } from '../types/network.js';
 import type { Answers, Plan } from '../types/plan.js';
-import { Engine } from './engine.js';
+import { createQueue, Engine } from './engine.js';
 import { feedable } from './events.js';
 import { Listeners } from './listeners.js';
+import { endTurn, turnMs } from './turns.js';
 import type { Domain, Feedable, LocalFieldType } from './types.js';
 import { breakWords } from './words.js';
 
@@ -24,8 +25,17 @@ export async function createLocalIndex({ domain }: { domain?: Domain } = {}): Pr
   const changes = new Listeners();
 
   const answer = (plan: Plan) => engine.callForBytes('answer', writePlan(plan)).slice();
-  // Spares it a copy of the filter for each probe. A wrapper's own `answer` gets the copies.
-  answer.leavesPlanUnchanged = true;
+  const inOrder = createQueue();
+  answer.fromText = (plan: string, signal: AbortSignal) =>
+    inOrder(async () => {
+      engine.callForBytes('beginAnswer', plan);
+      for (;;) {
+        signal.throwIfAborted();
+        const answers = engine.callForBytes('resumeAnswer', '', turnMs);
+        if (answers.length > 0) return answers.slice();
+        await endTurn();
+      }
+    });
 
   function commit(change: () => boolean): Promise<void> {
     if (change()) changes.notify();

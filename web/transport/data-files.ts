@@ -3,8 +3,9 @@ import { CrosstallyError } from '../client/errors.js';
 import { pageOrigin } from '../engine/platform.js';
 import type { Domain, LocalIndex } from '../local.js';
 import type { LocalNode, NodeSettings } from '../types/network.js';
-import type { Answer } from '../types/plan.js';
+import type { Answer, Answers, Plan } from '../types/plan.js';
 import { readLocalFile } from './local-file.js';
+import type { TextAnswerer } from './plan-text.js';
 import { initFor, isRefusedRedirect, Undelivered, type Fetch, type Outgoing } from './transport.js';
 
 const mostDoubtsNamed = 3;
@@ -16,14 +17,15 @@ function withDoubts(index: LocalIndex, doubts: string[]): LocalIndex {
     ...doubts.slice(0, mostDoubtsNamed),
     'Correct the file, or set acceptDoubts on the node.',
   ].join(' ');
-  return {
-    ...index,
-    answer(plan) {
-      const json = new TextDecoder().decode(index.answer(plan) as Uint8Array);
-      const { answers } = JSON.parse(json) as { answers: Answer[] };
-      return { answers: answers.map((answer) => ({ ...answer, partial })) };
-    },
+  const doubted = (json: Answers) => {
+    const text = new TextDecoder().decode(json as Uint8Array);
+    const { answers } = JSON.parse(text) as { answers: Answer[] };
+    return { answers: answers.map((answer) => ({ ...answer, partial })) };
   };
+  const answer = (plan: Plan) => doubted(index.answer(plan));
+  const { fromText } = Reflect.get(index, 'answer') as unknown as TextAnswerer;
+  answer.fromText = (plan: string, signal: AbortSignal) => fromText(plan, signal).then(doubted);
+  return { ...index, answer };
 }
 
 /** The engine checks the rest of `load`, but only the platform knows the encodings. */

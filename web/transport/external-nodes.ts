@@ -9,7 +9,7 @@ import type {
   NodeSettings,
 } from '../types/network.js';
 import { withOwnSpellings } from './loose-terms.js';
-import { readPlan } from './plan-text.js';
+import { readPlan, type TextAnswerer } from './plan-text.js';
 import type { Answers, Plan } from '../types/plan.js';
 import { Undelivered, type Fetch, type Incoming, type Outgoing } from './transport.js';
 
@@ -17,6 +17,7 @@ const localCapabilities: NodeKind['capabilities'] = {
   terms: true,
   numericTerms: true,
   numbers: true,
+  percentiles: true,
   calendar: true,
   wholeText: true,
   pivots: true,
@@ -85,11 +86,11 @@ export class ExternalNodes {
         headers: secrets ?? {},
         signal: controller.signal,
       };
-      // The caller's own code may change a probe, so none shares its filter with another.
-      const copies = !('leavesPlanUnchanged' in Reflect.get(kind, 'answer'));
       if (!body) return { status: 200, chunks: encode(await kind.discover(context)) };
+      const { fromText } = Reflect.get(kind, 'answer') as Partial<TextAnswerer>;
+      if (fromText) return { status: 200, chunks: encode(await fromText(body, context.signal)) };
       const ask = (plan: Plan) => kind.answer(plan, context);
-      const plan = readPlan(body, { copies });
+      const plan = readPlan(body);
       const reply = await ask(kindName in this.#kinds ? await withOwnSpellings(plan, ask) : plan);
       return { status: 200, chunks: encode(reply) };
     } catch (cause) {

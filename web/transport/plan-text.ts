@@ -1,5 +1,5 @@
 // A plan as it crosses to and from WebAssembly. A filter may be long, so the text holds each once.
-import type { Plan, Probe } from '../types/plan.js';
+import type { Answers, Plan, Probe } from '../types/plan.js';
 
 type Scope = Pick<Probe, 'filter' | 'text'>;
 
@@ -9,13 +9,20 @@ interface PlanText {
   probes: { scope: number }[];
 }
 
-/** Unless `copies` is set, probes of one scope share its objects. */
-export function readPlan(json: string, { copies }: { copies: boolean }): Plan {
+/**
+ * A local index's `answer` has this member, which works in turns that leave the page responsive.
+ * It is on the function, so that a wrapper's own `answer` is never passed over.
+ */
+export interface TextAnswerer {
+  fromText: (plan: string, signal: AbortSignal) => Promise<Answers>;
+}
+
+/** The caller's own code may change a probe, so none shares its filter with another. */
+export function readPlan(json: string): Plan {
   const { scopes, probes } = JSON.parse(json) as PlanText;
   return {
     probes: probes.map(
-      ({ scope, ...probe }) =>
-        ({ ...probe, ...(copies ? structuredClone(scopes[scope]) : scopes[scope]) }) as Probe,
+      ({ scope, ...probe }) => ({ ...probe, ...structuredClone(scopes[scope]) }) as Probe,
     ),
   };
 }

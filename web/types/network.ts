@@ -145,6 +145,8 @@ export interface NodeKind<Own extends string = string> {
     entities?: boolean;
     /** `terms` with an `entityId`. */
     entityTerms?: boolean;
+    /** Gives the values around the `percentiles` of a stats probe. */
+    percentiles?: boolean;
     /** `stats`, and `histogram` by `interval`. */
     numbers?: boolean;
     /** `histogram` by `calendar`. */

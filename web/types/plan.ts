@@ -62,7 +62,8 @@ export type Probe = { filter: PlanFilter; text?: TextTerm[] } & (
   | ({ measure: 'count' } & EntityProbe)
   /** With `limit`, the commonest values suffice. With `only`, those values do. */
   | ({ measure: 'terms'; field: string; limit?: number; only?: string[] } & EntityProbe)
-  | { measure: 'stats'; field: string }
+  /** `percentiles` is sent only to kinds that declare it. */
+  | { measure: 'stats'; field: string; percentiles?: number[] }
   /** Buckets start at multiples of `interval`, or with each `calendar` unit in UTC. */
   | { measure: 'histogram'; field: string; interval?: number; calendar?: 'day' | 'month' | 'year' }
   | HitsProbe
@@ -92,7 +93,14 @@ export type Answer = {
   /** Terms. Counts are of records. A cut list gives the highest count that it may have left out. */
   | { buckets: { key: string | number; count: number }[]; missing: number; unlistedAtMost?: number }
   /** Stats. The count is of values. */
-  | { count: number; min: number | null; max: number | null; sum: number }
+  | {
+      count: number;
+      min: number | null;
+      max: number | null;
+      sum: number;
+      /** For `percentiles`: the values around each, ascending. `count` is a place in order, from 1. */
+      buckets?: { key: number; count: number }[];
+    }
   /** A histogram, in any order. The key is the bucket's start. */
   | { buckets: { key: number; count: number }[] }
   /** Hits. The count is of all matches, whatever `after` and `offset` are. */

@@ -60,6 +60,8 @@ std::string suggestion(std::string_view name, const Strings& candidates);
 
 // A finite decimal number that fills the text.
 std::optional<double> parse_number(std::string_view text);
+// The same for up to 15 digits around a decimal mark, as most numbers are. Far quicker than strtod.
+std::optional<double> parse_short_decimal(std::string_view text, char mark);
 bool is_integer_text(std::string_view text);
 
 // Reads back as the same number. Whole numbers have no fraction.

@@ -11,8 +11,9 @@ namespace crosstally {
 // A value counts as often as it occurs.
 class ValueSlicer {
  public:
-  // `records` is a cohort of records, and `name` the field's in the network.
-  ValueSlicer(CohortPtr records, std::string_view name);
+  // `records` is a cohort of records, and `name` the field's in the network. A node that can is
+  // asked at once for the values around its own `percents`, which is enough if it is the only node.
+  ValueSlicer(CohortPtr records, std::string_view name, std::span<const double> percents = {});
 
   // Null until they have come.
   const Stats* stats() const;
@@ -54,6 +55,7 @@ class ValueSlicer {
     bool is_contradicted = false;
   };
 
+  std::vector<Slice> slices_between_ranks() const;
   Leaves leaves() const;
   void descend(Edges edges, Slice slice, Leaves& leaves) const;
   bool descend_list(const Question& list, const Slice& parent, const Stats* stats,

@@ -16,6 +16,7 @@ struct Capabilities {
   bool terms = false;            // lists the values of keywords and booleans
   bool numeric_terms = false;    // and of numbers and dates
   bool numbers = false;          // stats, and histograms of a fixed interval
+  bool percentiles = false;      // takes a stats probe's `percents`
   bool calendar = false;         // histograms by day, month and year
   bool whole_text = false;       // filters and lists the whole values of text fields too
   bool pivots = false;           // takes `same_child` on fields that are not known to be nested

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "crosstally/base/json_text.hpp"
-#include "crosstally/local/dictionary.hpp"
+#include "crosstally/local/row_set.hpp"
 #include "crosstally/network/schema.hpp"
 
 namespace crosstally::local {
@@ -75,6 +75,10 @@ class Column {
                        : visit(std::span(wide_.data(), rows_));
   }
 
+  // The rows that hold each cell, which filter and count much faster than the cells do. Empty
+  // unless the column has few cells, and has been asked this several times since it last changed.
+  std::span<const RowSet> rows_by_cell() const;
+
   std::size_t rows() const { return rows_; }
   Code at(Row row) const {
     return row < rows_ ? with_cells([&](auto cells) -> Code { return cells[row]; }) : no_value;
@@ -82,6 +86,7 @@ class Column {
   void set(Row row, Code cell) {
     if (row >= room_ || cell > highest_) make_room(row, cell);
     if (row >= rows_) rows_ = row + 1;
+    reads_ = 0;
     if (width_ == 1)
       narrow_[row] = static_cast<std::uint8_t>(cell);
     else if (width_ == 2)
@@ -117,6 +122,8 @@ class Column {
   std::size_t rows_ = 0;
   std::size_t room_ = 0;  // the size of the vector in use, whose spare cells are empty
   std::size_t swept_bytes_ = 0;
+  mutable unsigned reads_ = 0;  // since the last change
+  mutable std::vector<RowSet> rows_by_cell_;
 };
 
 // Copies cells between two columns, each distinct one once.

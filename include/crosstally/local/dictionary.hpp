@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <boost/container_hash/hash.hpp>
 #include <cstdint>
 #include <cstring>
@@ -49,6 +50,21 @@ class Dictionary {
     return static_cast<std::uint32_t>(boost::hash<std::string_view>()(text));
   }
 
+  // WebAssembly's memcmp goes byte by byte.
+  static bool is_same(std::string_view left, std::string_view right) {
+    using Word = std::uint32_t;
+    if (left.size() != right.size()) return false;
+    if (left.size() < sizeof(Word))
+      return std::equal(left.begin(), left.end(), right.begin(), std::equal_to<char>());
+    const auto difference_at = [&](std::size_t at) {
+      return load_bytes<Word>(&left[at]) ^ load_bytes<Word>(&right[at]);
+    };
+    const std::size_t last = left.size() - sizeof(Word);
+    Word difference = difference_at(last);
+    for (std::size_t at = 0; at < last; at += sizeof(Word)) difference |= difference_at(at);
+    return difference == 0;
+  }
+
   // A slot holds a code in its low bits and the rest of the hash above, which spares most
   // comparisons of text.
   std::uint32_t code_mask() const { return static_cast<std::uint32_t>(slots_.size() - 1); }
@@ -57,7 +73,7 @@ class Dictionary {
     const std::uint32_t mask = code_mask();
     for (std::uint32_t slot = hash & mask;; slot = (slot + 1) & mask) {
       const std::uint32_t held = slots_[slot];
-      if (held == 0 || ((held ^ hash) <= mask && (*this)[held & mask] == text)) {
+      if (held == 0 || ((held ^ hash) <= mask && is_same((*this)[held & mask], text))) {
         return slot;
       }
     }

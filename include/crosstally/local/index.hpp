@@ -33,6 +33,11 @@ class Index final : public Sink {
   FieldView view(const std::string& name);
   const WordIndex& words(const std::string& name);
   const Column& places(const std::string& name) { return stored(name).places; }
+  // Does the work of `words` ahead of it. False if the turn was over first.
+  bool index_words(const std::string& name, const IsTurnOver& is_turn_over);
+
+  // Grows whenever an answer may have changed.
+  std::size_t changes() const { return changes_; }
 
   // How many times a record has been enriched: the work that references cost.
   std::size_t enrichments() const { return enrichments_; }
@@ -55,6 +60,7 @@ class Index final : public Sink {
   std::vector<Referrers> referrers_;
   StoredField unknown_;
   RefusedChanges refused_;
+  std::size_t changes_ = 0;
   std::size_t links_ = 0;
   std::size_t enrichments_ = 0;
 };

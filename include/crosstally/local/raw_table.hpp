@@ -51,10 +51,12 @@ class RawTable {
   Result<std::size_t> field(std::string_view name);
   bool has_field(std::string_view name) const { return names_.find(name) != no_value; }
 
-  void set_cell(Row row, std::size_t field, std::string_view text) {
-    RawColumn& written = fields_[field];
-    written.column.set(row, enter_text(written, text, RawColumn::cell));
-  }
+  // A sheet's cell that is not empty.
+  struct Cell {
+    Row row;
+    std::string_view text;
+  };
+  void set_cells(std::size_t field, std::span<const Cell> cells);
 
   // Adds a JSON object as a row. Nested names are joined with dots, and lists are flattened.
   MaybeProblem add_record(Value record, std::size_t place);

@@ -13,6 +13,9 @@ class SheetReader final : public RowReader {
 
   SheetReader(RawTable& raw, const LoadOptions& options) : raw_(raw), options_(options) {}
 
+  // Turns plain lines into the form that `read` takes.
+  static void mark_rows(std::span<char> lines, char delimiter);
+
   // Whole rows, each closed by `row_end`, with `cell_end` between cells.
   MaybeProblem read(std::string_view rows, std::span<const std::uint32_t> words) override;
   MaybeProblem finish() override;
@@ -27,10 +30,11 @@ class SheetReader final : public RowReader {
   MaybeProblem read_record();
   MaybeProblem check_width();
   bool may_be_comment() const;
-  bool looks_like_total() const;
+  bool looks_like_total();
   bool total_adds_up() const;
   MaybeProblem add_field(std::size_t column);
   MaybeProblem add_row(const Cells& cells, std::size_t place);
+  void enter_cells();
 
   RawTable& raw_;
   const LoadOptions& options_;
@@ -45,6 +49,10 @@ class SheetReader final : public RowReader {
 
   Strings header_;
   std::vector<std::size_t> fields_;  // by column; a column without a name has none until it is used
+  // The cells of the latest rows, by column. A column's dictionary is searched much faster for many
+  // cells in a row, as the processor then waits for several parts of memory at once.
+  std::vector<std::vector<RawTable::Cell>> waiting_;
+  std::size_t entered_rows_ = 0;
   bool has_short_rows_ = false;
   std::size_t note_row_ = 0;  // the last record, if it is only a few words in the first column
   Strings total_;             // a row that is a record only if others follow it

@@ -11,6 +11,8 @@ class TextSearch {
  public:
   // `terms` is a plan's list of `{ match, text, fields }`, in which all have the same fields.
   static Result<TextSearch> run(Index& index, Value terms);
+  // Does the long part of a first search ahead of it. False if the turn was over first.
+  static bool index_words(Index& index, Value terms, const IsTurnOver& is_turn_over);
 
   const RowSet& matches() const { return matches_; }
   double score(Row row) const { return scores_[row]; }

@@ -6,6 +6,9 @@
 
 namespace crosstally::local {
 
+// Asked now and then during long work, which then stops where it can go on later.
+using IsTurnOver = std::function<bool()>;
+
 struct Word {
   std::string text;         // without case or accents
   std::uint32_t start = 0;  // in UTF-16 units
@@ -32,8 +35,8 @@ class WordBreaker {
 // The words of a column's values, and the values that hold each word.
 class WordIndex {
  public:
-  // Takes in the values that the column has gained.
-  void catch_up(const Column& column, WordBreaker& breaker);
+  // Takes in the values that the column has gained. False if the turn was over first.
+  bool catch_up(const Column& column, WordBreaker& breaker, const IsTurnOver& is_turn_over);
 
   const Dictionary& words() const { return words_; }
   std::span<const Code> words_of(Code value) const {

@@ -36,6 +36,8 @@ struct Probe {
   std::size_t limit = 0;  // terms: the commonest values only; 0 for all
   Strings only;           // terms: just these matter. The scope already requires one of them
 
+  std::string percents;  // stats: a JSON list of percentiles, whose neighbouring values are wanted
+
   double interval = 0;                 // histogram: buckets start at its multiples,
   Calendar calendar = Calendar::none;  // or at the start of each such unit
 
@@ -73,6 +75,7 @@ struct Answer {
   // bucket.
   Count count = 0;
   // terms: values, with booleans as "true" and "false". histogram: lower bounds, as numbers.
+  // stats with `percents`: some values in ascending order, each with its place among all, from 1.
   BucketList buckets;
   Stats stats;
   Histograms histograms = Histograms::any;  // stats: of the same values

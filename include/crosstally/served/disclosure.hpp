@@ -10,7 +10,7 @@ namespace crosstally::served {
 using local::Code;
 using local::Column;
 using local::Row;
-using Rows = std::span<const Row>;
+using local::Selection;
 
 struct Thresholds {
   Count below = 0;  // a count that rests on fewer people is hidden
@@ -24,21 +24,21 @@ struct Thresholds {
 class Disclosure {
  public:
   // `people` tells apart the people of `all` rows. Without it, each row is one person.
-  Disclosure(Thresholds thresholds, const Column* people, Rows all);
+  Disclosure(Thresholds thresholds, const Column* people, const Selection& all);
 
   const Thresholds& thresholds() const { return thresholds_; }
   // The most rows that a hidden count may stand for.
   Count hidden_at_most() const { return hidden_at_most_; }
 
   // Rows without an id may all be one person's, so they count as one.
-  Count people_in(Rows rows) const;
+  Count people_in(const Selection& rows) const;
   // A count of something that so many people have.
   Count show(Count count, Count people) const;
-  Count show_rows(Rows rows) const;
+  Count show_rows(const Selection& rows) const;
 
   // The rows in each group of a column's values, as they are shown. Group 0 is for rows without a
   // value, and `group_of` gives each value another.
-  std::vector<Count> show_groups(const Column& column, Rows rows, std::size_t groups,
+  std::vector<Count> show_groups(const Column& column, const Selection& rows, std::size_t groups,
                                  const std::function<Code(Code)>& group_of) const;
 
  private:

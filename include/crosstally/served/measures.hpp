@@ -9,7 +9,7 @@ namespace crosstally::served {
 struct Measured {
   local::FieldView view;
   NumberSpan span;
-  Rows rows;
+  const Selection& rows;
   const Disclosure& disclosure;
 };
 

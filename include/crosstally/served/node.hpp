@@ -24,10 +24,10 @@ class Node {
 
  private:
   MaybeProblem answer_about_field(Value question, JsonText& out);
-  Result<std::vector<Row>> rows_matching(const Filter& filter);
+  Result<Selection> rows_matching(const Filter& filter);
 
   local::Index* index_;
-  std::vector<Row> rows_;  // those that match the filter
+  Selection rows_;  // those that match the filter
   Offer offer_;
   std::optional<FilterReader> filter_reader_;
   Filter filter_;

@@ -23,7 +23,7 @@ struct OfferedField {
 
 // What a node lets its clients ask about one version of the file.
 struct Offer {
-  Offer(local::Index& index, const Settings& settings, Rows all);
+  Offer(local::Index& index, const Settings& settings, const Selection& all);
 
   // For the operator, as `OfferReport` in web/cli/serve/counter.ts.
   std::string report(local::Index& index) const;
@@ -36,6 +36,6 @@ struct Offer {
 };
 
 // Those of the rows that have a value in the column.
-std::vector<Row> rows_with_value(const Column& column, Rows rows);
+Selection rows_with_value(const Column& column, const Selection& rows);
 
 }  // namespace crosstally::served

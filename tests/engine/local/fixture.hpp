@@ -6,6 +6,7 @@
 #include "crosstally/base/json.hpp"
 #include "crosstally/local/answer.hpp"
 #include "crosstally/local/importer.hpp"
+#include "crosstally/local/plan_run.hpp"
 
 namespace crosstally::local {
 

@@ -1,6 +1,8 @@
 // The calls that load files and apply events, in the index's module and the writer's alike.
 #include "crosstally/local/binding.hpp"
 
+#include "crosstally/local/sheet_reader.hpp"
+
 namespace crosstally::local::binding {
 namespace {
 
@@ -43,7 +45,9 @@ bool choose_reader(std::size_t size) {
   return reply(state.importer->load().choose_reader(input(size)));
 }
 
-bool read(std::size_t size) {
+// With a delimiter, the input is plain lines of a sheet.
+bool read(std::size_t size, char delimiter) {
+  if (delimiter != 0) SheetReader::mark_rows({state.input.data(), size}, delimiter);
   const auto words = std::span(state.words).first(std::exchange(state.word_count, 0));
   return reply(state.importer->load().read(input(size), words));
 }

@@ -1,7 +1,9 @@
 // The calls that only the index's module has.
 #include "crosstally/local/index_binding.hpp"
 
-#include "crosstally/local/answer.hpp"
+#include <emscripten/emscripten.h>
+
+#include "crosstally/local/plan_run.hpp"
 
 namespace crosstally::local::binding {
 namespace {
@@ -9,6 +11,8 @@ namespace {
 using emscripten::val;
 
 [[clang::no_destroy]] std::optional<Index> index;
+[[clang::no_destroy]] std::optional<PlanRun> run;
+[[clang::no_destroy]] RecentAnswers recent_answers;
 
 // `break_words` gives a list of [word, start, end].
 WordBreaker::Platform platform_of(val break_words) {
@@ -34,6 +38,19 @@ bool fields(std::size_t /*size*/) { return reply(index->catalog().discovery_json
 
 bool answer(std::size_t size) { return reply(answer_plan(*index, input(size))); }
 
+bool begin_answer(std::size_t size) {
+  run.emplace(*index, std::string(input(size)), recent_answers);
+  return true;
+}
+
+// The output stays empty until the answers are whole.
+bool resume_answer(std::size_t /*size*/, double turn_ms) {
+  const double end = emscripten_get_now() + turn_ms;
+  auto answers = run->resume([end] { return emscripten_get_now() >= end; });
+  if (!answers || !answers->empty()) run.reset();
+  return reply(std::move(answers));
+}
+
 }  // namespace
 
 Index& opened_index() { return *index; }
@@ -43,6 +60,8 @@ EMSCRIPTEN_BINDINGS(index) {
   function("openIndex", open_index);
   function("fields", fields);
   function("answer", answer);
+  function("beginAnswer", begin_answer);
+  function("resumeAnswer", resume_answer);
 }
 
 }  // namespace crosstally::local::binding

@@ -1,4 +1,5 @@
 // Terms, statistics and histograms. Each counts the rows by cell, then works on the distinct cells.
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <cmath>
 
 #include "crosstally/base/dates.hpp"
@@ -23,29 +24,49 @@ class CarefulSum {
   double lost_ = 0;
 };
 
+// False if the column has no set for each cell, or if the rows are so few that they are quicker.
+bool count_by_sets(const Column& column, const Selection& rows, std::uint32_t* count) {
+  const std::uint64_t words = std::uint64_t{column.end()} * column.rows() / 64;
+  if (words > 2 * rows.size()) return false;
+  const std::span<const RowSet> holders = column.rows_by_cell();
+  for (const RowSet& each : holders)
+    *count++ = static_cast<std::uint32_t>(each.count_shared(rows.set()));
+  return !holders.empty();
+}
+
+void count_by_rows(const Column& column, const Selection& rows, std::uint32_t* count) {
+  column.with_cells([&](auto cells) {
+    if (rows.size() == cells.size()) {
+#pragma unroll 4
+      for (const Code cell : cells) ++count[cell];
+    } else {
+#pragma unroll 4
+      for (const Row row : rows) ++count[cells[row]];
+    }
+  });
+}
+
 }  // namespace
 
-Tally count_cells(const Column& column, std::span<const Row> rows) {
+Tally count_cells(const Column& column, const Selection& rows) {
   Tally tally{std::vector<std::uint32_t>(column.end()),
               std::vector<Code>(std::min<std::size_t>(rows.size(), column.end()) + 1)};
   std::uint32_t* count = tally.counts.data();
   Code* next = tally.cells.data();
-  column.with_cells([&](const auto& all) {
-    const auto* cells = all.data();
-    if (rows.size() < column.end()) {
+  if (rows.size() < column.end()) {
+    column.with_cells([&](auto cells) {
       for (const Row row : rows) next += count[*next = cells[row]]++ == 0;
-      return;
-    }
-#pragma unroll 4
-    for (const Row row : rows) ++count[cells[row]];
+    });
+  } else {
+    if (!count_by_sets(column, rows, count)) count_by_rows(column, rows, count);
     for (Code cell = 0; cell < column.end(); ++cell) next += count[*next = cell] > 0;
-  });
+  }
   tally.cells.resize(next - tally.cells.data());
   std::erase(tally.cells, no_value);
   return tally;
 }
 
-Tally count_values(const Column& column, std::span<const Row> rows, bool with_repeats) {
+Tally count_values(const Column& column, const Selection& rows, bool with_repeats) {
   Tally tally = count_cells(column, rows);
   if (column.lists().empty()) return tally;
   std::vector<Code> values;
@@ -63,7 +84,7 @@ Tally count_values(const Column& column, std::span<const Row> rows, bool with_re
   return tally;
 }
 
-void write_terms(FieldView view, const Column* ids, std::span<const Row> rows, Value probe,
+void write_terms(FieldView view, const Column* ids, const Selection& rows, Value probe,
                  JsonText& out) {
   const Column& column = view.column;
   auto [counts, values] = count_values(column, rows, false);
@@ -102,17 +123,24 @@ void write_terms(FieldView view, const Column* ids, std::span<const Row> rows, V
   out.close(']');
 }
 
-Stats stats_of(const Column& column, std::span<const Row> rows) {
-  const auto [counts, values] = count_values(column, rows, true);
-  if (values.empty()) return {};
+std::vector<CountedNumber> count_numbers(const Column& column, const Selection& rows) {
+  const Tally tally = count_values(column, rows, true);
+  std::vector<CountedNumber> numbers(tally.cells.size());
+  std::ranges::transform(tally.cells, numbers.begin(), [&](Code value) {
+    return CountedNumber{column.number(value), tally.counts[value]};
+  });
+  return numbers;
+}
+
+Stats stats_of(std::span<const CountedNumber> numbers) {
+  if (numbers.empty()) return {};
   Stats stats{.min = INFINITY, .max = -INFINITY};
   CarefulSum sum;
-  for (const Code value : values) {
-    const double number = column.number(value);
-    stats.count += counts[value];
+  for (const auto& [number, count] : numbers) {
+    stats.count += count;
     stats.min = std::min(stats.min, number);
     stats.max = std::max(stats.max, number);
-    sum.add(number * counts[value]);
+    sum.add(number * count);
   }
   stats.sum = sum.value();
   return stats;
@@ -126,8 +154,7 @@ void write_stats(const Stats& stats, JsonText& out) {
     out.name("min").number(stats.min).name("max").number(stats.max);
 }
 
-MaybeProblem write_histogram(FieldView view, std::span<const Row> rows, Value probe,
-                             JsonText& out) {
+MaybeProblem write_histogram(FieldView view, const Selection& rows, Value probe, JsonText& out) {
   Calendar unit = Calendar::none;
   for (const Calendar known : {Calendar::day, Calendar::month, Calendar::year}) {
     if (probe["calendar"].text() == calendar_name(known)) unit = known;
@@ -142,7 +169,7 @@ MaybeProblem write_histogram(FieldView view, std::span<const Row> rows, Value pr
     std::size_t records = 0;
     Code last_cell = no_value;
   };
-  ankerl::unordered_dense::map<double, Bin> bins;
+  boost::unordered_flat_map<double, Bin> bins;
   const auto [counts, cells] = count_cells(view.column, rows);
   for (const Code cell : cells) {
     view.column.each_value(cell, [&](Code value) {

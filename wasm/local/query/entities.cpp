@@ -5,7 +5,7 @@
 
 namespace crosstally::local {
 
-std::size_t count_entities(const Column& ids, std::span<const Row> rows) {
+std::size_t count_entities(const Column& ids, const Selection& rows) {
   std::vector<std::uint8_t> is_seen(ids.end());
   ids.with_cells([&](auto cells) {
     for (const Row row : rows) is_seen[cells[row]] = 1;
@@ -19,7 +19,7 @@ std::size_t count_entities(const Column& ids, std::span<const Row> rows) {
 }
 
 std::vector<std::uint32_t> count_entities_by_value(const Column& ids, const Column& column,
-                                                   std::span<const Row> rows) {
+                                                   const Selection& rows) {
   // Sorts the ids by value: first where each value's ids start, then the ids themselves.
   const auto each_pair = [&](auto visit) {
     for (const Row row : rows) {

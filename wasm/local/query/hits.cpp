@@ -105,13 +105,14 @@ class Order {
 };
 
 // The first `wanted` rows in order. Most rows need one comparison, with the last that is kept.
-std::vector<Row> first_rows(std::span<const Row> rows, std::size_t wanted, const Order& order,
+std::vector<Row> first_rows(const Selection& rows, std::size_t wanted, const Order& order,
                             bool has_start) {
   std::vector<Row> kept;
   std::optional<Row> last_kept;
   const auto trim = [&] {
-    std::ranges::sort(kept, std::cref(order));
     if (kept.size() < wanted) return;
+    std::ranges::nth_element(kept, kept.begin() + static_cast<std::ptrdiff_t>(wanted - 1),
+                             std::cref(order));
     kept.resize(wanted);
     last_kept = kept.back();
   };
@@ -123,6 +124,7 @@ std::vector<Row> first_rows(std::span<const Row> rows, std::size_t wanted, const
     if (kept.size() == 2 * wanted) trim();
   }
   trim();
+  std::ranges::sort(kept, std::cref(order));
   return kept;
 }
 
@@ -138,8 +140,8 @@ void write_all_paths(Index& index, Row row, Value fields, JsonText& out) {
 
 }  // namespace
 
-MaybeProblem write_hits(Index& index, std::span<const Row> rows, const TextSearch* search,
-                        Value probe, JsonText& out) {
+MaybeProblem write_hits(Index& index, const Selection& rows, const TextSearch* search, Value probe,
+                        JsonText& out) {
   Order order(index, search, probe);
   const Value after = probe["after"];
   if (after && !order.set_start(after)) {

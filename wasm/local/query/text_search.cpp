@@ -143,6 +143,12 @@ void TextSearch::add_scores(const SearchedField& field, RowSet& found) {
   }
 }
 
+bool TextSearch::index_words(Index& index, Value terms, const IsTurnOver& is_turn_over) {
+  return std::ranges::all_of(
+      fields_to_search(index.catalog(), terms.first()["fields"]),
+      [&](const std::string& name) { return index.index_words(name, is_turn_over); });
+}
+
 Result<TextSearch> TextSearch::run(Index& index, Value terms) {
   TextSearch search(index);
   const std::vector<Clause> clauses = search.read_clauses(terms);

@@ -105,6 +105,18 @@ Code RawTable::enter_text(RawColumn& written, std::string_view text, RawColumn::
   return code;
 }
 
+void RawTable::set_cells(std::size_t field, std::span<const Cell> cells) {
+  RawColumn& written = fields_[field];
+  Column& column = written.column;
+  if (written.missing.empty() && written.separator.empty()) {
+    written.forms |= RawColumn::cell;
+    for (const auto& [row, text] : cells) column.set(row, column.add_text(text));
+  } else {
+    for (const auto& [row, text] : cells)
+      column.set(row, enter_text(written, text, RawColumn::cell));
+  }
+}
+
 RawTable::Member* RawTable::find_member(Member& parent, std::string_view name) {
   std::string path = &parent == &root_ ? std::string(name) : concat({parent.path, ".", name});
   // {"a.b": 1} and {"a": {"b": 1}} are one field but two members.

@@ -24,6 +24,10 @@ bool is_total_label(std::string_view cell) {
 
 }  // namespace
 
+void SheetReader::mark_rows(std::span<char> lines, char delimiter) {
+  for (char& c : lines) c = c == delimiter ? cell_end : c == '\n' ? row_end : c;
+}
+
 void SheetReader::take_row(std::string_view& rows) {
   ++row_;
   cells_.clear();
@@ -107,6 +111,7 @@ MaybeProblem SheetReader::read_rows(std::string_view rows) {
       return fault;
     }
   }
+  enter_cells();
   return {};
 }
 
@@ -122,6 +127,7 @@ void SheetReader::pass_over_title() {
 MaybeProblem SheetReader::read_header() {
   header_.assign(cells_.begin(), cells_.end());
   fields_.assign(width_, RawTable::no_field);
+  waiting_.resize(width_);
   for (std::size_t column = 0; column < header_.size(); ++column) {
     if (MaybeProblem fault = header_[column].empty() ? MaybeProblem() : add_field(column))
       return fault;
@@ -185,6 +191,7 @@ MaybeProblem SheetReader::read_record() {
   if (!total_.empty()) {
     const Strings held = std::exchange(total_, {});
     if (MaybeProblem fault = add_row({held.begin(), held.end()}, total_row_)) return fault;
+    enter_cells();
   }
   if (options_.skipped_rows) return add_row(cells_, row_);
 
@@ -196,9 +203,10 @@ MaybeProblem SheetReader::read_record() {
 }
 
 // A label that no earlier row has, and after it nothing but numbers.
-bool SheetReader::looks_like_total() const {
+bool SheetReader::looks_like_total() {
   const auto label = std::ranges::find_if_not(cells_, &std::string_view::empty);
   if (!is_total_label(*label) || label + 1 == cells_.end() || raw_.rows() == 0) return false;
+  enter_cells();
   const auto is_sum = [](std::string_view cell) {
     return cell.empty() || read_number(cell, '.') || read_number(cell, ',');
   };
@@ -232,15 +240,23 @@ bool SheetReader::total_adds_up() const {
 }
 
 MaybeProblem SheetReader::add_row(const Cells& cells, std::size_t place) {
-  const Row row = raw_.add_row(place);
+  raw_.add_row(place);
   for (std::size_t column = 0; column < cells.size(); ++column) {
     if (cells[column].empty()) continue;
     if (fields_[column] == RawTable::no_field) {
       if (MaybeProblem fault = add_field(column)) return fault;
     }
-    raw_.set_cell(row, fields_[column], cells[column]);
+    waiting_[column].push_back({static_cast<Row>(raw_.rows() - 1), cells[column]});
   }
   return {};
+}
+
+void SheetReader::enter_cells() {
+  if (std::exchange(entered_rows_, raw_.rows()) == raw_.rows()) return;
+  for (std::size_t column = 0; column < waiting_.size(); ++column) {
+    if (!waiting_[column].empty()) raw_.set_cells(fields_[column], waiting_[column]);
+    waiting_[column].clear();
+  }
 }
 
 }  // namespace crosstally::local

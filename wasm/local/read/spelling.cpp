@@ -112,24 +112,6 @@ std::optional<std::string> iso_time(std::string_view text) {
   return two_digits(format_number(hour)) + replace_all(replace_all(rest, "utc", ""), "gmt", "");
 }
 
-// Digits around one decimal mark, as most numbers are. Up to 15 digits and their power of ten are
-// exact doubles, so one division rounds correctly, in a fraction of the time of strtod.
-std::optional<double> read_short_decimal(std::string_view text, char decimal) {
-  const bool is_negative = text.starts_with('-');
-  if (is_negative) text.remove_prefix(1);
-  const std::size_t mark = text.find(decimal);
-  if (mark == std::string_view::npos || text.size() < 2 || text.size() > 16) return {};
-  double digits = 0;
-  double scale = 1;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    if (i == mark) continue;
-    if (!is_digit(text[i])) return {};
-    digits = digits * 10 + (text[i] - '0');
-    if (i > mark) scale *= 10;
-  }
-  return (is_negative ? -digits : digits) / scale;
-}
-
 std::optional<double> first_instant(std::string_view text) {
   const auto span = parse_date(text);
   return span ? std::optional(span->first) : std::nullopt;
@@ -173,8 +155,8 @@ std::string_view currency_sign(std::string_view text) {
 }
 
 std::optional<double> read_number(std::string_view text, char decimal) {
+  if (const auto number = parse_short_decimal(text, decimal)) return number;
   if (is_integer_text(text)) return parse_number(text);
-  if (const auto number = read_short_decimal(text, decimal)) return number;
   const std::string bare = bare_number(text);
   std::string_view rest = bare;
   std::string plain(take_while(rest, [](char c) { return c == '-' || c == '+'; }));

@@ -70,6 +70,20 @@ void Column::write(Code cell, const Field& field, Gaps gaps, JsonText& out) cons
   }
 }
 
+std::span<const RowSet> Column::rows_by_cell() const {
+  // Together they then take about two bytes for each row, at most.
+  constexpr Code most_values = 16;
+  // Making them costs about as much as this many reads without them.
+  constexpr unsigned reads_before = 3;
+  if (end() > most_values + 1 || reads_ < reads_before) {
+    rows_by_cell_.clear();
+    ++reads_;
+  } else if (rows_by_cell_.empty()) {
+    rows_by_cell_ = RowSet::by_cell(*this);
+  }
+  return rows_by_cell_;
+}
+
 void Column::make_room(Row row, Code cell) {
   const auto move_cells = [](auto& from, auto& to) {
     to.assign(from.begin(), from.end());

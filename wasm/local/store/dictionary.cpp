@@ -12,6 +12,12 @@ bool comes_before(std::string_view left, std::string_view right) {
   return left.size() != right.size() ? left.size() < right.size() : left < right;
 }
 
+// A small table is kept sparse: that takes little memory, and most searches end at their first
+// slot.
+std::size_t slots_for(std::size_t codes) {
+  return std::max(std::min<std::size_t>(16 * codes, 4'096), codes / 5 * 8);
+}
+
 }  // namespace
 
 Code Dictionary::append(std::string_view text) {
@@ -36,14 +42,14 @@ Code Dictionary::intern_in_order(std::string_view text) {
 Code Dictionary::insert(std::string_view text, std::uint32_t hash, std::size_t slot) {
   const Code added = append(text);
   slots_[slot] = (hash & ~code_mask()) | added;
-  if (added > slots_.size() / 8 * 5) build_slots();
+  if (slots_.size() < slots_for(added)) build_slots();
   return added;
 }
 
 void Dictionary::build_slots() {
   // The table is built from the texts, so the old one can go first.
   slots_ = std::vector<std::uint32_t>();
-  slots_.resize(std::bit_ceil(std::size_t{end()} * 2 + 4));
+  slots_.resize(std::bit_ceil(slots_for(end()) + 1));
   const std::uint32_t mask = code_mask();
   for (Code code = 1; code < end(); ++code) {
     const std::uint32_t hash = short_hash((*this)[code]);

@@ -61,6 +61,7 @@ void Index::note_refused(RefusedChange change) {
 }
 
 void Index::widen(const Field& held) {
+  ++changes_;
   for (std::size_t i = 0; i < tables_.size(); ++i) {
     if (i > 0 && !is_among(held.name, catalog_.domain().targets[i].fields)) continue;
     StoredField& widened = tables_[i].stored(held.name);
@@ -84,9 +85,13 @@ FieldView Index::view(const std::string& name) {
 }
 
 const WordIndex& Index::words(const std::string& name) {
+  index_words(name, [] { return false; });
+  return stored(name).words;
+}
+
+bool Index::index_words(const std::string& name, const IsTurnOver& is_turn_over) {
   StoredField& found = stored(name);
-  found.words.catch_up(found.column, breaker_);
-  return found.words;
+  return found.words.catch_up(found.column, breaker_, is_turn_over);
 }
 
 Strings Index::keys_of(Row row, const Target& reference) {
@@ -123,6 +128,7 @@ void Index::enrich(Row row, std::size_t target, const Strings& keys) {
 }
 
 bool Index::write(Batch batch) {
+  ++changes_;
   const std::vector<Target>& targets = catalog_.domain().targets;
   const std::size_t target = batch.target;
   Table& table = tables_[target];

@@ -62,7 +62,10 @@ std::vector<Word> WordBreaker::words(std::string_view text) {
   return words;
 }
 
-void WordIndex::catch_up(const Column& column, WordBreaker& breaker) {
+bool WordIndex::catch_up(const Column& column, WordBreaker& breaker,
+                         const IsTurnOver& is_turn_over) {
+  constexpr std::size_t bytes_between_checks = 4'096;
+  std::size_t bytes = 0;
   for (auto value = static_cast<Code>(starts_.size() - 1); value < column.end(); ++value) {
     if (!column.is_list(value)) {
       for (const Word& word : breaker.words(column.text(value))) {
@@ -74,7 +77,12 @@ void WordIndex::catch_up(const Column& column, WordBreaker& breaker) {
       }
     }
     starts_.push_back(static_cast<std::uint32_t>(sequence_.size()));
+    bytes += column.text(value).size();
+    if (bytes < bytes_between_checks) continue;
+    if (is_turn_over()) return false;
+    bytes = 0;
   }
+  return true;
 }
 
 bool is_within_one_typo(std::string_view left, std::string_view right) {

@@ -7,6 +7,8 @@ export interface Piece {
   text: string | Uint8Array;
   /** Of objects. Valid until the next piece is asked for. */
   words?: Int32Array;
+  /** Set if the text is plain lines, with this ASCII character between their cells. */
+  between?: string;
   /** How much of the source has been read, this piece included. */
   loaded: number;
 }

@@ -5,7 +5,7 @@ import type { LoadOptions } from '../types.js';
 import { badData, type Content, type TextPiece } from './content.js';
 import { ObjectEncoder } from './objects.js';
 import { findDelimiter, splitRows } from './sheet.js';
-import { piecesOfBlob, piecesOfText } from './text.js';
+import { bytesIn, piecesOfFile, piecesOfText, sizeOf, type File } from './text.js';
 
 const openingLength = 1 << 16;
 const fileName = /^[^\n,;\t{[]+\.(csv|tsv|txt|json|jsonl|ndjson|gz|xlsx|parquet)$/i;
@@ -46,29 +46,32 @@ async function openText(
   return { format, delimiter, pieces: splitRows(pieces, delimiter, options), total };
 }
 
-async function openBlob(blob: Blob, options: LoadOptions): Promise<Content> {
-  const start = String.fromCharCode(...new Uint8Array(await blob.slice(0, 5).arrayBuffer()));
+async function openFile(file: File, options: LoadOptions): Promise<Content> {
+  const start = String.fromCharCode(...(await bytesIn(file, 0, 5)));
   const isFormat = (format: string, signature: string) =>
     options.format ? options.format === format : start.startsWith(signature);
   if (isFormat('xlsx', 'PK\x03\x04')) {
-    return (await import('./workbook.js')).openWorkbook(blob, options);
+    return (await import('./workbook.js')).openWorkbook(new Blob([file]), options);
   }
   // The fifth byte opens a page or the metadata, and tells Parquet from a column named PAR1.
-  if (isFormat('parquet', 'PAR1\x15')) return (await import('./parquet.js')).openParquet(blob);
+  if (isFormat('parquet', 'PAR1\x15'))
+    return (await import('./parquet.js')).openParquet(new Blob([file]));
   if (start.startsWith('\xd0\xcf\x11\xe0')) {
     throw badData('The file is an old .xls workbook, or has a password. Save it as plain .xlsx.');
   }
   const isGzip = start.startsWith('\x1f\x8b');
-  return openText(piecesOfBlob(blob, isGzip, options.encoding), blob.size, options);
+  return openText(piecesOfFile(file, isGzip, options.encoding), sizeOf(file), options);
 }
 
 export async function open(source: unknown, options: LoadOptions): Promise<Content> {
-  if (source instanceof Blob) return openBlob(source, options);
-  if (source instanceof ArrayBuffer || ArrayBuffer.isView(source)) {
-    return openBlob(new Blob([source as BufferSource]), options);
+  if (source instanceof Blob) return openFile(source, options);
+  if (source instanceof ArrayBuffer) return openFile(new Uint8Array(source), options);
+  if (ArrayBuffer.isView(source)) {
+    const { buffer, byteOffset, byteLength } = source;
+    return openFile(new Uint8Array(buffer as ArrayBuffer, byteOffset, byteLength), options);
   }
   if (source instanceof URL && source.protocol === 'file:') {
-    return openBlob(await readLocalFile(source), options);
+    return openFile(await readLocalFile(source), options);
   }
   if (Array.isArray(source)) {
     return { pieces: new ObjectEncoder().encode(source), total: source.length };

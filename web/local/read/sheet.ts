@@ -2,10 +2,11 @@
 import Papa from 'papaparse';
 import type { LoadOptions } from '../types.js';
 import { badData, type Piece, type TextPiece } from './content.js';
-import { cellEnd, joinRows, markRows, rowEnd } from './rows.js';
+import { cellEnd, joinRows, normalized, rowEnd } from './rows.js';
+
+type Rows = Omit<Piece, 'loaded'>;
 
 const longestRow = 16 << 20;
-const encoder = new TextEncoder();
 
 // No file that is taken holds `cellEnd`, so as a quote it matches nothing.
 const quoteOf = ({ quote = '"' }: LoadOptions) => (quote === false ? cellEnd : quote);
@@ -16,7 +17,8 @@ function parse(text: string, delimiter: string, options: LoadOptions, hasMore: b
 }
 
 // Files that were joined end to end keep their byte order marks.
-const unixLines = (text: string) => text.replace(/\r\n?/g, '\n').replaceAll('\ufeff', '');
+const unixLines = (text: string) =>
+  (text.includes('\r') ? text.replace(/\r\n?/g, '\n') : text).replaceAll('\ufeff', '');
 
 /**
  * The delimiter that gives the most rows of one width. Papa's own guess is misled by titles and
@@ -72,16 +74,15 @@ export async function* splitRows(
   }
 
   /** Without a quote, every line is a row, and nothing needs parsing. */
-  function takePlainRows(): Uint8Array {
+  function takePlainRows(): Rows {
     const lines = unfinished.slice(0, unfinished.lastIndexOf('\n') + 1);
     unfinished = unfinished.slice(lines.length);
     parsedLength = unfinished.length;
-    const bytes = encoder.encode(lines.normalize());
-    rowsBefore += markRows(bytes, delimiter);
-    return bytes;
+    for (let at = 0; (at = lines.indexOf('\n', at) + 1) > 0;) rowsBefore++;
+    return { text: normalized(lines), between: delimiter };
   }
 
-  function takeRows(isLast: boolean): string | Uint8Array {
+  function takeRows(isLast: boolean): Rows {
     const mayBeLong = unfinished.length > longestRow;
     const isPlain = /^[\t -~]$/.test(delimiter) && !unfinished.includes(quoteOf(options));
     if (isPlain && !isLast && !mayBeLong) return takePlainRows();
@@ -108,7 +109,7 @@ export async function* splitRows(
       );
     }
     rowsBefore += data.length;
-    return joinRows(data);
+    return { text: joinRows(data) };
   }
 
   let endedInReturn = false;
@@ -125,7 +126,7 @@ export async function* splitRows(
     if (text) endedInReturn = text.endsWith('\r');
     loaded = piece.loaded;
     // A long row is parsed again only when it has doubled, or time would grow with its square.
-    yield { text: unfinished.length < 2 * parsedLength ? '' : takeRows(false), loaded };
+    yield { ...(unfinished.length < 2 * parsedLength ? { text: '' } : takeRows(false)), loaded };
   }
-  yield { text: takeRows(true), loaded };
+  yield { ...takeRows(true), loaded };
 }

@@ -19,11 +19,21 @@ interface Bytes {
   loaded: number;
 }
 
-async function* bytesOf(blob: Blob): AsyncGenerator<Bytes> {
+/** Bytes are read where they are: making a Blob of them would copy them several times. */
+export type File = Blob | Uint8Array<ArrayBuffer>;
+
+export const sizeOf = (file: File): number => (file instanceof Blob ? file.size : file.length);
+
+export const bytesIn = async (file: File, start: number, end: number) =>
+  file instanceof Blob
+    ? new Uint8Array(await file.slice(start, end).arrayBuffer())
+    : file.subarray(start, end);
+
+async function* bytesOf(file: File): AsyncGenerator<Bytes> {
   // Each read of a Blob is a trip to another process, so it takes several pieces at once.
   const readLength = 64 * pieceLength;
-  for (let start = 0; start < blob.size; start += readLength) {
-    const read = new Uint8Array(await blob.slice(start, start + readLength).arrayBuffer());
+  for (let start = 0; start < sizeOf(file); start += readLength) {
+    const read = await bytesIn(file, start, start + readLength);
     for (let at = 0; at < read.length; at += pieceLength) {
       const bytes = read.subarray(at, at + pieceLength);
       yield { bytes, loaded: start + at + bytes.length };
@@ -90,15 +100,15 @@ function decode(decoder: TextDecoder, bytes?: Uint8Array): string {
   }
 }
 
-export async function* piecesOfBlob(
-  blob: Blob,
+export async function* piecesOfFile(
+  file: File,
   isGzip: boolean,
   encoding?: string,
 ): AsyncGenerator<TextPiece> {
   let decoder: TextDecoder | undefined;
-  for await (const { bytes, loaded } of isGzip ? gunzip(bytesOf(blob)) : bytesOf(blob)) {
+  for await (const { bytes, loaded } of isGzip ? gunzip(bytesOf(file)) : bytesOf(file)) {
     decoder ??= decoderFor(bytes, encoding);
     yield { text: decode(decoder, bytes), loaded };
   }
-  if (decoder) yield { text: decode(decoder), loaded: blob.size };
+  if (decoder) yield { text: decode(decoder), loaded: sizeOf(file) };
 }
