@@ -1,15 +1,18 @@
-// A million rows as CSV, gzip and Parquet, loaded in Chromium: `node tests/bench/files.mjs [DIST]`.
+// A million rows as CSV, gzip and Parquet, and a tenth as a workbook, loaded and first asked in
+// Chromium: `node tests/bench/files.mjs [DIST]`.
 // DIST is the dist/ folder of another build, whose time for the CSV file is then shown too.
 import assert from 'node:assert/strict';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { parquetWriteBuffer } from 'hyparquet-writer';
+import writeWorkbook from 'write-excel-file/node';
 import { root } from '../../scripts/lib/shell.mjs';
 import { createRandom } from '../support/random.mjs';
 import { inBrowser, printTable, size } from './harness.mjs';
 
 const rows = 1_000_000;
+const workbookRows = rows / 10;
 const runs = 3;
 const [otherBuild] = process.argv.slice(2);
 
@@ -50,6 +53,10 @@ const schema = [
     ...storedAs[type],
   })),
 ];
+const sheet = [
+  columnData.map(({ name }) => name),
+  ...Array.from({ length: workbookRows }, (_, row) => columnData.map(({ data }) => data[row])),
+];
 const files = {
   'rows.csv': csv,
   'rows.csv.gz': gzipSync(csv),
@@ -57,6 +64,7 @@ const files = {
   'rows.parquet': Buffer.from(
     parquetWriteBuffer({ columnData: untyped, schema, rowGroupSize: rows }),
   ),
+  'tenth.xlsx': await writeWorkbook(sheet, { dateFormat: 'yyyy-mm-dd' }).toBuffer(),
 };
 const folder = join(root, 'build/bench-files');
 mkdirSync(folder, { recursive: true });
@@ -64,6 +72,19 @@ for (const [name, bytes] of Object.entries(files)) writeFileSync(join(folder, na
 
 const cases = Object.keys(files).map((file) => ({ file, build: '/dist' }));
 if (otherBuild) cases.push({ file: 'rows.csv', build: '/other' });
+
+const requests = {
+  'A facet': ['query', { aggregations: ['diagnosis'] }],
+  'A text search of every keyword, with a million ids': ['search', { text: 'site 7' }],
+  'A search with a typo': ['search', { text: 'diagnossis~ p12*' }],
+  'Hits by a number': ['search', { orderBy: [{ field: 'weight' }] }],
+  'Hits by id, descending': ['search', { orderBy: [{ field: 'id', direction: 'desc' }] }],
+  'Quartiles in 600 groups': [
+    'query',
+    { aggregations: { diagnosis: { aggregations: { weight: { percentiles: [25, 50, 75] } } } } },
+  ],
+};
+const asked = new Map(Object.keys(requests).map((name) => [name, []]));
 
 /** On a fresh page. The main thread's CPU time is the steadier figure on a busy machine. */
 async function measure(browser, { file, build }) {
@@ -83,7 +104,13 @@ async function measure(browser, { file, build }) {
   const before = await cpuMs();
   const measured = await call('timeLoad');
   const cpu = (await cpuMs()) - before;
-  assert.deepEqual([measured.rows, errors], [rows, []]);
+  assert.equal(measured.rows, file.endsWith('.xlsx') ? workbookRows : rows);
+  for (const [name, request] of file === 'rows.parquet' ? Object.entries(requests) : []) {
+    const { complete, ...times } = await call('timeRequest', ...request);
+    assert.ok(complete, name);
+    asked.get(name).push(times);
+  }
+  assert.deepEqual(errors, []);
   await close();
   return { ...measured, cpu };
 }
@@ -99,10 +126,11 @@ await inBrowser(
 );
 for (const [{ fields }] of results) assert.deepEqual(fields, results[0][0].fields);
 
+const bestOf = (all, name) => Math.min(...all.map((result) => result[name]));
 printTable(
-  `A million rows of ten columns, best of ${runs}`,
+  `Loading ten columns, best of ${runs}`,
   cases.map(({ file, build }, i) => {
-    const best = (name) => Math.min(...results[i].map((result) => result[name]));
+    const best = (name) => bestOf(results[i], name);
     return {
       File: build === '/dist' ? file : `${file}, other build`,
       Size: size(files[file].length),
@@ -112,4 +140,12 @@ printTable(
       'Progress reports': best('reports'),
     };
   }),
+);
+printTable(
+  `The first request of each sort on a million rows, best of ${runs}`,
+  [...asked].map(([Request, all]) => ({
+    Request,
+    'Time, ms': bestOf(all, 'ms'),
+    'Longest task, ms': bestOf(all, 'longestTask'),
+  })),
 );

@@ -28,7 +28,7 @@ export async function load(
       if (words) engine.giveWords(words);
       engine.callForBytes('read', text, between?.charCodeAt(0) ?? 0);
       if (loaded > reported) onProgress?.({ loaded, total });
-      reported = loaded;
+      reported = Math.max(reported, loaded);
       await pauseAfter();
     }
     await pauseAfter(youngTurnMs);

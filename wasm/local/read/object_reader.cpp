@@ -11,6 +11,7 @@ MaybeProblem ObjectReader::read(std::string_view fresh_json, std::span<const std
         raw_.rows() + 1,
         "This row or one soon after holds broken Unicode text, or too many values.");
   }
+  if (document->root().is_object()) return read_column(document->root(), words);
   auto fresh = document->root().begin();
   const auto take_fresh = [&] { return *std::exchange(fresh, ++Value::Iterator(fresh)); };
 
@@ -41,6 +42,22 @@ MaybeProblem ObjectReader::read(std::string_view fresh_json, std::span<const std
     if (MaybeProblem fault = raw_.end_record()) return fault;
     is_in_record = false;
   }
+  return {};
+}
+
+MaybeProblem ObjectReader::read_column(Value part, std::span<const std::uint32_t> words) {
+  auto row = static_cast<Row>(part["firstRow"].count().value_or(0));
+  while (raw_.rows() < row + words.size()) raw_.add_row(raw_.rows() + 1);
+  RawTable::Member* member = raw_.find_member(raw_.root(), part["name"].text());
+  column_values_.resize(1 + static_cast<std::size_t>(part["known"].count().value_or(0)));
+  for (const Value value : part["values"]) {
+    if (raw_.is_refused()) break;
+    column_values_.push_back(value ? raw_.enter(value, *member).code : no_value);
+  }
+  if (raw_.is_refused()) return raw_.end_record();
+  if (member->field == RawTable::no_field) return {};
+  Column& column = raw_.fields()[member->field].column;
+  for (const std::uint32_t word : words) column.set(row++, column_values_[word]);
   return {};
 }
 

@@ -15,9 +15,6 @@ const numberShift = 4;
 
 // A field with more values than this repeats them too seldom for a lookup to pay.
 const mostKeptValues = 4096;
-// A column's repeats are found without a lookup in `wordOf`, so more of them pay.
-const mostKeptInColumn = 1 << 16;
-const numberSlots = 1 << 17;
 const recentSlots = 1 << 13;
 const deepest = 200;
 const mostWords = 1 << 22;
@@ -31,7 +28,6 @@ interface Member {
   next: Member | undefined;
   children: Map<string, Member>;
   wordOf: Map<unknown, number>;
-  mostKept: number;
 }
 
 interface Output {
@@ -62,7 +58,6 @@ function createMember(name: string, number: number): Member {
     next: undefined,
     children: new Map(),
     wordOf: new Map(),
-    mostKept: mostKeptValues,
   };
 }
 
@@ -104,7 +99,7 @@ function addScalar(
   member: Member,
   listBit: number,
 ): number | undefined {
-  if (member.wordOf.size >= member.mostKept) {
+  if (member.wordOf.size >= mostKeptValues) {
     pushFresh(output, singleValue | listBit, member, value);
     return undefined;
   }
@@ -211,33 +206,14 @@ function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-/** A text that many cells may point to, as in a Parquet dictionary. It remembers its word. */
-export class SharedText {
-  member = 0;
-  word = 0;
-
-  constructor(readonly text: string) {}
-
-  toJSON(): string {
-    return this.text;
-  }
-
-  /** For the keys of a Parquet map. */
-  toString(): string {
-    return this.text;
-  }
-}
-
-export interface ColumnPart {
+export interface NamedValues {
   name: string;
   values: ArrayLike<unknown>;
-  offset: number;
 }
 
 /** Encodes the rows of one load, which may come in several runs. */
 export class ObjectEncoder {
   readonly #root = createMember('', 0);
-  #recentNumbers: Float64Array | undefined;
   readonly #output: Output = {
     words: new Int32Array(2 * pieceWeight),
     size: 0,
@@ -262,49 +238,15 @@ export class ObjectEncoder {
     });
   }
 
-  /** Each column's rows start at its `offset`. */
-  encodeColumns(rows: number, columns: ColumnPart[]): Generator<Piece> {
+  encodeColumns(rows: number, columns: NamedValues[]): Generator<Piece> {
     const output = this.#output;
-    const numbers = (this.#recentNumbers ??= new Float64Array(3 * numberSlots));
-    const fields = columns.map(({ name, values, offset }) => {
-      const member = childOf(output, this.#root, name);
-      member.mostKept = mostKeptInColumn;
-      return { member, values, offset };
-    });
+    const fields = columns.map(({ name, values }) => ({
+      member: childOf(output, this.#root, name),
+      values,
+    }));
     return this.#pieces(rows, (row) => {
-      for (const { member, values, offset } of fields) {
-        const value = values[offset + row];
-        if (value instanceof SharedText) this.#addSharedText(value, member);
-        else if (Number.isFinite(value)) this.#addNumber(value as number, member, numbers);
-        else if (value !== null) addValue(output, value, member, 0, 1);
-      }
+      for (const { member, values } of fields) addValue(output, values[row], member, 0, 1);
     });
-  }
-
-  #addSharedText(shared: SharedText, member: Member): void {
-    if (shared.member === member.number) {
-      push(this.#output, shared.word);
-      return;
-    }
-    const word = addScalar(this.#output, shared.text, member, 0);
-    if (word === undefined) return;
-    shared.member = member.number;
-    shared.word = word;
-  }
-
-  /** `recent` is a cache in front of `wordOf`, with a number, its member and its word in a slot. */
-  #addNumber(value: number, member: Member, recent: Float64Array): void {
-    const hash = (Number.isInteger(value) ? value : value * 101) + member.number * 40_503;
-    const at = 3 * (hash & (numberSlots - 1));
-    if (recent[at] === value && recent[at + 1] === member.number) {
-      push(this.#output, recent[at + 2] ?? 0);
-      return;
-    }
-    const word = addScalar(this.#output, value, member, 0);
-    if (word === undefined) return;
-    recent[at] = value;
-    recent[at + 1] = member.number;
-    recent[at + 2] = word;
   }
 
   *#pieces(rows: number, addRow: (row: number) => void): Generator<Piece> {

@@ -1,33 +1,42 @@
-// Reads a Parquet file with hyparquet, as objects.
+// Reads a Parquet file with hyparquet: most columns one by one, and nested ones as objects.
 import {
+  flatten,
   parquetMetadataAsync,
   parquetRead,
   parquetSchema,
-  type FileMetaData,
   type ColumnData,
-  type ParquetReadOptions,
+  type DecodedArray,
+  type FileMetaData,
+  type RowGroup,
   type SchemaElement,
   type SchemaTree,
 } from 'hyparquet';
+import { convert, DEFAULT_PARSERS } from 'hyparquet/src/convert.js';
+import { getSchemaPath } from 'hyparquet/src/schema.js';
 import { CrosstallyError } from '../../client/errors.js';
 import { badData, checkUnpackedSize, unreadable, type Content, type Piece } from './content.js';
-import { ObjectEncoder, SharedText, type ColumnPart } from './objects.js';
+import { ObjectEncoder, plainValueOf, type NamedValues } from './objects.js';
+import { ColumnEncoder } from './parquet-column.js';
+import { checkedPages, flatPages, metaOf, type Chunk, type Decoder } from './parquet-pages.js';
 
 // As in include/crosstally/local/limits.hpp. A file says its size, so it is refused unread.
 const mostRows = 10_000_000;
-// Few enough that decoding one column of them does not hold up the page.
-const rowsAtOnce = 1 << 16;
+// What a value of a list takes once it is decoded, however tightly it is packed.
+const bytesOfListedValue = 8;
+
+// An empty piece lets the load pause.
+const pause: Piece = { text: '[]', loaded: 0 };
 
 const utf8 = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
 const hexOf = (bytes: Uint8Array) =>
   Array.from(bytes, (byte) => byte.toString(16).padStart(2, '0')).join('');
 
 /** Older writers do not mark text, so any bytes may be some. Those that are not stay distinct. */
-function stringFromBytes(bytes?: Uint8Array): SharedText | undefined {
+function stringFromBytes(bytes?: Uint8Array): string | undefined {
   try {
-    return bytes && new SharedText(utf8.decode(bytes));
+    return bytes && utf8.decode(bytes);
   } catch {
-    return bytes && new SharedText(hexOf(bytes));
+    return bytes && hexOf(bytes);
   }
 }
 
@@ -51,6 +60,7 @@ function plainValue(value: unknown, column: SchemaTree): unknown {
     return value.map((inner) => plainValue(inner, item ?? column));
   }
   if (typeof value === 'number') return plainNumber(value, element);
+  if (typeof value === 'bigint') return plainValueOf(value);
   if (typeof value !== 'object' || !value) return value;
   const members = value as Record<string, unknown>;
   for (const child of children) {
@@ -73,75 +83,119 @@ const isPlain = ({ element, children }: SchemaTree): boolean =>
   element.converted_type !== 'DECIMAL' &&
   children.every(isPlain);
 
-type Reading = Pick<ParquetReadOptions, 'file' | 'compressors' | 'parsers'> & {
+const holdsObjects = ({ element, children }: SchemaTree): boolean =>
+  children.length > 0 ||
+  element.repetition_type === 'REPEATED' ||
+  element.converted_type === 'JSON' ||
+  ['GEOMETRY', 'GEOGRAPHY'].includes(element.logical_type?.type ?? '');
+
+/** The columns to read as objects. A column `a.b` joins a column `a`, as they may be one field. */
+function objectColumnsOf(columns: SchemaTree[]): SchemaTree[] {
+  const nameOf = ({ element }: SchemaTree) => element.name.normalize();
+  const names = new Set<string>();
+  for (const name of columns.map(nameOf)) {
+    if (names.has(name)) throw badData(`The Parquet file has two columns named "${name}".`);
+    names.add(name);
+  }
+  const rootOf = (column: SchemaTree) => nameOf(column).split('.')[0];
+  const roots = new Set(columns.filter(holdsObjects).map(rootOf));
+  return columns.filter((column) => roots.has(rootOf(column)));
+}
+
+type Reading = Pick<Decoder, 'compressors' | 'parsers'> & {
+  file: ArrayBuffer;
   metadata: FileMetaData;
 };
 
-/** One column of a row group, decoded a few pages at a time. */
-class ColumnReader {
-  #pages: ColumnData[] = [];
+/** One row group. Each piece's `loaded` is a row of the file, up to which its columns are read. */
+class GroupReader {
+  readonly rows: number;
+  /** By the name of the column at the top. */
+  readonly #chunks = new Map<string | undefined, Chunk[]>();
 
   constructor(
     private readonly reading: Reading,
-    private readonly column: SchemaTree,
-    private readonly groupEnd: number,
-  ) {}
-
-  /** The page that holds the row. Rows are asked for in order. */
-  async pageAt(row: number): Promise<ColumnData> {
-    this.#pages = this.#pages.filter(({ rowEnd }) => rowEnd > row);
-    if (this.#pages.length === 0) await this.#decodeFrom(row);
-    const [page] = this.#pages;
-    if (!page || page.rowStart > row) throw new Error(`"${this.column.element.name}" lacks rows`);
-    return page;
+    group: RowGroup,
+    private readonly firstRow: number,
+  ) {
+    const { metadata, compressors, parsers } = reading;
+    this.rows = Number(group.num_rows);
+    for (const meta of group.columns.map(metaOf)) {
+      const { path_in_schema: pathInSchema, type, codec } = meta;
+      const schemaPath = getSchemaPath(metadata.schema, pathInSchema);
+      const { element } = schemaPath.at(-1) as SchemaTree;
+      const decoder = { pathInSchema, type, codec, schemaPath, element, compressors, parsers };
+      const [name] = pathInSchema;
+      this.#chunks.set(name, [...(this.#chunks.get(name) ?? []), { meta, decoder }]);
+    }
   }
 
-  async #decodeFrom(row: number): Promise<void> {
-    const { column, groupEnd } = this;
-    // hyparquet skips no page of a nested column, so that is read to its end at once.
-    const isFlat = column.children.length === 0 && column.element.repetition_type !== 'REPEATED';
-    const pages: ColumnData[] = [];
+  *column(column: SchemaTree): Generator<Piece> {
+    const { name } = column.element;
+    const [chunk] = this.#chunks.get(name) ?? [];
+    if (!chunk) throw new Error(`"${name}" lacks rows`);
+    const encoder = new ColumnEncoder(name, this.firstRow, (stored) =>
+      (convert(stored, chunk.decoder) as unknown[]).map((value) => plainValue(value, column)),
+    );
+    for (const page of flatPages(this.reading.file, chunk, this.rows)) {
+      yield pause;
+      yield* encoder.encode(page);
+    }
+  }
+
+  async *objects(columns: SchemaTree[], encoder: ObjectEncoder): AsyncGenerator<Piece> {
+    const named: NamedValues[] = [];
+    for (const column of columns) {
+      const { name } = column.element;
+      for (const chunk of this.#chunks.get(name) ?? []) {
+        const pages = checkedPages(this.reading.file, chunk, Number(chunk.meta.num_values));
+        while (!pages.next().done) yield pause;
+      }
+      named.push({ name, values: await this.#decode(column) });
+      yield pause;
+    }
+    yield* encoder.encodeColumns(this.rows, named);
+  }
+
+  async #decode(column: SchemaTree): Promise<DecodedArray> {
+    const { name } = column.element;
+    const parts: ColumnData[] = [];
     await parquetRead({
       ...this.reading,
-      columns: [column.element.name],
-      // Asked for the first row of a page, it would decode the page before it too.
-      rowStart: isFlat ? Math.min(row + 1, groupEnd - 1) : row,
-      rowEnd: isFlat ? Math.min(row + rowsAtOnce, groupEnd) : groupEnd,
-      onChunk: (page) => pages.push(page),
+      columns: [name],
+      rowStart: this.firstRow,
+      rowEnd: this.firstRow + this.rows,
+      onChunk: (part) => parts.push(part),
     });
-    this.#pages = pages.filter(({ rowEnd }) => rowEnd > row);
-    for (const page of isPlain(column) ? [] : this.#pages) {
-      page.columnData = Array.from<unknown, unknown>(page.columnData, (value) =>
-        plainValue(value, column),
-      );
-    }
+    const values = flatten(parts.map(({ columnData }) => columnData));
+    if (values.length !== this.rows) throw new Error(`"${name}" does not fit its rows`);
+    return isPlain(column)
+      ? values
+      : Array.from<unknown, unknown>(values, (value) => plainValue(value, column));
   }
 }
 
 async function* piecesOf(reading: Reading): AsyncGenerator<Piece> {
-  const columns = parquetSchema(reading.metadata).children;
-  const encoder = new ObjectEncoder();
-  let row = 0;
   try {
-    for (const group of reading.metadata.row_groups) {
-      const groupEnd = row + Number(group.num_rows);
-      const readers = columns.map((column) => ({
-        name: column.element.name,
-        reader: new ColumnReader(reading, column, groupEnd),
-      }));
-      while (row < groupEnd) {
-        let end = groupEnd;
-        const parts: ColumnPart[] = [];
-        for (const { name, reader } of readers) {
-          const { columnData, rowStart, rowEnd } = await reader.pageAt(row);
-          parts.push({ name, values: columnData, offset: row - rowStart });
-          end = Math.min(end, rowEnd);
-          // An empty piece lets the load pause between columns.
-          yield { text: '[]', loaded: row };
+    const columns = parquetSchema(reading.metadata).children;
+    const asObjects = objectColumnsOf(columns);
+    const oneByOne = columns.filter((column) => !asObjects.includes(column));
+    const encoder = new ObjectEncoder();
+    let firstRow = 0;
+    for (const group of reading.metadata.row_groups.filter(({ num_rows }) => num_rows > 0)) {
+      const reader = new GroupReader(reading, group, firstRow);
+      // Objects add rows, and so come first.
+      const passes = [
+        ...(asObjects.length > 0 ? [reader.objects(asObjects, encoder)] : []),
+        ...oneByOne.map((column) => reader.column(column)),
+      ];
+      for (const [done, pass] of passes.entries()) {
+        for await (const piece of pass) {
+          const rows = done * reader.rows + Math.max(piece.loaded - firstRow, 0);
+          yield { ...piece, loaded: firstRow + Math.floor(rows / passes.length) };
         }
-        yield* encoder.encodeColumns(end - row, parts);
-        row = end;
       }
+      firstRow += reader.rows;
     }
   } catch (cause) {
     throw unreadable('The Parquet file', cause);
@@ -153,7 +207,11 @@ function checkSize({ row_groups: groups, num_rows: stated }: FileMetaData): void
   let bytes = 0;
   for (const group of groups) {
     rows += Number(group.num_rows);
-    for (const { meta_data } of group.columns) bytes += Number(meta_data?.total_uncompressed_size);
+    if (!(group.num_rows >= 0)) throw new Error('a row group has no count of rows');
+    for (const { total_uncompressed_size, num_values } of group.columns.map(metaOf)) {
+      const listed = num_values > group.num_rows ? Number(num_values) : 0;
+      bytes += Math.max(Number(total_uncompressed_size), listed * bytesOfListedValue);
+    }
   }
   if (rows !== Number(stated)) throw new Error('its counts of rows disagree');
   if (rows > mostRows) {
@@ -177,12 +235,6 @@ async function compressorsFor({ row_groups: groups }: FileMetaData) {
 }
 
 export async function openParquet(blob: Blob): Promise<Content> {
-  const days = new Map<number, SharedText>();
-  function dateFromDays(day: number): SharedText {
-    let text = days.get(day);
-    if (!text) days.set(day, (text = new SharedText(new Date(day * 86_400_000).toISOString())));
-    return text;
-  }
   try {
     const file = await blob.arrayBuffer();
     const metadata = await parquetMetadataAsync(file);
@@ -191,7 +243,7 @@ export async function openParquet(blob: Blob): Promise<Content> {
       file,
       metadata,
       compressors: await compressorsFor(metadata),
-      parsers: { stringFromBytes, dateFromDays },
+      parsers: { ...DEFAULT_PARSERS, stringFromBytes },
     };
     return { format: 'parquet', pieces: piecesOf(reading), total: Number(metadata.num_rows) };
   } catch (cause) {
