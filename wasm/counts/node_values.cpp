@@ -31,10 +31,10 @@ std::string containing_glob(std::string_view text) {
 
 }  // namespace
 
-NodeValues::NodeValues(CohortPtr cohort, const AggregationSpec& spec)
+NodeValues::NodeValues(CohortPtr cohort, const AggregationSpec& spec, const NodeField& field)
     : cohort_(std::move(cohort)),
       spec_(&spec),
-      field_(source().vocabulary().find(spec.field)),
+      field_(field),
       memory_(spec.selects_values() ? nullptr : source().memory()) {
   if (!field_.can_list) {
     source().note_lacking(spec.field);

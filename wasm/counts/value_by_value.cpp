@@ -19,7 +19,7 @@ class ValueByValue final : public ValueCounter {
       : cohort_(std::move(cohort)),
         spec_(spec),
         listing_(listing_for(spec)),
-        candidates_(cohort_->records(), listing_) {
+        candidates_(cohort_->records(), listing_, cohort_->source().vocabulary().find(spec.field)) {
     if (!spec.selects_values()) look_up({std::string(missing_key)});
   }
 

@@ -18,7 +18,7 @@ class ValuesAggregator final : public Aggregator {
     entry_ = field.entry;
     const bool needs_counts = !cohort->can_list() && field.can_list;
     nodes_.set(source, needs_counts ? count_value_by_value(cohort, spec_)
-                                    : std::make_unique<NodeValues>(cohort, spec_));
+                                    : std::make_unique<NodeValues>(cohort, spec_, field));
     groups_.start(cohort);
   }
 

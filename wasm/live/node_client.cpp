@@ -139,8 +139,8 @@ RoundPtr NodeClient::start_round(const SessionPtr& session, std::shared_ptr<cons
 
   std::vector<CallItems> groups(1);
   for (const Question* question : asked) {
-    const bool is_doubtful =
-        question->is_optional && session->failing_measures.contains(measure_key(question->probe));
+    const bool is_doubtful = question->is_optional && !session->failing_measures.empty() &&
+                             session->failing_measures.contains(measure_key(question->probe));
     QuestionResultPtr result = question->is_optional && round->is_shared
                                    ? cache_.find_failure(session->id, question->key, terms.now)
                                    : nullptr;

@@ -13,7 +13,7 @@ namespace crosstally {
 // and further questions make that more exact.
 class NodeValues final : public ValueCounter {
  public:
-  NodeValues(CohortPtr cohort, const AggregationSpec& spec);
+  NodeValues(CohortPtr cohort, const AggregationSpec& spec, const NodeField& field);
 
   KnownValues known() override;
   void explain(Causes& causes) const override;

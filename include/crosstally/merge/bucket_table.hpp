@@ -46,8 +46,11 @@ class BucketTable {
             PackedBuckets& packed) const;
 
  private:
-  // The map's default hash needs a 128-bit multiply, which WebAssembly lacks.
-  using Hash = boost::hash<std::string_view>;
+  // The map's own hash, and its mixing of any other, need a 128-bit multiply, which WebAssembly
+  // lacks.
+  struct Hash : boost::hash<std::string_view> {
+    using is_avalanching = void;  // NOLINT(readability-identifier-naming): the map's name
+  };
   static constexpr std::uint32_t no_share = UINT32_MAX;
   struct Share {
     Count count;

@@ -25,7 +25,8 @@ struct Bucket {
   Count count = 0;
 };
 
-// One node's buckets, packed end to end as count, key length and key.
+// One node's buckets, packed as count, key length and key. Each key starts on a word, as the C
+// library compares other text a byte at a time.
 class BucketList {
  public:
   // A key may be read in whole words: this many bytes after its end are readable.
@@ -40,7 +41,7 @@ class BucketList {
       return {{at_ + header, key_length()}, count};
     }
     Iterator& operator++() {
-      at_ += header + key_length();
+      at_ += bytes_for(key_length());
       return *this;
     }
     bool operator==(const Iterator&) const = default;
@@ -85,9 +86,14 @@ class BucketList {
     void operator()(char* bytes) const;
   };
 
+  static std::size_t bytes_for(std::size_t key_length) {
+    constexpr std::size_t word = sizeof(std::uint32_t);
+    return header + (key_length + word - 1) / word * word;
+  }
+
   // Returns the place for the key.
   [[gnu::always_inline]] char* add_header(std::size_t key_length, Count count) {
-    const std::size_t needed = used_ + header + key_length + padding;
+    const std::size_t needed = used_ + bytes_for(key_length) + padding;
     if (needed > capacity_) resize(std::max(first_capacity, needed + needed / 2));
     char* at = bytes_.get() + std::exchange(used_, needed - padding);
     ++size_;

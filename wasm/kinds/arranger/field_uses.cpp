@@ -21,11 +21,7 @@ class UseFinder {
     use->is_listed |= probe.measure == Measure::terms;
   }
 
-  FieldUses take() {
-    FieldUses uses;
-    for (auto& [name, use] : uses_) uses.push_back(std::move(use));
-    return uses;
-  }
+  FieldUses take() { return std::move(uses_); }
 
  private:
   void add_clauses(const Filter& filter, const Strings& looked_up) {
@@ -44,13 +40,14 @@ class UseFinder {
   }
 
   FieldUse* use_of(std::string_view name) {
-    const Field* field = schema_->find(canonical_name(name));
+    const Field* field = name.empty() ? nullptr : schema_->find(canonical_name(name));
     if (!field || field->type == FieldType::text) return nullptr;
-    return &uses_.try_emplace(field->name, FieldUse{.field = field}).first->second;
+    const auto found = std::ranges::find(uses_, field, &FieldUse::field);
+    return found == uses_.end() ? &uses_.emplace_back(FieldUse{.field = field}) : &*found;
   }
 
   const Schema* schema_;
-  std::map<std::string_view, FieldUse> uses_;
+  FieldUses uses_;
 };
 
 }  // namespace
@@ -60,6 +57,11 @@ FieldUses field_uses(std::span<const Probe> probes, const Schema& schema) {
   UseFinder finder(schema);
   for (const Probe& probe : probes) finder.add(probe);
   return finder.take();
+}
+
+const FieldUse* find_use(const FieldUses& uses, const Field& field) {
+  const auto found = std::ranges::find(uses, &field, &FieldUse::field);
+  return found == uses.end() ? nullptr : &*found;
 }
 
 }  // namespace crosstally::arranger

@@ -102,6 +102,7 @@ std::string_view between(std::string_view text, std::string_view before, std::st
 std::optional<Schema> presume_nesting(std::span<const Probe> probes, const Schema& schema) {
   Strings parents;
   for (const Probe& probe : probes) {
+    if (probe.scope->filter.is_everything() && !probe.entity_scope) continue;
     const std::string_view counted_parent = doubtful_parent(schema.find(aggregated_field(probe)));
     for (const ScopePtr& scope : {probe.scope, probe.entity_scope}) {
       if (scope) find_pivots(scope->filter, counted_parent, false, schema, parents);

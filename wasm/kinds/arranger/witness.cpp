@@ -1,6 +1,5 @@
 #include "crosstally/kinds/arranger/witness.hpp"
 
-#include "crosstally/base/sort.hpp"
 #include "crosstally/kinds/arranger/checks.hpp"
 #include "crosstally/kinds/arranger/guesses.hpp"
 #include "crosstally/kinds/arranger/notes.hpp"
@@ -27,43 +26,61 @@ struct Trial {
   bool is_lone_number = false;
 };
 
+// Fields in the order of their ranks, and within one rank as they were added.
+class Candidates {
+ public:
+  void add(const Field& field, unsigned rank) { by_rank_[rank].push_back(&field); }
+
+  std::vector<const Field*> in_order() const {
+    std::vector<const Field*> all;
+    for (const auto& [rank, fields] : by_rank_) std::ranges::copy(fields, std::back_inserter(all));
+    return all;
+  }
+
+ private:
+  std::map<unsigned, std::vector<const Field*>> by_rank_;
+};
+
 bool needs_witness(const FieldUses& uses, const Schema& schema) {
   const Version version = notes_of(schema).version;
   return (version == Version::unknown || version == Version::three_zero) &&
          std::ranges::any_of(uses, &FieldUse::is_aggregated);
 }
 
+// Each drawback outweighs all that follow it.
+unsigned rank_of(std::initializer_list<bool> drawbacks) {
+  unsigned rank = 0;
+  for (const bool drawback : drawbacks) rank = 2 * rank + (drawback ? 1 : 0);
+  return rank;
+}
+
 // Lowest for the fields likeliest to have a few values, and one in each record.
-auto witness_rank(const Field& field, const FieldUses& uses) {
-  const auto use = std::ranges::find(uses, &field, &FieldUse::field);
-  const bool is_listed = use != uses.end() && use->is_listed;
-  return std::tuple(field.has_children(), notes_of(field).is_marked_list,
-                    field.guessed && !is_listed, field.name.ends_with("id"),
-                    field.type != FieldType::boolean, !is_listed, has(field.name, "."));
+unsigned witness_rank(const Field& field, const FieldUse* use) {
+  const bool is_listed = use && use->is_listed;
+  return rank_of({field.has_children(), notes_of(field).is_marked_list, field.guessed && !is_listed,
+                  field.name.ends_with("id"), field.type != FieldType::boolean, !is_listed,
+                  has(field.name, ".")});
 }
 
 // Asking for a field that the node does not serve fails the whole request. So a field that is only
 // declared is a last resort, and one that may be a subfield or the hidden `id` is none.
-bool is_candidate(const Field& field, const FieldUses& uses, const Schema& schema, bool is_wide) {
+bool is_candidate(const Field& field, const FieldUse* use, const Schema& schema, bool is_wide) {
   if (field.type == FieldType::text || !field.is_listable) return false;
-  const auto use = std::ranges::find(uses, &field, &FieldUse::field);
-  if (use != uses.end() && use->is_aggregated) return true;
+  if (use && use->is_aggregated) return true;
   if (!is_aggregated_by_name(field.name)) return false;
   return notes_of(schema).is_discovered || (is_wide && !has(field.name, ".") && field.name != "id");
 }
 
 Trial trial_of(const FieldUses& uses, const Schema& schema, bool is_wide) {
-  std::vector<const Field*> candidates;
+  Candidates candidates;
   for (const auto& [name, field] : schema.fields()) {
-    if (is_candidate(field, uses, schema, is_wide)) candidates.push_back(&field);
+    const FieldUse* use = find_use(uses, field);
+    if (is_candidate(field, use, schema, is_wide)) candidates.add(field, witness_rank(field, use));
   }
-  heap_sort(candidates, {}, [&](const Field* field) {
-    return std::pair(witness_rank(*field, uses), canonical_name(field->name));
-  });
   Trial trial{.most_buckets = is_wide ? longest_witness : usual_witness};
   std::size_t keywords_left = is_wide ? 12 : usual_keywords;
   std::size_t numbers_left = is_wide ? 4 : 1;
-  for (const Field* field : candidates) {
+  for (const Field* field : candidates.in_order()) {
     std::size_t& left = field->is_numeric() ? numbers_left : keywords_left;
     if (left == 0) continue;
     --left;
@@ -78,15 +95,15 @@ Trial wide_trial(const FieldUses& uses, const Schema& schema) {
 
 // Of the call's own fields. It goes by their names, which are all that a guess knows of them.
 Trial own_trial(const FieldUses& uses) {
-  std::vector<const Field*> fields;
+  Candidates candidates;
   for (const FieldUse& use : uses) {
-    if (use.is_aggregated) fields.push_back(use.field);
+    const Field& field = *use.field;
+    if (!use.is_aggregated) continue;
+    candidates.add(field,
+                   rank_of({field.is_numeric(), has(field.name, "."), field.name.ends_with("id")}));
   }
+  std::vector<const Field*> fields = candidates.in_order();
   const bool is_lone = fields.size() == 1;
-  heap_sort(fields, {}, [](const Field* field) {
-    return std::tuple(field->is_numeric(), has(field->name, "."), field->name.ends_with("id"),
-                      std::string_view(field->name));
-  });
   fields.resize(std::min(fields.size(), usual_keywords));
   return {fields, is_lone ? lone_witness : usual_witness, is_lone && fields[0]->is_numeric()};
 }

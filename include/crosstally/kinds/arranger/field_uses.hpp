@@ -20,7 +20,10 @@ inline const std::string& aggregated_field(const Probe& probe) {
   return probe.entity_id.empty() ? probe.field : probe.entity_id;
 }
 
-// In the order of their names. They point into the probes and the schema.
+// In the order of their first use. They point into the probes and the schema.
 FieldUses field_uses(std::span<const Probe> probes, const Schema& schema);
+
+// Null if the field has none.
+const FieldUse* find_use(const FieldUses& uses, const Field& field);
 
 }  // namespace crosstally::arranger
