@@ -2,7 +2,6 @@
 
 #include <clocale>
 #include <cmath>
-#include <cstdlib>
 #include <cwctype>
 #include <numeric>
 #include <utility>
@@ -241,18 +240,6 @@ std::optional<double> parse_short_decimal(std::string_view text, char mark) {
   const std::size_t digits = text.size() - (has_mark ? 1 : 0);
   if (digits == 0 || digits > most_digits) return {};
   return (is_negative ? 0 - whole : whole) / scale;
-}
-
-std::optional<double> parse_number(std::string_view text) {
-  if (const auto number = parse_short_decimal(text, '.')) return number;
-  // strtod also reads blanks, hexadecimals and "nan".
-  if (text.empty() || text.find_first_not_of("0123456789+-.eE") != std::string_view::npos)
-    return {};
-  const std::string terminated(text);
-  char* end = nullptr;
-  const double number = std::strtod(terminated.c_str(), &end);
-  if (*end != '\0' || !std::isfinite(number)) return {};
-  return number;
 }
 
 std::string format_number(double number) { return dump(json_number(number)); }

@@ -16,6 +16,10 @@ constexpr double wait_for_slow_node_ms = 200;
 constexpr double update_pause_ms = 50;
 constexpr double packed_numbers_per_ms = 2'000;
 
+// Nodes times fields that are planned in one turn of the page's event loop: a few dozen
+// milliseconds.
+constexpr std::size_t planned_in_one_turn = 4'000;
+
 }  // namespace
 
 Run::Run(RunContext context, std::deque<NodeClient>& clients, double now)
@@ -25,6 +29,8 @@ Run::Run(RunContext context, std::deque<NodeClient>& clients, double now)
   const std::size_t left_out = std::ranges::count(context_.job->excluded, true);
   context_.planning_room =
       limits::planned_bytes / std::max<std::size_t>(1, clients.size() - left_out);
+  // All guesses are planned in this turn.
+  if (clients.size() * context_.job->mentions.size() > planned_in_one_turn) context_.query.clear();
   nodes_.reserve(clients.size());
   for (std::size_t node = 0; node < clients.size(); ++node) {
     nodes_.emplace_back(context_, clients[node], node).begin(now);
@@ -63,6 +69,8 @@ std::vector<Run::Progress> Run::progress() const {
 
 bool Run::advance(double now) {
   for (NodeRun& node : nodes_) node.poll(now);
+  planned_in_turn_ = 0;
+  plan_at_ = never;
   while (!context_.mistake && step(now)) {
   }
   if (!context_.mistake && is_settled()) {
@@ -161,6 +169,11 @@ bool Run::plan_nodes(double now) {
   bool has_planned = false;
   for (NodeRun& node : nodes_) {
     if (node.state() != NodeState::planning || context_.mistake) continue;
+    if (planned_in_turn_ >= planned_in_one_turn) {
+      plan_at_ = now;
+      break;
+    }
+    planned_in_turn_ += context_.job->mentions.size();
     node.plan(now);
     has_planned = true;
   }
@@ -225,7 +238,7 @@ void Run::publish_update(double now) {
 }
 
 double Run::next_wake() const {
-  double next = std::min(update_at_, refine_at_);
+  double next = std::min({plan_at_, update_at_, refine_at_});
   for (const NodeRun& node : nodes_) next = std::min(next, node.deadline());
   return next;
 }

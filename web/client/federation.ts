@@ -103,9 +103,7 @@ export async function createFederation<Own extends string = never>(
       engine.run('fields', {}, call, ({ fields }: { fields: FieldInfo[] }) => fields),
     query: ask('query'),
     search: ask('search'),
-    async nodeFilters(filters, call) {
-      // The engine's runs need a node to ask.
-      if (!nodes.some(({ kind }) => kind === 'arranger')) return {};
+    nodeFilters(filters, call) {
       const convert = (report: { filters: NodeFilters }) => report.filters;
       return engine.run('sqon', { filters }, { signal: call?.signal }, convert);
     },

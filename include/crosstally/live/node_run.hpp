@@ -20,7 +20,7 @@ struct RunContext {
   Caller caller;
   // Notes more of Config::whole_names, and reads the request again.
   std::function<Result<JobPtr>(const Strings&)> read_again;
-  std::string query;  // the request's JSON, if the run is a `query`
+  std::string query;  // the request's JSON, if it may be sent beside discovery
   NetworkTypes types;
   std::size_t planning_room = 0;  // each node's share of `limits::planned_bytes`
   std::size_t held_bytes = 0;     // of all the nodes' answers

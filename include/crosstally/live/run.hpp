@@ -48,6 +48,9 @@ class Run {
   std::vector<std::shared_ptr<const Schema>> typed_schemas_;
   MaybeProblem doubt_;  // a mistake, unless a schema is out of date
 
+  std::size_t planned_in_turn_ = 0;
+  double plan_at_ = never;  // set while nodes wait for a later turn to be planned
+
   // Later rounds go ahead without a slow node: once it has had its time, and then whenever the
   // others' answers have changed.
   double refine_at_ = never;

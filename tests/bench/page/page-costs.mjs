@@ -54,3 +54,14 @@ export async function timeGrowth(...shapes) {
     return { ours: ms[`ours${i}`], plain: ms[`plain${i}`], memoryBytes };
   });
 }
+
+/** Call it on a fresh page. */
+export async function askOnce(urls, names, declares) {
+  const { createFederation } = await import('/dist/index.js');
+  const network = networkOf(urls, names);
+  if (!declares) for (const node of network.remoteNodes) delete node.fields;
+  const federation = await createFederation({ network });
+  const { exact } = await federation.query({ aggregations: names }, { onUpdate() {} });
+  if (!exact) throw new Error('A node did not answer.');
+  federation.close();
+}

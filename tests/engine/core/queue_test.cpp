@@ -64,4 +64,30 @@ TEST_CASE("Aborted searches count for a while, as the node may still be running 
   CHECK(searches_in_flight(test, 0) > CallQueue::most_searches / 2);
 }
 
+TEST_CASE("A large run is planned over several turns, and loses no node") {
+  Json options = arranger_network(50);
+  Json names = Json::array();
+  for (int i = 0; i < 100; ++i) names.push_back("f" + format_count(i));
+  Json found = json_object("hits", json_object("total", 0));
+  for (const std::string name : names) {
+    for (std::size_t node = 0; node < 50; ++node)
+      node_of(options, node)["fields"][name] = "keyword";
+    found["aggregations"][name]["buckets"] = Json::array();
+  }
+  TestEngine test(options);
+  const Outcome& outcome = test.start("query", json_object("aggregations", names));
+  CHECK(test.host.pending.size() == 40);
+  test.wait(0);
+  CHECK(test.host.pending.size() == 50);
+  test.serve([&](const Sent&) { return dump(json_object("data", json_object("file", found))); });
+  CHECK(outcome.result["complete"] == true);
+}
+
+TEST_CASE("A run with no node to ask settles") {
+  TestEngine test(json(R"({"network":[{"displayName":"a","kind":"opensearch",
+      "url":"https://a.example","index":"i"}]})"));
+  CHECK(test.start("sqon", json(R"({"filters":null})")).result["filters"] == Json::object());
+  CHECK(test.host.log.empty());
+}
+
 }  // namespace crosstally::testing

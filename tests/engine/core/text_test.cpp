@@ -55,6 +55,32 @@ TEST_CASE("Only finite decimals are numbers, and they read back the same") {
   CHECK(format_number(9e15) == "9000000000000000");
 }
 
+TEST_CASE("Any text of a number's characters reads as strtod reads it") {
+  std::mt19937 random(1);
+  const Strings parts = {"0",   "00",  "7", "12", "999999999", "123456789012345678901",
+                         "308", "324", ".", ".",  "e",         "E",
+                         "+",   "-"};
+  Strings texts = {"1e99999999999999999999",
+                   "1e-99999999999999999999",
+                   "0e99999999999999999999",
+                   "2.4703282292062328e-324",
+                   "9007199254740993",
+                   "1.7976931348623159e308",
+                   "0." + std::string(400, '0') + "1e401",
+                   std::string(400, '9') + "e-400"};
+  while (texts.size() < 20'000) {
+    std::string& text = texts.emplace_back();
+    for (auto left = 1 + random() % 6; left > 0; --left) text += parts[random() % parts.size()];
+  }
+  for (const std::string& text : texts) {
+    char* end = nullptr;
+    const double number = std::strtod(text.c_str(), &end);
+    const bool is_number = *end == '\0' && std::isfinite(number);
+    if (parse_number(text) != (is_number ? std::optional(number) : std::nullopt)) FAIL(text);
+  }
+  CHECK(parse_number("+.5e+1") == 5);
+}
+
 TEST_CASE("A written date covers its whole year, month or day") {
   const auto span = [](std::string_view text) {
     const auto found = parse_date(text);
