@@ -31,8 +31,11 @@ class TextSearch {
 
   // A clause in the word codes of one field.
   struct WordPattern {
-    ankerl::unordered_dense::map<Code, float> first;  // with the weight of each
+    Code typed = no_value;       // the first word
+    std::vector<bool> is_loose;  // by word: it may stand for the first. Empty if none may
     std::vector<Code> rest;
+
+    float weight_of(Code word) const;
     float weight_at(std::span<const Code> words, std::size_t at) const;
   };
 
@@ -51,6 +54,7 @@ class TextSearch {
   std::vector<Clause> read_clauses(Value terms);
   void add_field(const std::string& name, const std::vector<Row>& live);
   static WordPattern pattern_for(const Clause& clause, const Dictionary& words);
+  static std::vector<float> frequencies_of(const SearchedField& field);
   void add_scores(const SearchedField& field, RowSet& found);
 
   Index* index_;

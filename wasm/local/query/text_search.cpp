@@ -49,10 +49,16 @@ void write_ranges(Ranges ranges, JsonText& out) {
 
 }  // namespace
 
+float TextSearch::WordPattern::weight_of(Code word) const {
+  if (word == typed) return 1;
+  return word < is_loose.size() && is_loose[word] ? loose_weight : 0;
+}
+
 float TextSearch::WordPattern::weight_at(std::span<const Code> words, std::size_t at) const {
-  const auto found = first.find(words[at]);
-  if (found == first.end() || words.size() - at <= rest.size()) return 0;
-  return std::ranges::equal(rest, words.subspan(at + 1, rest.size())) ? found->second : 0;
+  const float weight = weight_of(words[at]);
+  if (rest.empty()) return weight;
+  if (weight == 0 || words.size() - at <= rest.size()) return 0;
+  return std::ranges::equal(rest, words.subspan(at + 1, rest.size())) ? weight : 0;
 }
 
 std::vector<TextSearch::Clause> TextSearch::read_clauses(Value terms) {
@@ -73,15 +79,13 @@ std::vector<TextSearch::Clause> TextSearch::read_clauses(Value terms) {
 }
 
 TextSearch::WordPattern TextSearch::pattern_for(const Clause& clause, const Dictionary& words) {
-  WordPattern pattern;
   const std::string& typed = clause.words[0];
-  for (Code word = 1; clause.match != Match::exact && word < words.end(); ++word) {
-    if (clause.match == Match::prefix ? words[word].starts_with(typed)
-                                      : is_within_one_typo(words[word], typed)) {
-      pattern.first[word] = loose_weight;
-    }
+  WordPattern pattern{.typed = words.find(typed)};
+  if (clause.match != Match::exact) pattern.is_loose.resize(words.end());
+  for (Code word = 1; word < pattern.is_loose.size(); ++word) {
+    pattern.is_loose[word] = clause.match == Match::prefix ? words[word].starts_with(typed)
+                                                           : is_within_one_typo(words[word], typed);
   }
-  if (const Code word = words.find(typed)) pattern.first[word] = 1;
   for (const std::string& next : std::span(clause.words).subspan(1))
     pattern.rest.push_back(words.find(next));
   return pattern;
@@ -92,11 +96,10 @@ void TextSearch::add_field(const std::string& name, const std::vector<Row>& live
   const Column& column = index_->view(name).column;
   SearchedField field{.name = name, .column = &column, .words = &index_->words(name)};
   field.lengths.resize(column.end());
-  for (Code cell = 1; cell < column.end(); ++cell) {
-    column.each_value(cell, [&](Code value) {
-      field.lengths[cell] += static_cast<std::uint32_t>(field.words->words_of(value).size());
-    });
-  }
+  for (Code value = 1; value < column.end(); ++value)
+    field.lengths[value] = static_cast<std::uint32_t>(field.words->words_of(value).size());
+  for (const Code list : column.lists())
+    column.each_value(list, [&](Code value) { field.lengths[list] += field.lengths[value]; });
   double total = 0;
   for (const Row row : live) {
     const std::uint32_t length = field.lengths[column.at(row)];
@@ -108,24 +111,41 @@ void TextSearch::add_field(const std::string& name, const std::vector<Row>& live
   fields_.push_back(std::move(field));
 }
 
-// Scores the field's latest pattern.
-void TextSearch::add_scores(const SearchedField& field, RowSet& found) {
+// How often each cell holds the field's latest pattern. Empty if none holds even its first word.
+std::vector<float> TextSearch::frequencies_of(const SearchedField& field) {
   const WordPattern& pattern = field.patterns.back();
-  if (pattern.first.empty()) return;
   const Column& column = *field.column;
+  std::vector<std::uint8_t> may_hold;
+  const auto mark_holders = [&](Code word) {
+    may_hold.resize(column.end());
+    for (const Code value : field.words->values_with(word)) may_hold[value] = 1;
+  };
+  if (pattern.typed != no_value) mark_holders(pattern.typed);
+  for (Code word = 1; word < pattern.is_loose.size(); ++word) {
+    if (pattern.is_loose[word]) mark_holders(word);
+  }
+  if (may_hold.empty()) return {};
+
   std::vector<float> frequencies(column.end());
-  std::vector<std::uint8_t> marks(column.end());
-  for (const auto& [word, weight] : pattern.first) {
-    for (const Code value : field.words->values_with(word)) {
-      if (std::exchange(marks[value], 1) != 0) continue;
-      const std::span<const Code> words = field.words->words_of(value);
-      for (std::size_t at = 0; at < words.size(); ++at)
-        frequencies[value] += pattern.weight_at(words, at);
-    }
+  for (Code value = 1; value < column.end(); ++value) {
+    if (may_hold[value] == 0) continue;
+    const std::span<const Code> words = field.words->words_of(value);
+    float frequency = 0;
+    for (std::size_t at = 0; at < words.size(); ++at) frequency += pattern.weight_at(words, at);
+    frequencies[value] = frequency;
   }
   for (const Code list : column.lists()) {
     column.each_value(list, [&](Code value) { frequencies[list] += frequencies[value]; });
   }
+  return frequencies;
+}
+
+// Scores the field's latest pattern.
+void TextSearch::add_scores(const SearchedField& field, RowSet& found) {
+  const std::vector<float> frequencies = frequencies_of(field);
+  if (frequencies.empty()) return;
+  const Column& column = *field.column;
+  std::vector<std::uint8_t> marks(column.end());
   std::ranges::transform(frequencies, marks.begin(), [](float frequency) { return frequency > 0; });
 
   RowSet holders = RowSet::where(column, marks);
@@ -133,7 +153,7 @@ void TextSearch::add_scores(const SearchedField& field, RowSet& found) {
   found.add(holders);
   const auto holding = static_cast<double>(holders.count());
   const double rarity = std::log(1 + (field.records - holding + 0.5) / (holding + 0.5)) *
-                        static_cast<double>(1 + pattern.rest.size());
+                        static_cast<double>(1 + field.patterns.back().rest.size());
   for (const Row row : holders.list()) {
     const Code cell = column.at(row);
     const double frequency = frequencies[cell];

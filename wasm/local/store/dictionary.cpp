@@ -27,6 +27,7 @@ Code Dictionary::append(std::string_view text) {
 }
 
 Code Dictionary::find_in_order(std::string_view text) const {
+  if (comes_before((*this)[end() - 1], text)) return no_value;
   const auto codes = std::views::iota(Code{1}, end());
   const auto found = std::ranges::partition_point(
       codes, [&](Code code) { return comes_before((*this)[code], text); });
