@@ -22,7 +22,7 @@ export async function bundleCommand() {
     banner: { js: defineRequire },
     alias: { 'crosstally-modules': modulesFolder },
     // GraphQL otherwise makes slow checks that are meant for development.
-    define: { 'globalThis.process.env.NODE_ENV': '"production"' },
+    define: { 'process.env.NODE_ENV': '"production"' },
     bundle: true,
     // Only `serve` loads its server and its index.
     splitting: true,

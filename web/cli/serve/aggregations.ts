@@ -40,7 +40,7 @@ const defaultInterval = 1000;
 /** `read` gives the buckets, and any that follow them however the list is cut. */
 const listOf = (read: () => [Bucket[], Bucket[]?]) => ({
   bucket_count: () => read().reduce((sum, part) => sum + (part?.length ?? 0), 0),
-  buckets({ max }: { max?: number | null }, allowance: Allowance, info: GraphQLResolveInfo) {
+  buckets: ({ max }: { max?: number | null }, allowance: Allowance, info: GraphQLResolveInfo) => {
     const [buckets, last = []] = read();
     return allowance.take([...(max && max > 0 ? buckets.slice(0, max) : buckets), ...last], info);
   },
@@ -48,15 +48,17 @@ const listOf = (read: () => [Bucket[], Bucket[]?]) => ({
 
 export function aggregationOf(field: Field, ask: Ask, given: AggregationArguments): object {
   const about = { field: field.name, ignoresOwnClauses: !given.aggregations_filter_themselves };
+  const { bucket_count, buckets } = listOf(() => {
+    const { buckets: values, missing } = ask('values', about);
+    const showsMissing = missing > 0 && given.include_missing !== false;
+    return [
+      field.type === 'boolean' ? values.map(booleanBucket) : values,
+      showsMissing ? [{ key: '__missing__', doc_count: missing }] : [],
+    ];
+  });
   return {
-    ...listOf(() => {
-      const { buckets, missing } = ask('values', about);
-      const showsMissing = missing > 0 && given.include_missing !== false;
-      return [
-        field.type === 'boolean' ? buckets.map(booleanBucket) : buckets,
-        showsMissing ? [{ key: '__missing__', doc_count: missing }] : [],
-      ];
-    }),
+    bucket_count,
+    buckets,
     cardinality: () => ask('distinct', about).count,
     stats() {
       const stats = ask('stats', about);
