@@ -46,6 +46,19 @@ export default function (stage) {
     );
   });
 
+  test('export takes smaller pages when records are too long for one reply', async () => {
+    const note = 'x'.repeat(1 << 20);
+    const ids = Array.from({ length: 70 }, (_, i) => `r${i}`);
+    const { run, read } = workplace(stage.project, {
+      'network.json': [fileNode('Long', 'long.csv')],
+      'long.csv': ['id,note', ...ids.map((id) => `${id},${note}`)].join('\n'),
+    });
+    await expect(0, run('export', '.', '--page-size', '100', '-o', 'all.jsonl'));
+    const lines = linesOf(read('all.jsonl'));
+    assert.deepEqual(lines.map(({ _id }) => _id).sort(), ids.sort());
+    assert.ok(lines.every((line) => line.note === note));
+  });
+
   test('export heeds the filter, the fields and an order across nodes', async () => {
     const { run } = workplace(stage.project, {
       'network.json': [{ ...stage.clinic.oslo, records: true }, fileNode('More', 'more.csv')],

@@ -25,6 +25,7 @@ interface ExportOptions extends ConnectionOptions {
 
 export const usualPage = 2000;
 export const largestPage = 10_000;
+const valuesInPage = 200_000;
 
 const requestKeys = ['filters', 'text', 'fields', 'orderBy', 'ranking', 'weights', 'nodesFilter'];
 
@@ -112,7 +113,8 @@ async function writeRecords(federation: Federation, job: Job): Promise<string[]>
     const areFiles = federation.nodes.every(
       (node) => node.kind === 'local' || !nodesFilter.includes(node.nodeId),
     );
-    const first = options.pageSize ?? (areFiles ? largestPage : usualPage);
+    const fitting = Math.ceil(valuesInPage / fields.length);
+    const first = options.pageSize ?? Math.min(areFiles ? largestPage : usualPage, fitting);
     const paged = { ...request, fields, nodesFilter, first };
     for await (const hits of allPages(federation, paged, signal)) {
       await destination.write(writer.lines(hits));

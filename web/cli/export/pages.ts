@@ -17,14 +17,20 @@ export function requireComplete({ complete, nodes }: SearchResult): void {
 /** Holds one page at a time. Nodes are read live, so a change in their totals ends it. */
 export async function* allPages(
   federation: Federation,
-  request: SearchRequest,
+  request: SearchRequest & { first: number },
   signal: AbortSignal,
 ): AsyncGenerator<Hit[]> {
   let expected: number | undefined;
   let given = 0;
   let after: string | null = null;
+  let { first } = request;
   do {
-    const page: SearchResult = await federation.search({ ...request, after }, { signal });
+    let page: SearchResult = await federation.search({ ...request, first, after }, { signal });
+    // Records may be too long for so many to fit in one reply.
+    while (first > 1 && page.nodes.some(({ reason }) => reason === 'too_large')) {
+      first = Math.ceil(first / 4);
+      page = await federation.search({ ...request, first, after }, { signal });
+    }
     requireComplete(page);
     expected ??= page.totalCount;
     given += page.hits.length;
