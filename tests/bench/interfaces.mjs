@@ -26,13 +26,17 @@ const sizes = {
     await birdstrikes(),
     {
       facets: strikeFacets,
+      few: ['flight_phase', 'wildlife.size'],
       many: 'airport.name',
       number: 'speed_knots',
       date: 'flight_date',
       size: 20,
     },
   ],
-  '180,000 records': [big, { facets: big.facets, many: 'gene', number: 'age', size: 1000 }],
+  '180,000 records': [
+    big,
+    { facets: big.facets, few: ['strategy', 'stage'], many: 'gene', number: 'age', size: 1000 },
+  ],
 };
 
 function ftsReply(node, size) {
@@ -73,6 +77,7 @@ await build({
   outfile: join(root, 'build/peers/graphql.js'),
   bundle: true,
   format: 'esm',
+  logLevel: 'error',
   define: { 'globalThis.process': 'undefined' },
 });
 const opensearch = await startOpenSearch();
@@ -82,7 +87,10 @@ try {
     async ({ call }) => {
       for (const [label, [dataset, names]] of Object.entries(sizes)) {
         const nodes = await startNetwork(dataset, { hub: false, opensearchUrl: opensearch.url });
-        const network = nodes.network.remoteNodes.map((node) => ({ ...node, records: true }));
+        const network = {
+          entities: { unit: { id: names.many } },
+          remoteNodes: nodes.network.remoteNodes.map((node) => ({ ...node, records: true })),
+        };
         const results = await call('interfaces', 'timeEntries', network, names).finally(nodes.stop);
         for (const [name, { ours, bare }] of [...results, await timeFts(call, names.size)]) {
           rows.set(name, {

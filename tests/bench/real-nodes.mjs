@@ -15,11 +15,20 @@ const { network, hubUrl, stop } = await startNetwork(dataset, { opensearchUrl: o
 
 async function topValues(call) {
   const rows = [];
-  for (const [field, name] of [
+  const singleValued = {
+    remoteNodes: network.remoteNodes.map((node) => ({ ...node, singleValued: ['gene'] })),
+  };
+  for (const [field, name, nodes = network] of [
     ['gene', 'Skewed'],
+    ['gene', 'Skewed, singleValued', singleValued],
     ['barcode', 'Flat'],
   ]) {
-    const { top, full, hubMs } = await call('real-nodes', 'timeTop', { network, hubUrl }, field);
+    const { top, full, hubMs } = await call(
+      'real-nodes',
+      'timeTop',
+      { network: nodes, hubUrl },
+      field,
+    );
     for (const [request, { ms, bytes, rounds }] of [
       ['top: 10', top],
       ['all values', full],

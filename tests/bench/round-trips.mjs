@@ -98,6 +98,8 @@ async function viewRow(call, nodes, view) {
   for (const facet of ['access', 'sex', 'vital_status', 'stage', 'platform']) {
     const request = { aggregations, filters: choosing(facet, `${facet}_1`) };
     const click = await measure(call, nodes, request);
+    // Or the second of two equal requests would be answered from OpenSearch's caches.
+    await fetch(`${opensearchUrl}/_cache/clear?request=true&query=true`, { method: 'POST' });
     const bareMs = await call('round-trips', 'timeBareFetch', click.requests);
     nodes.proxies.forEach(takeTraffic);
     clicks.push({ ...click, bareMs });

@@ -67,11 +67,11 @@ Result<Json> parse_network_file(std::string_view text) {
     return Problem{reason::invalid_config,
                    "network must be the content of network.json, as an object or as JSON text."};
   }
-  auto content = parse_json(text, reason::invalid_config, "network.json");
-  if (text.size() > limits::document_bytes) return content;
   std::size_t bytes_read = 0;
   auto document = Document::read(text, {}, limits::document_bytes, &bytes_read);
-  if (!document && document.error().code == reason::too_large) return content;
+  if (!document && document.error().code == reason::too_large) {
+    return parse_json(text, reason::invalid_config, "network.json");  // names the limit
+  }
   if (!document) {
     const auto line = std::ranges::count(text.substr(0, bytes_read), '\n') + 1;
     return Problem{reason::invalid_config,
@@ -80,7 +80,7 @@ Result<Json> parse_network_file(std::string_view text) {
                            "commas."})};
   }
   auto repeated = repeated_key(document->root());
-  if (!repeated) return content;
+  if (!repeated) return to_json(document->root());
   if (repeated->starts_with('.')) repeated->erase(0, 1);
   return Problem{reason::invalid_config,
                  concat({"network.json has ", repeated->empty() ? quote("") : *repeated,

@@ -4,15 +4,31 @@ import { createSearchClient } from '/dist/instantsearch.js';
 import { createArrangerFetcher } from '/peers/graphql.js';
 import { race } from './timing.mjs';
 
-async function counted(federation, aggregations) {
-  const { complete, nodes } = await federation.query({ aggregations });
+async function counted(federation, aggregations, request) {
+  const { complete, nodes } = await federation.query({ aggregations, ...request });
   if (!complete) throw new Error(nodes.map(({ errors }) => errors).join(' '));
 }
 
 const each = (names, options) => Object.fromEntries(names.map((name) => [name, options]));
 
+const has = (fieldName, value) => ({
+  op: 'has',
+  content: { op: 'in', content: { fieldName, value: [value] } },
+});
+
+const buckets = 'buckets{key doc_count}';
+const inGraphql = (name) => name.replaceAll('.', '__');
+
+function byGraphql(federation, query) {
+  const fetcher = createArrangerFetcher(federation);
+  return async () => {
+    const { errors } = await fetcher({ body: { query } });
+    if (errors) throw new Error(errors[0].message);
+  };
+}
+
 /** Each takes a federation and gives the call to time. */
-const entries = ({ facets, many, number, date, size }) => ({
+const entries = ({ facets, few, many, number, date, size }) => ({
   '`fields`': (federation) => () => (federation.clearCache(), federation.fields()),
   '`query`, 12 facets': (federation) => () => counted(federation, facets),
   '`query`, 12 facets `byNode`': (federation) => () =>
@@ -28,16 +44,33 @@ const entries = ({ facets, many, number, date, size }) => ({
     counted(federation, { [number]: { ranges: [{ to: 50 }, { from: 50, to: 90 }, { from: 90 }] } }),
   '`search`': (federation) => () =>
     federation.search({ orderBy: [{ field: number }], fields: facets.slice(0, 4), first: size }),
-  'GraphQL fetcher': (federation) => {
-    const fetcher = createArrangerFetcher(federation);
-    const selection = facets.map((name) => `${name.replaceAll('.', '__')}{buckets{key doc_count}}`);
-    return async () => {
-      const { errors } = await fetcher({
-        body: { query: `{network{aggregations{${selection}}}}` },
-      });
-      if (errors) throw new Error(errors[0].message);
-    };
+  'A cross-table': (federation) => () =>
+    counted(federation, { [few[0]]: { aggregations: [few[1]] } }),
+  Quartiles: (federation) => () => counted(federation, { [number]: { percentiles: [25, 50, 75] } }),
+  'Entities by value': (federation) => () => counted(federation, [few[0]], { count: 'unit' }),
+  'Entities with `has`': (federation) => async () => {
+    const { buckets } = (await federation.query({ aggregations: [few[0]] })).aggregations[few[0]];
+    const content = buckets.slice(0, 2).map(({ key }) => has(few[0], key));
+    await counted(federation, [], { count: 'unit', filters: { op: 'and', content } });
   },
+  'GraphQL, 12 facets': (federation) => {
+    const selection = facets.map((name) => `${inGraphql(name)}{${buckets}}`);
+    return byGraphql(federation, `{network{aggregations{${selection}}}}`);
+  },
+  'GraphQL, a cross-table': (federation) => {
+    const [rows, columns] = few.map(inGraphql);
+    const table = `${rows}{buckets(aggregations:{${columns}:{}}){key aggregations}}`;
+    return byGraphql(federation, `{network{aggregations{${table}}}}`);
+  },
+  'GraphQL, quartiles': (federation) => {
+    const quartiles = `${number}{percentiles(percents:[25,50,75]){value}}`;
+    return byGraphql(federation, `{network{aggregations{${quartiles}}}}`);
+  },
+  'GraphQL, entities by value': (federation) =>
+    byGraphql(
+      federation,
+      `{network(count:"unit"){aggregations{${inGraphql(few[0])}{${buckets}}}}}`,
+    ),
   InstantSearch: (federation) => {
     const client = createSearchClient(federation);
     const params = { facets, hitsPerPage: 20, attributesToRetrieve: facets.slice(0, 4) };
