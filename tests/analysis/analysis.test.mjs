@@ -40,6 +40,26 @@ for (const names of networks) {
   });
 }
 
+for (const name of ['local-flat', 'opensearch-nested', 'arranger-flat', 'arranger-nested']) {
+  test(`the ids of all hits select what no filter does, in any analysis (${name})`, async (t) => {
+    const { federation } = await federate(t, [name], { records: true });
+    const { hits } = await federation.search({ first: 1000, fields: ['sex'] });
+    const ids = hits.map(({ id }) => id);
+    const [some, others] = [ids.slice(0, 20), ids.slice(20)].map((part) => is('_id', ...part));
+    const next = randomRequests(seed + 2);
+    for (let i = 0; i < 4; i++) {
+      const request = { ...next(), aggregations_filter_themselves: true };
+      const counts = async (clause) => {
+        const filters = and(request.filters, ...(clause ? [clause] : []));
+        const { total, atMost, aggregations } = await federation.query({ ...request, filters });
+        return { total, atMost, aggregations };
+      };
+      assert.deepEqual(await counts({ op: 'or', content: [some, others] }), await counts());
+      assert.deepEqual(await counts(not(others)), await counts(some));
+    }
+  });
+}
+
 test('where a record holds several donors, Arranger counts those who match, or gives bounds', async (t) => {
   const network = await federate(t, ['arranger-pooled']);
   await assertAgrees(network, {

@@ -47,6 +47,18 @@ test('random requests over the whole grammar agree with a direct count', async (
   }
 });
 
+test('so do random first views, which are sent beside discovery', async () => {
+  const fields = [...types.keys()].filter((name) => types.get(name) !== 'text');
+  const nextFilter = randomFilters(dataset, seed + 1, { fields, depth: 1 });
+  const { pick, chance, list } = createRandom(seed + 1);
+  for (let view = 0; view < 20; view++) {
+    await agree({
+      filters: chance(0.5) ? nextFilter() : null,
+      aggregations: Object.fromEntries(list(1, 3, () => pick(aggregations))),
+    });
+  }
+});
+
 const active = leaf('in', 'status', ['active']);
 const red = leaf('in', 'tags', ['red']);
 const dna = leaf('in', 'samples.type', ['DNA']);
