@@ -77,7 +77,17 @@ async function ours(files) {
 
 async function startDuck() {
   const bundle = { mainModule: require.resolve('@duckdb/duckdb-wasm/dist/duckdb-eh.wasm') };
-  const database = await duckdb.createDuckDB(
+  async function timeLoad(open, samples) {
+  const { ms, value } = await timed(async () => {
+    const contender = await open();
+    await contender.first();
+    return contender;
+  });
+  samples.push(ms);
+  return value;
+}
+
+const database = await duckdb.createDuckDB(
     { mvp: bundle, eh: bundle },
     new duckdb.VoidLogger(),
     duckdb.NODE_RUNTIME,
@@ -139,19 +149,29 @@ const tasks = {
   'Median of a continuous number in eight groups': (each) => each.medians?.('bmi'),
 };
 
+async function timeLoad(open, samples) {
+  const { ms, value } = await timed(async () => {
+    const contender = await open();
+    await contender.first();
+    return contender;
+  });
+  samples.push(ms);
+  return value;
+}
+
 const database = await startDuck();
 const rows = [];
 for (const length of [10_000, 1_000_000]) {
   const [csv] = drawFiles(length, 1);
-  const load = (open) =>
-    timed(async () => {
-      const contender = await open();
-      await contender.first();
-      return contender;
-    });
-  const [own, peer] = [await load(() => ours([csv])), await load(() => duck(database, csv))];
+  let [own, peer] = [];
+  const loads = [[], []];
+  for (let run = 0; run < 5; run++) {
+    own?.close();
+    own = await timeLoad(() => ours([csv]), loads[0]);
+    peer = await timeLoad(() => duck(database, csv), loads[1]);
+  }
   const split = await ours(drawFiles(length, 3));
-  const contenders = [own.value, peer.value, crossfiltered([...drawRecords(length)]), split];
+  const contenders = [own, peer, crossfiltered([...drawRecords(length)]), split];
   const addRow = (Task, [mine, duckMs, crossMs, splitMs]) =>
     rows.push({
       Rows: length,
@@ -162,7 +182,7 @@ for (const length of [10_000, 1_000_000]) {
       'crossfilter (ms)': crossMs,
       'Crosstally, as three nodes (ms)': splitMs,
     });
-  addRow('From the file to a first facet', [own.ms, peer.ms]);
+  addRow('From the file to a first facet', loads.map(median));
   for (const [name, task] of Object.entries(tasks)) {
     const runs = contenders.map(() => []);
     for (let run = 0; run < 10; run++) {
@@ -179,7 +199,7 @@ for (const length of [10_000, 1_000_000]) {
       runs.map((all) => (all.length > 0 ? median(all) : undefined)),
     );
   }
-  own.value.close();
+  own.close();
   split.close();
 }
 printTable('A local index and its peers', rows);
