@@ -67,3 +67,16 @@ test('two columns of one name are refused', async () => {
   ]);
   await assert.rejects(indexOf(file), { code: 'invalid_data', message: /two columns named/ });
 });
+
+test('a text with a NUL, or bytes that are no text, leave the other values as they are', async () => {
+  const bytesOf = (value) => new Uint8Array(Buffer.from(value));
+  const file = fileOf([
+    ['nul', ['a\0b', '', 'é']],
+    ['bytes', [[0xc3], [0xa9], 'é'].map(bytesOf), { type: 'BYTE_ARRAY' }],
+  ]);
+  assert.deepEqual(Object.values(recordsOf(await indexOf(file))), [
+    { nul: 'a\0b', bytes: 'c3' },
+    { nul: '', bytes: 'a9' },
+    { nul: 'é', bytes: 'é' },
+  ]);
+});

@@ -40,6 +40,19 @@ function stringFromBytes(bytes?: Uint8Array): string | undefined {
   }
 }
 
+/** In a browser each call of the decoder costs more than a short text does, so one serves all. */
+function stringsFromBytes(texts: Uint8Array[]): unknown[] {
+  const joined = new Uint8Array(texts.reduce((size, { length }) => size + length + 1, -1));
+  let at = 0;
+  for (const bytes of texts) {
+    joined.set(bytes, at);
+    at += bytes.length + 1;
+  }
+  const strings = stringFromBytes(joined)?.split('\0');
+  // Unless one of them holds a NUL, or is no text.
+  return strings?.length === texts.length ? strings : texts.map(stringFromBytes);
+}
+
 /** The shortest decimal that is this 32-bit float: 0.1, not 0.10000000149. */
 function shortestFloat(value: number): number {
   for (let digits = 6; digits < 9; digits++) {
@@ -82,6 +95,16 @@ const isPlain = ({ element, children }: SchemaTree): boolean =>
   element.type !== 'FIXED_LEN_BYTE_ARRAY' &&
   element.converted_type !== 'DECIMAL' &&
   children.every(isPlain);
+
+/** What some stored values of a column that is not nested are in JSON. */
+function jsonValuesOf(stored: unknown[], column: SchemaTree, decoder: Decoder): unknown[] {
+  const texts: Uint8Array[] = [];
+  const parsers = { ...decoder.parsers, stringFromBytes: (bytes: Uint8Array) => texts.push(bytes) };
+  const values = convert(stored, { ...decoder, parsers }) as unknown[];
+  return texts.length > 0
+    ? stringsFromBytes(texts)
+    : values.map((value) => plainValue(value, column));
+}
 
 const holdsObjects = ({ element, children }: SchemaTree): boolean =>
   children.length > 0 ||
@@ -135,7 +158,7 @@ class GroupReader {
     const [chunk] = this.#chunks.get(name) ?? [];
     if (!chunk) throw new Error(`"${name}" lacks rows`);
     const encoder = new ColumnEncoder(name, this.firstRow, (stored) =>
-      (convert(stored, chunk.decoder) as unknown[]).map((value) => plainValue(value, column)),
+      jsonValuesOf(stored, column, chunk.decoder),
     );
     for (const page of flatPages(this.reading.file, chunk, this.rows)) {
       yield pause;
