@@ -77,16 +77,6 @@ async function ours(files) {
 
 async function startDuck() {
   const bundle = { mainModule: require.resolve('@duckdb/duckdb-wasm/dist/duckdb-eh.wasm') };
-  async function timeLoad(open, samples) {
-    const { ms, value } = await timed(async () => {
-      const contender = await open();
-      await contender.first();
-      return contender;
-    });
-    samples.push(ms);
-    return value;
-  }
-
   const database = await duckdb.createDuckDB(
     { mvp: bundle, eh: bundle },
     new duckdb.VoidLogger(),
