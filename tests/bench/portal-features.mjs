@@ -10,7 +10,7 @@ import { median, traceTasks } from '../support/page-tasks.mjs';
 
 const rounds = 3;
 // Added to every request in a further run, to count the round trips that follow one another.
-const delayMs = 1000;
+const delayMs = 200;
 const times = (count, make) => Array.from({ length: count }, (_, i) => make(i));
 
 const keywords = ['donor', 'sex', 'tissue', 'site', 'drug'];
@@ -68,12 +68,14 @@ async function measure(size, folder) {
   const served = await Promise.all(
     times(3, (i) => nodeOf(fields, recordsOf(i + 1, Math.round(size / 3)))),
   );
-  const link = { delayMs: 0, requests: 0 };
+  const link = { delayMs: 0, requests: 0, trips: 0 };
   const servers = await Promise.all(
     served.map((node) =>
       serveGraphql(async () => {
         link.requests++;
+        const trip = link.trips + 1;
         if (link.delayMs > 0) await new Promise((done) => setTimeout(done, link.delayMs));
+        link.trips = Math.max(link.trips, trip);
         return node;
       }),
     ),
@@ -95,14 +97,13 @@ async function measure(size, folder) {
       await page.goto(`${browser.origin}/portal/?${start}`);
       await page.locator('.facet .exact').first().waitFor({ timeout: 120_000 });
       await page.evaluate(clickAndWait, 'nothing');
-      Object.assign(link, { delayMs: delay, requests: 0 });
+      Object.assign(link, { delayMs: delay, requests: 0, trips: 0 });
       const click = async () => ({ took: await page.evaluate(clickAndWait, control) });
       const traced = await traceTasks(browser.browser, page, click);
       link.delayMs = 0;
-      return { ...traced, requests: link.requests };
+      return { ...traced, requests: link.requests, trips: link.trips };
     }
     for (const [action, steps] of Object.entries(actions)) {
-      if (process.argv[2] && !action.includes(process.argv[2])) continue;
       const runs = [];
       for (let i = 0; i < rounds; i++) runs.push(await run(steps, 0));
       const middle = (name) => median(runs.map((each) => each[name]));
@@ -115,7 +116,7 @@ async function measure(size, folder) {
         'Most CPU in a task, ms': middle('taskCpu'),
         'Page CPU, ms': middle('cpu'),
         Requests: middle('requests'),
-        'Round trips': Math.round((slow.took - middle('took')) / delayMs),
+        'Round trips': slow.trips,
       });
     }
   }

@@ -8,7 +8,7 @@ import { startProvider } from '../../demo/showcase/provider.mjs';
 import { bundlePortal } from '../../scripts/lib/portal.mjs';
 import { faults, startFaultProxy } from '../servers/fault-proxy.mjs';
 import { startBrowser } from '../support/browser.mjs';
-import { among, eventually, openPortal, scratchFolder } from './support.mjs';
+import { among, eventually, linkWith, openPortal, scratchFolder } from './support.mjs';
 
 const site = scratchFolder();
 const [browser] = await Promise.all([
@@ -27,7 +27,7 @@ const donors = (count) =>
 const nodeOfDonors = (count) => nodeOf(fields, donors(count));
 
 /** Publishes the portal over one node behind a fault proxy, and opens it. */
-async function publish(t, nodeFor, { portal, node } = {}) {
+async function publish(t, nodeFor, { portal, node, entities } = {}) {
   const server = await serveGraphql(nodeFor);
   const proxy = await startFaultProxy(`${server.origin}/graphql`);
   t.after(() => Promise.all([proxy.stop(), server.stop()]));
@@ -35,8 +35,11 @@ async function publish(t, nodeFor, { portal, node } = {}) {
     { displayName: 'Lyon', documentType, graphqlUrl: proxy.url, records: true, ...node },
   ];
   const settings = { facets: ['sex'], charts: ['sex'], ...portal };
-  writeFileSync(join(site, 'network.json'), JSON.stringify({ portal: settings, remoteNodes }));
-  return { proxy, open: () => openPortal(t, browser, '/portal/') };
+  writeFileSync(
+    join(site, 'network.json'),
+    JSON.stringify({ portal: settings, entities, remoteNodes }),
+  );
+  return { proxy, open: (search = '') => openPortal(t, browser, `/portal/${search}`) };
 }
 
 const sumOf = (rows) => rows.reduce((sum, [, count]) => sum + Number(count), 0);
@@ -68,6 +71,38 @@ test('after records are added, all numbers move together', async (t) => {
   await page.getByRole('link', { name: 'Records' }).click();
   await eventually(() => page.locator('.pager [role=status]').textContent(), '1 to 20 of 30');
   await eventually(numbers, ['30 records', 30, 30]);
+});
+
+test('an overlap whose parts are of different moments is withheld until counted again', async (t) => {
+  const moments = await Promise.all([1, 2, 4, 8, 16, 32, 64, 128].map((n) => nodeOfDonors(6 * n)));
+  let requests = 0;
+  let isChanging = true;
+  const { open } = await publish(t, () => moments[isChanging ? requests++ % moments.length : 0]);
+  const cohorts = [
+    { name: 'Women', filters: among('sex', 'Female') },
+    { name: 'Early', filters: among('stage', 'Stage 0') },
+  ].map((cohort) => `&cohort=${encodeURIComponent(JSON.stringify(cohort))}`);
+  const portal = await open(`?view=overlap${cohorts.join('')}`);
+  await eventually(portal.alert, /The parts do not add up/);
+  assert.deepEqual(await portal.rows(), []);
+  isChanging = false;
+  await portal.button('Count again').click();
+  await eventually(async () => (await portal.rows()).map(([, count]) => +count), [2, 1, 1, 3, 2]);
+});
+
+test('a facet of 1,500 values lists 1,000, finds the rest, and exports all', async (t) => {
+  const served = await nodeOfDonors(1500);
+  const portal = await (await publish(t, () => served, { portal: { facets: ['code'] } })).open();
+  const listed = () => portal.facet('Code').locator('.value .exact').count();
+  for (const length of [8, 40, 200]) {
+    await eventually(listed, length);
+    await portal.button('Show more').click();
+  }
+  await eventually(listed, 1000);
+  await portal.page.getByText('Search to find the rest.').waitFor();
+  await portal.page.getByLabel('Search Code').fill('C999');
+  await eventually(() => portal.values('Code'), [['C999', '1']]);
+  assert.equal((await portal.exported()).filter(({ name }) => name === 'code').length, 1500);
 });
 
 test('a field with too many values says so, and the other counts stay exact', async (t) => {
@@ -150,7 +185,11 @@ test("a link to a node's portal has the filter in that node's own terms", async 
     valueMap: { gender: { Female: 'F' } },
   };
   const portal = await (
-    await publish(t, () => schema, { node, portal: { facets: ['gender'], charts: [] } })
+    await publish(t, () => schema, {
+      node,
+      entities: { donor: { id: 'code' } },
+      portal: { facets: ['gender'], charts: [] },
+    })
   ).open();
   await portal.box('Gender', 'F').check();
   const linked = async () => {
@@ -162,6 +201,12 @@ test("a link to a node's portal has the filter in that node's own terms", async 
   await eventually(async () => (await linked()).filters ?? '', /sex.*Female/);
   assert.doesNotMatch((await linked()).filters, /gender/);
   assert.equal((await linked()).tab, 'files');
+  assert.equal(await portal.page.locator('.unfiltered').count(), 0);
+
+  const has = { op: 'has', content: among('gender', 'F') };
+  await portal.page.goto(`${browser.origin}/portal/${linkWith(has)}&count=donor`);
+  await portal.page.getByText(/portal of Lyon will open without your filter, as “has a/).waitFor();
+  assert.deepEqual(await linked(), { tab: 'files' });
 });
 
 test("Back does not bring a member's page back after sign-out", async (t) => {

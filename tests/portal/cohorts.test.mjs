@@ -145,6 +145,15 @@ test('cohorts are saved apart for each user, and travel by file', async (t) => {
   await portal.button('Open Big <b>').click();
   await totalIs(portal, countOf(isLarge));
 
+  await page.context().grantPermissions(['clipboard-read', 'clipboard-write']);
+  await portal.button('Copy link Big <b>').click();
+  await page.getByText('Copied the link to “Big <b>”.').waitFor();
+  const link = await page.evaluate(() => navigator.clipboard.readText());
+  await totalIs(await openPortal(t, browser, link), countOf(isLarge));
+  await page.evaluate(() => Object.defineProperty(navigator, 'clipboard', { value: undefined }));
+  await portal.button('Copy link Big <b>').click();
+  await page.getByText(`The link to “Big <b>” is ${link}`).waitFor();
+
   await portal.button('Sign in').click();
   await portal.button('Continue as the demo user').click();
   await portal.button('Sign out').waitFor();
@@ -292,6 +301,12 @@ test('all records download in the chosen columns, or none do', async (t) => {
     ),
   );
   await assertAccessibleInBoth(portal);
+  await portal.page.locator('thead').getByText('Total cost (US$)').click();
+  const costs = (await portal.exported('Download all')).map((row) => Number(row['cost.total']));
+  assert.deepEqual(
+    costs,
+    rows.map((row) => Number(row['cost.total'])).sort((a, b) => a - b),
+  );
 
   await portal.page.reload();
   await eventually(async () => (await portal.rows()).length, 20);

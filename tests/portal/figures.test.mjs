@@ -23,6 +23,15 @@ test('a count is plain only when exact, and otherwise shows its bounds', () => {
   assert.equal(sum({ hits: 1, atMost: null }, { hits: 2, atMost: 5 }), 'at least 3');
 });
 
+test('a hidden cell is bounded by its margin, and is not called exact', () => {
+  const { boundedBy } = figures;
+  const hidden = { least: 0, atMost: 399 };
+  assert.deepEqual(boundedBy(hidden, { least: 4, atMost: 8 }), { least: 0, atMost: 8 });
+  assert.deepEqual(boundedBy(hidden, { least: 4, atMost: null }), hidden);
+  assert.deepEqual(boundedBy({ least: 3 }, { least: 9 }), { least: 3 });
+  assert.deepEqual(boundedBy({ least: 9, atMost: 13 }, { least: 9 }), { least: 9, atMost: 13 });
+});
+
 test('a hidden count reads as fewer than its limit', () => {
   assert.equal(figures.countText({ least: 0, atMost: 4 }), 'fewer than 5');
 });

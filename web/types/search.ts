@@ -51,8 +51,8 @@ export interface Hit {
   id: string;
   /** The node's own. Null without text, and on kinds that do not score. */
   score: number | null;
-  /** Fields without a value are absent. */
-  fields: Record<string, FieldValue | FieldValue[]>;
+  /** Fields without a value are absent. Null stands for a listed object that lacks the field. */
+  fields: Record<string, FieldValue | (FieldValue | null)[]>;
   /**
    * With `paths`, for each field inside a list of objects: where each of its values stands in the
    * node's own record, such as `['visits', 1, 'kg']`.

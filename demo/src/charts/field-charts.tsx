@@ -1,6 +1,6 @@
 // A field's counts as a chart: a histogram for numbers and dates, and bars for other values.
 import { selectedKeys } from 'crosstally';
-import type { Bucket, FieldInfo } from 'crosstally';
+import type { Aggregation, Bucket, FieldInfo } from 'crosstally';
 import { useEffect, useRef } from 'preact/hooks';
 import { changeRange, excludedKeys, rangeOf, toggleTicked } from '../filters/selection.js';
 import { partOf, topValues, valueRows, type Row } from '../state/aggregations.js';
@@ -27,6 +27,18 @@ function isSkewed(buckets: Bucket[]): boolean {
   const heights = buckets.map(({ doc_count }) => doc_count).filter((count) => count > 0);
   const [tallest = 0, next = 0] = heights.sort((a, b) => b - a);
   return heights.length > 2 && tallest > 20 * next;
+}
+
+/** The records that a histogram cannot show. */
+export function unplottedOf(aggregation: Aggregation | undefined) {
+  const atMost = aggregation?.exact ? undefined : null;
+  return [
+    { count: { least: aggregation?.missing ?? 0, atMost }, words: 'with no value' },
+    {
+      count: { least: aggregation?.notAvailable ?? 0, atMost },
+      words: 'on nodes without this field',
+    },
+  ].filter(({ count }) => count.least > 0);
 }
 
 export function histogramPlot(portal: Portal, { name, type }: FieldInfo): Plot {

@@ -2,6 +2,7 @@
 import { BarController, BarElement, CategoryScale, Chart, LinearScale, Tooltip } from 'chart.js';
 import { LogarithmicScale, type ChartOptions } from 'chart.js';
 import { countText, formatNumber, type Count } from '../words/figures.js';
+import { shorten } from '../words/text.js';
 
 Chart.register(BarController, BarElement, CategoryScale, LinearScale, LogarithmicScale, Tooltip);
 
@@ -24,8 +25,6 @@ export interface ChartModel {
 }
 
 const longestTick = 22;
-const shorten = (text: string) =>
-  text.length > longestTick ? `${text.slice(0, longestTick - 1)}…` : text;
 
 function optionsOf(model: ChartModel, style: CSSStyleDeclaration) {
   const { bars, series, isKnown, isLogarithmic, horizontal, small } = model;
@@ -59,7 +58,8 @@ function optionsOf(model: ChartModel, style: CSSStyleDeclaration) {
       // The sign is drawn on the axis, so that a copy of the picture keeps it.
       callback(value: number | string) {
         if (isLogarithmic && !/^10*$/.test(String(value))) return null;
-        return isKnown ? sign + formatNumber(Number(value)) : '';
+        if (!isKnown) return '';
+        return value === 0 ? '0' : sign + formatNumber(Number(value));
       },
     },
   };
@@ -152,7 +152,7 @@ export function createChart(
       model = next;
       const { bars, series, horizontal } = next;
       chart.options = optionsOf(next, getComputedStyle(canvas));
-      chart.data.labels = bars.map(({ tick }) => shorten(tick));
+      chart.data.labels = bars.map(({ tick }) => shorten(tick, longestTick));
       chart.data.datasets = series.map(({ name, colour, counts }, i) =>
         // Chart.js keeps the bars of a dataset that it has seen before.
         Object.assign(chart.data.datasets[i] ?? {}, {

@@ -1,7 +1,10 @@
 // Two or three overlapping circles, 720 wide. Their areas say nothing: the numbers do.
+import { shorten } from '../words/text.js';
+
 const colours = ['#3b78e0', '#f0973a', '#22a795'];
 const radius = 125;
 const longestName = 26;
+const longestLargeCount = 8;
 
 type Point = [x: number, y: number];
 
@@ -34,17 +37,17 @@ interface VennProps {
 }
 
 export function Venn({ names, regions }: VennProps) {
-  const textAt = ([x, y]: Point = [0, 0], text: string, weight: string) => (
+  const textAt = ([x, y]: Point = [0, 0], text: string, isName: boolean) => (
     <text
       key={`${x} ${y}`}
       x={x}
       y={y}
       text-anchor="middle"
       fill="currentColor"
-      font-weight={weight}
-      font-size={14}
+      font-weight={isName ? 'bold' : 'normal'}
+      font-size={isName || text.length > longestLargeCount ? 14 : 18}
     >
-      {text.length > longestName ? `${text.slice(0, longestName - 1)}…` : text}
+      {isName ? shorten(text, longestName) : text}
     </text>
   );
   return (
@@ -60,8 +63,8 @@ export function Venn({ names, regions }: VennProps) {
           stroke={colours[i]}
         />
       ))}
-      {names.map((name, i) => textAt(namePlaces[i], name, 'bold'))}
-      {regions.map(({ inside, text }) => textAt(regionPlaces[String(inside)], text, 'normal'))}
+      {names.map((name, i) => textAt(namePlaces[i], name, true))}
+      {regions.map(({ inside, text }) => textAt(regionPlaces[String(inside)], text, false))}
     </g>
   );
 }

@@ -2,6 +2,7 @@
 import { render, type ComponentChildren } from 'preact';
 import type { ChartModel } from '../charts/stacked-chart.js';
 import { countText } from '../words/figures.js';
+import { shorten } from '../words/text.js';
 import { saveFile } from './files.js';
 
 const width = 720;
@@ -49,22 +50,26 @@ export function savePicture({ title, height, drawing, captions }: Picture): void
 }
 
 const rowHeight = 22;
-const barStart = 220;
-const longestBar = 360;
+const barEnd = 580;
+const longestLabel = 56;
+const longestName = 30;
+const letterWidth = 6.8;
 const legendColumns = 3;
 
 /** One row for each bar, with its count in words, so that bounds are not lost. */
 export function barDrawing({ bars, series }: Pick<ChartModel, 'bars' | 'series'>) {
-  const scale = longestBar / Math.max(1, ...bars.map(({ count }) => count.least));
+  const labels = bars.map(({ label }) => shorten(label, longestLabel));
+  const barStart = 24 + letterWidth * Math.max(10, ...labels.map(({ length }) => length));
+  const scale = (barEnd - barStart) / Math.max(1, ...bars.map(({ count }) => count.least));
   const legendTop = bars.length * rowHeight + 12;
-  const rows = bars.map(({ label, count, isFaded }, i) => {
+  const rows = bars.map(({ count, isFaded }, i) => {
     const lengths = series.map(({ counts }) => (counts[i]?.least ?? 0) * scale);
     const endOf = (parts: number) =>
       lengths.slice(0, parts).reduce((sum, length) => sum + length, barStart);
     return (
       <g key={i} transform={`translate(0 ${i * rowHeight})`}>
         <text x={barStart - 8} y={12} text-anchor="end">
-          {label}
+          {labels[i]}
         </text>
         {series.map(({ colour }, part) => (
           <rect
@@ -89,7 +94,7 @@ export function barDrawing({ bars, series }: Pick<ChartModel, 'bars' | 'series'>
       <g key={name} transform={`translate(${x} ${y})`}>
         <rect width={10} height={10} fill={colour} />
         <text x={16} y={9}>
-          {name}
+          {shorten(name, longestName)}
         </text>
       </g>
     );

@@ -5,7 +5,8 @@ import { hasFailed, ownValue } from '../words/figures.js';
 import { namesOf } from '../words/text.js';
 import { csvLines, saveFile, type Cell } from './files.js';
 
-const pageSize = 2000;
+// A node is asked for one more, and an Arranger node gives 1,000 in one reply.
+const pageSize = 999;
 
 async function* allPages(federation: Federation, request: SearchRequest, signal: AbortSignal) {
   let expected: number | undefined;
@@ -45,20 +46,34 @@ export async function downloadRecords(
 ): Promise<number> {
   const userId = account?.user.value?.id;
   const fields = request.fields ?? [];
-  const parts = [new Blob([csvLines([['node', ...fields]])])];
-  let saved = 0;
   const paged = { ...request, first: pageSize, offset: undefined };
-  for await (const { hits, given, expected } of allPages(federation, paged, signal)) {
-    if (account?.user.value?.id !== userId) throw new Error('Your sign-in changed.');
-    const rows = hits.map((hit) => [
-      nameOf(hit.nodeId),
-      ...fields.map((name) => cellOf(hit, name)),
-    ]);
-    parts.push(new Blob([csvLines(rows)]));
-    onProgress(given, expected);
-    saved = given;
+  // Without an order to keep, no node has to wait for another.
+  const requests = request.orderBy
+    ? [paged]
+    : (request.nodesFilter ?? []).map((nodeId) => ({ ...paged, nodesFilter: [nodeId] }));
+  const states = new Map<SearchRequest, { given: number; expected: number }>();
+  const sumOf = (name: 'given' | 'expected') =>
+    [...states.values()].reduce((sum, state) => sum + state[name], 0);
+  const failure = new AbortController();
+
+  async function linesOf(own: SearchRequest): Promise<Blob[]> {
+    const parts = [];
+    const pages = allPages(federation, own, AbortSignal.any([signal, failure.signal]));
+    for await (const { hits, ...state } of pages) {
+      if (account?.user.value?.id !== userId) throw new Error('Your sign-in changed.');
+      const rows = hits.map((hit) => [
+        nameOf(hit.nodeId),
+        ...fields.map((name) => cellOf(hit, name)),
+      ]);
+      parts.push(new Blob([csvLines(rows)]));
+      states.set(own, state);
+      if (states.size === requests.length) onProgress(sumOf('given'), sumOf('expected'));
+    }
+    return parts;
   }
+
+  const parts = await Promise.all(requests.map(linesOf)).finally(() => failure.abort());
   signal.throwIfAborted();
-  saveFile('records', 'csv', parts);
-  return saved;
+  saveFile('records', 'csv', [csvLines([['node', ...fields]]), ...parts.flat()]);
+  return sumOf('given');
 }

@@ -8,6 +8,14 @@ import {
   type Sqon,
 } from 'crosstally';
 import { usesHas } from '../filters/membership.js';
+import { ownValue } from '../words/figures.js';
+
+interface NodeLink {
+  href: string;
+  hasFilter: boolean;
+  /** It lacks the filter for good, and not only until that has been translated. */
+  cannotFilter: boolean;
+}
 
 export function createNodeLinks(federation: Federation, filters: ReadonlySignal<Sqon | null>) {
   const translated = signal<{ from: Sqon | null; byNode: NodeFilters }>();
@@ -29,12 +37,16 @@ export function createNodeLinks(federation: Federation, filters: ReadonlySignal<
     });
   }
 
-  return ({ nodeId, portalUrl }: NodeInfo): { href: string; hasFilter: boolean } | undefined => {
+  return ({ nodeId, portalUrl }: NodeInfo): NodeLink | undefined => {
     if (!portalUrl) return undefined;
-    const byNode = translated.value?.from === filters.value ? translated.value.byNode : {};
-    const own = Object.hasOwn(byNode, nodeId) ? byNode[nodeId] : undefined;
-    return own
-      ? { href: filtersToUrl(own, portalUrl), hasFilter: true }
-      : { href: portalUrl, hasFilter: own === null || filters.value === null };
+    const { from = null, byNode = {} } = translated.value ?? {};
+    const own = ownValue(byNode, nodeId);
+    const isCurrent = from === filters.value;
+    if (own && isCurrent)
+      return { href: filtersToUrl(own, portalUrl), hasFilter: true, cannotFilter: false };
+    const hasFilter = filters.value === null || (own === null && isCurrent);
+    const cannotFilter =
+      !hasFilter && (usesHas(filters.value) || (from !== null && own === undefined));
+    return { href: portalUrl, hasFilter, cannotFilter };
   };
 }

@@ -3,7 +3,7 @@ import type { AggregationOptions, FieldInfo, QueryResult } from 'crosstally';
 import { narrowed } from '../filters/selection.js';
 import type { Choices } from '../state/address.js';
 import type { Catalogue } from '../state/catalogue.js';
-import { bucketCount, totalCount } from '../words/figures.js';
+import { bucketCount, boundedBy, totalCount } from '../words/figures.js';
 import { countIn, cutNote, groupsOf, innerOptions, outerOptions, type Group } from './groups.js';
 import type { Table, TableCell } from './table.js';
 
@@ -51,7 +51,7 @@ export function crossTable(
       !inner?.histogram?.buckets.length || inner.histogram.interval === totals?.histogram?.interval;
     const crossed = column && isAligned ? countIn(inner, column.key) : undefined;
     return {
-      count: row && column ? crossed : countOf(row ?? column),
+      count: row && column ? boundedBy(crossed, countOf(column)) : countOf(row ?? column),
       whole: percent ? countOf(percent === 'row' ? row : column) : undefined,
       filters: narrowed(row?.filters ?? null, column?.filters ?? null),
     };
@@ -67,6 +67,7 @@ export function crossTable(
   return {
     title: `${rowLabel} by ${columnLabel}`,
     corner: rowLabel,
+    aggregations: [body, foot],
     columns: [...columns.groups.map(({ label }) => label), 'Total'],
     rows: [
       ...rows.groups.map((row, i) => ({

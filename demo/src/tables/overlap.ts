@@ -30,6 +30,9 @@ export function regionsOf(cohorts: Cohort[], count: string): Region[] {
 
 /** Each part is a call of its own. If a node changed between them, they may miss a cohort's size. */
 export function partsFit(size: Count | undefined, parts: (Count | undefined)[]): boolean {
-  if ([size, ...parts].some((count) => !count || count.atMost !== undefined)) return true;
-  return parts.reduce((sum, part) => sum + (part?.least ?? 0), 0) === size?.least;
+  const most = (count?: Count) =>
+    (count?.atMost === undefined ? count?.least : count.atMost) ?? Infinity;
+  const sum = (read: typeof most) => parts.reduce((total, part) => total + read(part), 0);
+  const least = (count?: Count) => count?.least ?? 0;
+  return sum(least) <= most(size) && sum(most) >= least(size);
 }

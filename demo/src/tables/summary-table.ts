@@ -3,7 +3,7 @@ import type { Aggregation, AggregationOptions, FieldInfo, NodeStatus } from 'cro
 import type { Percentile, QueryResult } from 'crosstally';
 import type { Choices } from '../state/address.js';
 import { isNumeric, type Catalogue } from '../state/catalogue.js';
-import { bucketCount, formatMean, hasAnswered, isLeftOut } from '../words/figures.js';
+import { boundedBy, bucketCount, formatMean, hasAnswered, isLeftOut } from '../words/figures.js';
 import { nodeCount, ownValue, shareCount, totalCount, type Count } from '../words/figures.js';
 import { arrange } from '../words/order.js';
 import { isoDay } from '../words/ranges.js';
@@ -50,6 +50,8 @@ export interface Column {
   aggregations?: Record<string, Aggregation>;
   /** Set if the column is this node's share of the aggregations. */
   nodeId?: string;
+  /** The column that this one is a part of. */
+  whole?: Column;
 }
 
 export const wholeColumn = (label: string, result?: QueryResult): Column => ({
@@ -77,17 +79,21 @@ export function columnsOf(result: QueryResult, { by }: SummaryPlan, { labelOf }:
     label,
     size: bucketCount(bucket),
     aggregations: bucket.aggregations,
+    whole: overall,
   }));
   return { columns: [overall, ...columns], notes: isCut ? [cutNote(labelOf(by.name))] : [] };
 }
 
 function valueCell(
-  { aggregations, nodeId, size }: Column,
+  { aggregations, nodeId, size, whole }: Column,
   field: FieldInfo,
   key: string,
 ): TableCell {
   const aggregation = aggregations?.[nameOf(field)];
-  if (nodeId === undefined) return { count: countIn(aggregation, key), whole: size };
+  if (nodeId === undefined) {
+    const overall = whole && valueCell(whole, field, key).count;
+    return { count: boundedBy(countIn(aggregation, key), overall), whole: size };
+  }
   const bucket = aggregation?.buckets?.find((each) => each.key === key);
   return { count: bucket && shareCount(bucket, nodeId), whole: size };
 }
@@ -158,6 +164,7 @@ export function summaryTable(
   return {
     title: by ? `Summary by ${typeof by === 'object' ? labelOf(by.name) : by}` : 'Summary',
     corner: 'Characteristic',
+    aggregations: Object.keys(summaryAggregations({ fields, by })),
     columns: columns.map(({ label }) => label),
     rows: [
       sizes,

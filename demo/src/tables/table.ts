@@ -29,4 +29,6 @@ export interface Table {
   columns: string[];
   rows: TableRow[];
   notes: string[];
+  /** The names of the aggregations that it is made of. */
+  aggregations: string[];
 }

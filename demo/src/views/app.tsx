@@ -13,8 +13,9 @@ import { Overlap } from './overlap.js';
 import { Overview } from './overview.js';
 import { Details, Notice } from './parts.js';
 import { Records } from './records.js';
+import { useSteady } from './steady.js';
 import { SummaryTable } from './summary-table.js';
-import { Summary } from './summary.js';
+import { TotalPanel } from './total.js';
 
 const pages = {
   overview: { title: 'Overview', Page: Overview },
@@ -43,7 +44,7 @@ function Views() {
   const current = address.choices.value.view;
   const { Page } = pages[current];
   return (
-    <>
+    <div class="views">
       <nav class="tabs" aria-label="Views">
         {address.offered.map((view) => (
           <a
@@ -62,7 +63,7 @@ function Views() {
       </nav>
       {/* Nothing that a view holds may outlast its user. */}
       <Page key={account?.user.value?.id} />
-    </>
+    </div>
   );
 }
 
@@ -87,6 +88,7 @@ function Footer() {
 export function App() {
   const { settings, account } = usePortal();
   const [failure] = useErrorBoundary() as [unknown, unknown];
+  const steady = useSteady('.summary, .chips, .nodes, .views');
   if (failure) {
     return (
       <main class="halt">
@@ -113,10 +115,10 @@ export function App() {
             <FacetPanel />
           </aside>
         )}
-        <main tabIndex={-1}>
+        <main tabIndex={-1} {...steady}>
           {account?.problem.value && <Notice bad>{account.problem.value}</Notice>}
           <div class="card headline">
-            <Summary />
+            <TotalPanel />
             <Chips />
             <NodePanel />
           </div>

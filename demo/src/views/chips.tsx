@@ -20,7 +20,8 @@ export function Chips() {
         <button
           key={i}
           type="button"
-          class="chip" // The second click of a double click would land on the next chip.
+          class="chip"
+          // The second click of a double click would land on the next chip.
           onClick={({ detail }) => detail < 2 && change(without())}
         >
           <span class="unseen">Remove </span>

@@ -71,8 +71,14 @@ function SavedCohort({ cohort, act }: { cohort: Cohort; act: Act }) {
   const { saved, address, catalogue, wordsFor } = usePortal();
   const { name, filters, count = '' } = cohort;
   const copy = async () => {
-    await navigator.clipboard.writeText(cohortLink(cohort));
-    return { text: `Copied the link to “${name}”.` };
+    const link = cohortLink(cohort);
+    try {
+      await navigator.clipboard.writeText(link);
+      return { text: `Copied the link to “${name}”.` };
+    } catch {
+      // A browser may refuse, and over plain HTTP it has no clipboard.
+      return { text: `The browser would not copy it. The link to “${name}” is ${link}` };
+    }
   };
   const remove = () => {
     saved.remove(name);

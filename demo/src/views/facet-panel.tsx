@@ -9,7 +9,8 @@ import { countText } from '../words/figures.js';
 import { holds } from '../words/text.js';
 import { Icon, SearchBox } from './parts.js';
 import { RangeFacet } from './range-facet.js';
-import { Total } from './summary.js';
+import { useSteady } from './steady.js';
+import { Total } from './total.js';
 import { ValueFacet } from './value-facet.js';
 
 function Unknowns({ field }: { field: string }) {
@@ -85,20 +86,10 @@ function Facet({ field }: { field: FieldInfo }) {
   );
 }
 
-/**
- * A tick can shorten the lists above it, which would move another value under the pointer. So the
- * facets above `clicked` keep their height. Without `clicked`, all are let go.
- */
-function keepHeights(panel: HTMLElement, clicked?: Element | null): void {
-  const facets = [...panel.querySelectorAll<HTMLElement>('.facet')];
-  const above = facets.findIndex((facet) => facet === clicked);
-  const heights = facets.map((facet, i) => (i < above ? `${facet.offsetHeight}px` : ''));
-  facets.forEach((facet, i) => (facet.style.minHeight = heights[i] ?? ''));
-}
-
 export function FacetPanel() {
   const { catalogue } = usePortal();
   const [text, setText] = useState('');
+  const steady = useSteady('.facet');
   const all = catalogue.facets.value;
   const found = all.filter(({ name }) => holds(catalogue.labelOf(name), text) || holds(name, text));
   // The facets that start open come first, and the dictionary's groups after them.
@@ -107,15 +98,7 @@ export function FacetPanel() {
   const facetOf = (field: FieldInfo) => <Facet key={field.name} field={field} />;
   const nothing = catalogue.loading.value ? 'Discovering fields…' : 'No node has listed a field.';
   return (
-    <div
-      class="facets"
-      onClick={({ currentTarget, target }) =>
-        keepHeights(currentTarget, (target as Element).closest('.facet'))
-      }
-      onPointerLeave={({ currentTarget, pointerType }) =>
-        pointerType === 'mouse' && keepHeights(currentTarget)
-      }
-    >
+    <div class="facets" {...steady}>
       <div class="facets-head">
         <h2>Filters</h2>
         <SearchBox label="Find a field" value={text} onInput={setText} />

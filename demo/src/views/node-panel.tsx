@@ -1,7 +1,8 @@
 import type { NodeInfo, NodeStatus } from 'crosstally';
+import { usesHas } from '../filters/membership.js';
 import { usePortal } from '../state/portal.js';
 import { failureWords, formatNumber, hasFailed, nodeCount, statusLabel } from '../words/figures.js';
-import { nameSome } from '../words/text.js';
+import { nameSome, namesOf } from '../words/text.js';
 import { Details, Figure, Icon, Retry, ShareBar } from './parts.js';
 
 // More nodes than this get compact rows in a scrolling grid.
@@ -93,6 +94,19 @@ function NodeRow({ node, status, hits, scale, chosen }: RowProps) {
   );
 }
 
+function UnfilteredLinks() {
+  const { federation, filters, linkToNode } = usePortal();
+  const nodes = federation.nodes.filter((node) => linkToNode(node)?.cannotFilter);
+  if (nodes.length === 0) return null;
+  return (
+    <p class="muted unfiltered">
+      <Icon name="external" /> The {nodes.length > 1 ? 'portals' : 'portal'} of {namesOf(nodes)}{' '}
+      will open without your filter
+      {usesHas(filters.value) && ', as “has a record where” cannot be passed on'}.
+    </p>
+  );
+}
+
 export function NodePanel() {
   const { federation, counts, address } = usePortal();
   const { result, nodes } = counts.value;
@@ -116,6 +130,7 @@ export function NodePanel() {
           />
         ))}
       </ul>
+      <UnfilteredLinks />
       {isCrowded && !!address.scope.value?.nodesFilter.length && (
         <button type="button" class="quiet" onClick={() => address.go({ nodes: [] })}>
           Include all nodes

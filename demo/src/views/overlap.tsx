@@ -52,6 +52,7 @@ function Regions({ cohorts }: { cohorts: Cohort[] }) {
       cells: [{ count: counts[i] }],
     })),
     notes: [],
+    aggregations: [],
   };
   const definitions = cohortLines(portal, cohorts);
   const texts = counts.map((count) => (count ? countText(count) : '…'));

@@ -4,6 +4,7 @@ import {
   histogramPlot,
   PlotView,
   seriesOf,
+  unplottedOf,
   valuesPlot,
   type Plot,
 } from '../charts/field-charts.js';
@@ -13,6 +14,7 @@ import { partOf, statsName } from '../state/aggregations.js';
 import { usePortal, type Portal } from '../state/portal.js';
 import {
   bucketCount,
+  countText,
   formatMean,
   formatValue,
   isLeftOut,
@@ -31,11 +33,15 @@ function saveChart(portal: Portal, { name }: FieldInfo, plot: Plot): void {
   if (!result || !isKnown || loading) return;
   const captions = [
     ...(plot.isCut ? ['Only the commonest values are shown.'] : []),
+    ...unplottedOf(result.aggregations[name]).map(
+      ({ count, words }) =>
+        `Not shown: ${countText(count)} ${portal.recordsWord(count.least)} ${words}.`,
+    ),
     filterLine(portal),
     ...(portal.filtered.value.includes(name)
       ? ['The chart leaves out the filter on its own field.']
       : []),
-    ...provenance(portal, [result]),
+    ...provenance(portal, [result], [name]),
     portal.settings.credit?.text ?? '',
   ];
   const drawing = barDrawing({
@@ -132,9 +138,6 @@ function ChartCard({ field }: { field: FieldInfo }) {
     <section class="card chart" aria-label={`${label} chart`}>
       <div class="card-head">
         <h2>{label}</h2>
-        {part.isKnown && !part.isExact && (
-          <span class="pill caution">{reading.result?.complete ? 'Not exact' : 'Incomplete'}</span>
-        )}
         <button
           type="button"
           class="quiet"
@@ -147,6 +150,11 @@ function ChartCard({ field }: { field: FieldInfo }) {
           {isTable ? 'Show chart' : 'Show table'}
         </button>
         <p class="muted">
+          {part.isKnown && !part.isExact && (
+            <span class="pill caution">
+              {reading.result?.complete ? 'Not exact' : 'Incomplete'}
+            </span>
+          )}
           {hasRange ? 'Drag across the bars to pick a range.' : `${valuesHint}Click one to filter.`}
         </p>
       </div>

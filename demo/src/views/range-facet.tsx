@@ -1,34 +1,20 @@
 import type { FieldInfo, Sqon } from 'crosstally';
 import { useLayoutEffect, useState } from 'preact/hooks';
-import { Histogram } from '../charts/field-charts.js';
+import { Histogram, unplottedOf } from '../charts/field-charts.js';
 import { changeRange, rangeOf } from '../filters/selection.js';
 import { partOf } from '../state/aggregations.js';
 import { usePortal } from '../state/portal.js';
 import { dayMs, isInstant, isoDay, toLastNumber, toNumber } from '../words/ranges.js';
 import { Figure, Remarks } from './parts.js';
 
-/** The records that a histogram cannot show. */
 export function Unplotted({ field }: { field: FieldInfo }) {
   const { counts, recordsWord } = usePortal();
-  const { aggregation, isKnown, isExact } = partOf(counts.value, field.name);
-  const groups = [
-    [aggregation?.missing ?? 0, 'with no value'],
-    [aggregation?.notAvailable ?? 0, 'on nodes without this field'],
-  ] as const;
-  const atMost = isExact ? undefined : null;
-  return (
-    <>
-      {groups.map(
-        ([least, words]) =>
-          least > 0 && (
-            <p key={words} class="muted">
-              Not shown: <Figure count={isKnown ? { least, atMost } : undefined} />{' '}
-              {recordsWord(least)} {words}.
-            </p>
-          ),
-      )}
-    </>
-  );
+  const { aggregation, isKnown } = partOf(counts.value, field.name);
+  return unplottedOf(aggregation).map(({ count, words }) => (
+    <p key={words} class="muted">
+      Not shown: <Figure count={isKnown ? count : undefined} /> {recordsWord(count.least)} {words}.
+    </p>
+  ));
 }
 
 /** The range in force, as the form shows it. Its last day is always included. */

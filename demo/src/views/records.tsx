@@ -1,24 +1,18 @@
 // Records from the nodes that allow it, as one sorted list.
 import { createSearchStore } from 'crosstally';
-import type { FieldInfo, FieldValue, Hit, SearchRequest, SearchResult } from 'crosstally';
+import type { FieldInfo, SearchRequest, SearchResult } from 'crosstally';
 import { useLayoutEffect, useState } from 'preact/hooks';
 import { usesHas } from '../filters/membership.js';
 import type { Reading } from '../state/counts.js';
 import { usePortal, type Portal } from '../state/portal.js';
 import { useSameMoment } from '../state/same-moment.js';
 import { useStore } from '../state/use-store.js';
-import {
-  countOnNodes,
-  formatNumber,
-  formatValue,
-  isWaiting,
-  type Count,
-} from '../words/figures.js';
-import { boundLabel, toNumber, isInstant } from '../words/ranges.js';
-import { dotted, nameSome, namesOf, visitorMessageOf } from '../words/text.js';
-import { Figure, Icon, Notice, RecordFailures, Scroller, SearchBox, Turn } from './parts.js';
+import { countOnNodes, formatNumber, isWaiting, type Count } from '../words/figures.js';
+import { nameSome, namesOf, visitorMessageOf } from '../words/text.js';
+import { Figure, Notice, RecordFailures, SearchBox, Turn } from './parts.js';
 import { FieldList } from './pickers.js';
 import { CountOnlyNodes, RecordsDownload } from './records-download.js';
+import { RecordsTable } from './records-table.js';
 
 const pageSize = 20;
 // Search servers refuse to skip further.
@@ -49,56 +43,6 @@ function requestOf(portal: Portal): SearchRequest | undefined {
     first: pageSize,
     offset: (Math.min(page, lastPage) - 1) * pageSize,
   };
-}
-
-function valueText(value: FieldValue, { type }: FieldInfo): string {
-  if (type === 'number' && typeof value === 'number') return formatValue(value);
-  const instant = type === 'date' && typeof value !== 'boolean' ? toNumber(value, true) : NaN;
-  return isInstant(instant) ? boundLabel(instant, true) : String(value);
-}
-
-const alignment = ({ type }: FieldInfo) => (type === 'number' ? 'number' : undefined);
-
-function Heading({ field }: { field: FieldInfo }) {
-  const { address, catalogue, remapped } = usePortal();
-  const { name, type, conflicts } = field;
-  // A node whose values differ from the others' cannot sort them, and its records would drop out.
-  const canSort = type !== 'text' && !conflicts && !remapped.has(dotted(name));
-  const { sort } = address.choices.value;
-  const order = sort === name ? 'ascending' : sort === `-${name}` ? 'descending' : undefined;
-  const next = order ? { ascending: `-${name}`, descending: '' }[order] : name;
-  return (
-    <th scope="col" class={alignment(field)} aria-sort={order}>
-      {!canSort ? (
-        catalogue.labelOf(name)
-      ) : (
-        <button type="button" class="quiet" onClick={() => address.go({ sort: next })}>
-          {catalogue.labelOf(name)}
-          {order && <Icon name={order === 'ascending' ? 'up' : 'down'} />}
-        </button>
-      )}
-    </th>
-  );
-}
-
-function Row({ hit: { nodeId, fields }, columns }: { hit: Hit; columns: FieldInfo[] }) {
-  const { colourOf, nameOf } = usePortal();
-  return (
-    <tr>
-      <th scope="row">
-        <span class="swatch" style={{ background: colourOf(nodeId) }} />
-        {nameOf(nodeId)}
-      </th>
-      {columns.map((field) => {
-        const values = [(Object.hasOwn(fields, field.name) ? fields[field.name] : []) ?? []].flat();
-        return (
-          <td key={field.name} class={alignment(field)}>
-            {values.map((value) => valueText(value, field)).join('; ') || '–'}
-          </td>
-        );
-      })}
-    </tr>
-  );
 }
 
 /** Without a text or an entity, this is read from the page's own counts, so that it agrees with the total. */
@@ -229,23 +173,7 @@ export function Records() {
       )}
       {reading && reading.error === undefined && (
         <>
-          <Scroller label="Table of records">
-            <table>
-              <thead>
-                <tr>
-                  <th scope="col">Node</th>
-                  {columns.map((field) => (
-                    <Heading key={field.name} field={field} />
-                  ))}
-                </tr>
-              </thead>
-              <tbody inert={!reading.isKnown}>
-                {reading.result?.hits.map((hit, i) => (
-                  <Row key={i} hit={hit} columns={columns} />
-                ))}
-              </tbody>
-            </table>
-          </Scroller>
+          <RecordsTable reading={reading} columns={columns} />
           {reading.result?.hits.length || reading.isKnown ? (
             <Pager reading={reading} />
           ) : (

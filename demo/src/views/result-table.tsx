@@ -14,10 +14,15 @@ function Figures({
   cell: TableCell;
   isCounting: boolean;
 }) {
-  if (measure)
+  if (measure) {
     return (
-      <span class={`figure measure ${measure.isExact ? 'exact' : 'inexact'}`}>{measure.text}</span>
+      <span class={`figure measure ${measure.isExact ? 'exact' : 'inexact'}`}>
+        {measure.text
+          .split(/ (?=\()|(?<=,) /)
+          .map((part, i) => [i > 0 && ' ', <span key={i}>{part}</span>])}
+      </span>
     );
+  }
   if (!count && !isCounting) return <span class="figure inexact">unknown</span>;
   return (
     <>
@@ -71,7 +76,11 @@ export function ResultTable({ table, readings, definitions }: ResultTableProps) 
   const isKnown = readings.some((reading) => reading.isKnown);
   const isCounting = readings.some(({ loading }) => loading);
   const results = readings.flatMap(({ result, isKnown }) => (isKnown && result ? result : []));
-  const remarks = [...table.notes, ...definitions, ...provenance(portal, results)];
+  const remarks = [
+    ...table.notes,
+    ...definitions,
+    ...provenance(portal, results, table.aggregations),
+  ];
   const canExport = isKnown && !isCounting;
   return (
     <div class="result" aria-busy={isCounting}>

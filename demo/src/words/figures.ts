@@ -46,6 +46,13 @@ export const totalCount = ({ total, atMost }: UpperBound & { total: number }): C
   atMost,
 });
 
+/** A part can be no more than its whole, which may have the closer bound. */
+export function boundedBy(part: Count | undefined, whole: Count | undefined): Count | undefined {
+  if (part?.atMost === undefined || !whole || whole.atMost === null) return part;
+  const atMost = Math.min(part.atMost ?? Infinity, whole.atMost ?? whole.least);
+  return atMost > part.least ? { ...part, atMost } : part;
+}
+
 export const bucketCount = ({ doc_count, atMost }: Bucket): Count => ({ least: doc_count, atMost });
 
 export const ownValue = <Value>(byId: Record<string, Value> | undefined, id: string) =>

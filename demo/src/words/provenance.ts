@@ -22,10 +22,15 @@ export const cohortLines = ({ catalogue }: Portal, cohorts: Cohort[]): string[] 
     ({ name, filters }) => `“${name}” has the filter ${filterWords(filters, catalogue)}.`,
   );
 
-export function provenance({ recordsWord, account }: Portal, results: QueryResult[]): string[] {
+/** `shown` names the aggregations that the numbers are from. A call also holds the page's facets. */
+export function provenance(
+  { recordsWord, account }: Portal,
+  results: QueryResult[],
+  shown: string[] = [],
+): string[] {
   const nodes = results.flatMap((result) => result.nodes);
   const causes = results
-    .flatMap((result) => [result, ...Object.values(result.aggregations)])
+    .flatMap((result) => [result, ...shown.flatMap((name) => result.aggregations[name] ?? [])])
     .flatMap((each) => each.causes ?? []);
   const undecided = Math.max(0, ...results.map((result) => result.undecided));
   const doubt = `${results.length > 1 ? 'as many as ' : ''}${formatNumber(undecided)} ${recordsWord(undecided)}`;

@@ -65,3 +65,6 @@ export const countOf = (count: number, noun: string): string =>
 
 export const holds = (text: string, part: string): boolean =>
   text.toLowerCase().includes(part.trim().toLowerCase());
+
+export const shorten = (text: string, longest: number): string =>
+  text.length > longest ? `${text.slice(0, longest - 1)}…` : text;

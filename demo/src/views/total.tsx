@@ -109,7 +109,8 @@ function CountSwitch() {
   );
 }
 
-export function Summary() {
+/** The total, what it rests on, and the controls beside it. */
+export function TotalPanel() {
   const portal = usePortal();
   const { counts, address, federation } = portal;
   const [isExporting, setExporting] = useState(false);
