@@ -9,7 +9,7 @@ import { inBrowser, printTable } from './harness.mjs';
 import { median, traceTasks } from '../support/page-tasks.mjs';
 
 const rounds = 3;
-// Added to every request in a further run, to count the round trips that follow one another.
+// Added to every request in a further run, to count the round trips that follow one another on a node.
 const delayMs = 200;
 const times = (count, make) => Array.from({ length: count }, (_, i) => make(i));
 
@@ -68,14 +68,14 @@ async function measure(size, folder) {
   const served = await Promise.all(
     times(3, (i) => nodeOf(fields, recordsOf(i + 1, Math.round(size / 3)))),
   );
-  const link = { delayMs: 0, requests: 0, trips: 0 };
+  const link = { delayMs: 0, requests: 0, trips: [] };
   const servers = await Promise.all(
-    served.map((node) =>
+    served.map((node, i) =>
       serveGraphql(async () => {
         link.requests++;
-        const trip = link.trips + 1;
+        const trip = link.trips[i] + 1;
         if (link.delayMs > 0) await new Promise((done) => setTimeout(done, link.delayMs));
-        link.trips = Math.max(link.trips, trip);
+        link.trips[i] = Math.max(link.trips[i], trip);
         return node;
       }),
     ),
@@ -97,11 +97,11 @@ async function measure(size, folder) {
       await page.goto(`${browser.origin}/portal/?${start}`);
       await page.locator('.facet .exact').first().waitFor({ timeout: 120_000 });
       await page.evaluate(clickAndWait, 'nothing');
-      Object.assign(link, { delayMs: delay, requests: 0, trips: 0 });
+      Object.assign(link, { delayMs: delay, requests: 0, trips: served.map(() => 0) });
       const click = async () => ({ took: await page.evaluate(clickAndWait, control) });
       const traced = await traceTasks(browser.browser, page, click);
       link.delayMs = 0;
-      return { ...traced, requests: link.requests, trips: link.trips };
+      return { ...traced, requests: link.requests, trips: Math.max(...link.trips) };
     }
     for (const [action, steps] of Object.entries(actions)) {
       const runs = [];

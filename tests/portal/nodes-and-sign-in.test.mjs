@@ -154,7 +154,7 @@ test('records that wait for a node say so, under a whole total', async (t) => {
   await eventually(caveats, ['Incomplete: waiting for West']);
   last.release();
   await eventually(pager, `1 to 20 of ${written(total)}`);
-  assert.deepEqual(await caveats(), []);
+  await eventually(caveats, []);
 });
 
 test('a node that fails only the records, or a search for a value, is asked again', async (t) => {
