@@ -9,7 +9,7 @@ set(CROSSTALLY_LIBRARIES "" CACHE PATH "The prefix that holds the C++ libraries"
 
 # The prefix also holds the host's C headers, which Emscripten must not see.
 file(MAKE_DIRECTORY ${CMAKE_BINARY_DIR}/libraries)
-foreach(library ankerl boost catch2 nlohmann)
+foreach(library ankerl boost catch2 fast_float nlohmann)
   file(CREATE_LINK ${CROSSTALLY_LIBRARIES}/include/${library}
        ${CMAKE_BINARY_DIR}/libraries/${library} SYMBOLIC)
 endforeach()

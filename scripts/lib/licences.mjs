@@ -19,6 +19,7 @@ export function licencesOf({ inputs }, folder) {
 const holdersInWasm = {
   nlohmann_json: '2013-2025 Niels Lohmann',
   unordered_dense: '2022 Martin Leitner-Ankerl',
+  fast_float: '2021 The fast_float authors',
   Emscripten: '2010-2014 Emscripten authors',
   musl: '2005-2020 Rich Felker, et al.',
 };

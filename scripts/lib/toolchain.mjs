@@ -15,6 +15,7 @@ const packages = [
   'nlohmann_json=3.12.0',
   'libboost-headers=1.91.0',
   'unordered_dense=4.8.1',
+  'fast_float=8.1.0',
   'catch2=3.16.0',
 ];
 

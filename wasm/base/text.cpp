@@ -4,7 +4,8 @@
 #include <cmath>
 #include <cwctype>
 #include <numeric>
-#include <utility>
+
+#include <fast_float/fast_float.h>
 
 #include "crosstally/base/json.hpp"
 #include "crosstally/base/sort.hpp"
@@ -221,25 +222,16 @@ bool is_integer_text(std::string_view text) {
   return !text.empty() && std::all_of(text.begin(), text.end(), is_digit);
 }
 
-// Up to 15 digits and their power of ten are exact doubles, so one division rounds correctly.
-std::optional<double> parse_short_decimal(std::string_view text, char mark) {
-  constexpr std::size_t most_digits = 15;
-  const bool is_negative = text.starts_with('-');
-  if (is_negative) text.remove_prefix(1);
-  double whole = 0;
-  double scale = 1;
-  bool has_mark = false;
-  for (const char c : text) {
-    if (is_digit(c)) {
-      whole = whole * 10 + (c - '0');
-      if (has_mark) scale *= 10;
-    } else if (c != mark || std::exchange(has_mark, true)) {
-      return {};
-    }
-  }
-  const std::size_t digits = text.size() - (has_mark ? 1 : 0);
-  if (digits == 0 || digits > most_digits) return {};
-  return (is_negative ? 0 - whole : whole) / scale;
+std::optional<double> parse_number(std::string_view text, char mark) {
+  using Format = fast_float::chars_format;
+  const fast_float::parse_options options(
+      Format::general | Format::no_infnan | Format::allow_leading_plus, mark);
+  const char* end = text.data() + text.size();
+  double number = 0;
+  const auto read = fast_float::from_chars_advanced(text.data(), end, number, options);
+  if (read.ec == std::errc::invalid_argument || read.ptr != end || !std::isfinite(number))
+    return {};
+  return number == 0 ? 0 : number;  // never -0
 }
 
 std::string format_number(double number) { return dump(json_number(number)); }

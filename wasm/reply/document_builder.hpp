@@ -32,7 +32,6 @@ class DocumentBuilder {
 
   Document take() { return std::move(document_); }
   bool overflowed() const { return overflowed_; }
-  double last_double() const { return last_double_; }
 
   static bool on_document_begin(Error& /*error*/) { return true; }
   static bool on_document_end(Error& /*error*/) { return true; }
@@ -118,10 +117,7 @@ class DocumentBuilder {
   bool on_uint64(std::uint64_t /*number*/, Text text, Error& error) {
     return on_number(text, error);
   }
-  bool on_double(double number, Text text, Error& error) {
-    last_double_ = number;
-    return on_number(text, error);
-  }
+  bool on_double(double /*number*/, Text text, Error& error) { return on_number(text, error); }
 
   bool on_bool(bool value, Error& error) {
     if (list_depth_ == 0) return add(TokenType::boolean, value ? "true" : "false", error);
@@ -262,7 +258,6 @@ class DocumentBuilder {
   std::string parts_;
   std::uint32_t arrays_ = 0;
   bool overflowed_ = false;
-  double last_double_ = 0;
 
   std::uint32_t list_depth_ = 0;  // 0 outside a bucket list
   BucketList list_;

@@ -58,10 +58,8 @@ std::optional<std::string> nearest(std::string_view name, const Strings& candida
 // " Did you mean ...?", or nothing when no candidate is near.
 std::string suggestion(std::string_view name, const Strings& candidates);
 
-// A finite decimal number that fills the text. It is defined beside the JSON parser, which it uses.
-std::optional<double> parse_number(std::string_view text);
-// The same for up to 15 digits around a decimal mark, as most numbers are. It is far quicker.
-std::optional<double> parse_short_decimal(std::string_view text, char mark);
+// A finite decimal number that fills the text. `mark` stands before its fraction.
+std::optional<double> parse_number(std::string_view text, char mark = '.');
 bool is_integer_text(std::string_view text);
 
 // Reads back as the same number. Whole numbers have no fraction.

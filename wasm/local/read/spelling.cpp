@@ -155,8 +155,7 @@ std::string_view currency_sign(std::string_view text) {
 }
 
 std::optional<double> read_number(std::string_view text, char decimal) {
-  if (const auto number = parse_short_decimal(text, decimal)) return number;
-  if (is_integer_text(text)) return parse_number(text);
+  if (const auto number = parse_number(text, decimal)) return number;
   const std::string bare = bare_number(text);
   std::string_view rest = bare;
   std::string plain(take_while(rest, [](char c) { return c == '-' || c == '+'; }));
