@@ -96,8 +96,8 @@ if(EMSCRIPTEN)
       -Wl,-mllvm,${inline_only_to_shrink})
   endfunction()
 
-  # The parser is as fast at -Os, and smaller.
-  target_compile_options(wasm_reply PRIVATE -Os)
+  # The parser is as fast as at -O3, and smaller.
+  target_compile_options(wasm_reply PRIVATE -Os "SHELL:-mllvm -inline-threshold=200")
 
   add_module(engine)
   add_folder(engine wasm/binding)

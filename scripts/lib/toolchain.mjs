@@ -1,5 +1,5 @@
 // The pinned compilers and C++ libraries, and CMake builds made with them.
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { condaEnvironment } from './install.mjs';
 import { announce, cacheFolder, root, run } from './shell.mjs';
@@ -37,7 +37,11 @@ export async function toolchain() {
 export async function configure(flavour) {
   const { prefix, env, tool } = await toolchain();
   const folder = join(root, 'build', flavour);
-  if (existsSync(join(folder, 'build.ninja'))) return folder;
+  const cache = join(folder, 'CMakeCache.txt');
+  if (existsSync(join(folder, 'build.ninja')) && readFileSync(cache, 'utf8').includes(prefix))
+    return folder;
+  // It may have been configured for an earlier toolchain.
+  rmSync(folder, { recursive: true, force: true });
 
   const args = ['-S', root, '-B', folder, '-G', 'Ninja', `-DCROSSTALLY_LIBRARIES=${prefix}`];
   if (flavour === 'optimised') args.push('-DCMAKE_CXX_FLAGS=-O1');
