@@ -99,8 +99,9 @@ HitsSpec Pager::plan(Source& source, PagedPart& paged) const {
     if (is_column && paged.fields.size() < limits::shown_fields)
       paged.fields.push_back({name, name});
   }
+  paged.node_fields.clear();
   for (const ShownField& shown : paged.fields) {
-    if (const Field* field = vocabulary.find(shown.field).field) {
+    if (const Field* field = paged.node_fields.emplace_back(vocabulary.find(shown.field)).field) {
       if (std::ranges::count(spec.fields, field->name, &Field::name) == 0)
         spec.fields.push_back(*field);
     } else {
@@ -224,9 +225,11 @@ Json Pager::describe(const PagedPart& paged, std::size_t row) const {
   hit["score"] = score ? Json(*score) : Json();
 
   Json& fields = hit["fields"] = Json::object();
-  for (const ShownField& shown : paged.fields) {
-    const NodeField field = vocabulary.find(shown.field);
-    const Json* stored = member_for(content["fields"], field);
+  Json& stored_fields = content["fields"];
+  for (std::size_t i = 0; i < paged.fields.size(); ++i) {
+    const ShownField& shown = paged.fields[i];
+    const NodeField& field = paged.node_fields[i];
+    const Json* stored = member_for(stored_fields, field);
     Json value = stored ? shown_value(*stored, field) : Json();
     if (value.is_null()) continue;
     fields[shown.spelling] = std::move(value);

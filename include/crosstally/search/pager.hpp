@@ -40,7 +40,8 @@ class Pager {
     std::vector<bool> is_sorted_by;  // for each key of the order, as is the next
     std::vector<NodeField> order_fields;
     std::vector<ShownField> fields;
-    Source* source = nullptr;  // null while the node's answers do not count
+    std::vector<NodeField> node_fields;  // one for each of those
+    Source* source = nullptr;            // null while the node's answers do not count
   };
 
   std::size_t wanted() const;
