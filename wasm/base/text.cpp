@@ -226,9 +226,10 @@ std::optional<double> parse_number(std::string_view text, char mark) {
   using Format = fast_float::chars_format;
   const fast_float::parse_options options(
       Format::general | Format::no_infnan | Format::allow_leading_plus, mark);
-  const char* end = text.data() + text.size();
+  const char* begin = text.data();
+  const char* end = begin + text.size();
   double number = 0;
-  const auto read = fast_float::from_chars_advanced(text.data(), end, number, options);
+  const auto read = fast_float::from_chars_advanced(begin, end, number, options);
   if (read.ec == std::errc::invalid_argument || read.ptr != end || !std::isfinite(number))
     return {};
   return number == 0 ? 0 : number;  // never -0

@@ -9,7 +9,7 @@ namespace {
 constexpr ListStep last_step;
 
 void append(const ListStep& step, std::string& places) {
-  places.append(static_cast<const char*>(static_cast<const void*>(&step)), sizeof step);
+  places.append(reinterpret_cast<const char*>(&step), sizeof step);
 }
 
 }  // namespace
