@@ -48,17 +48,20 @@ export async function downloadRecords(
   const fields = request.fields ?? [];
   const paged = { ...request, first: pageSize, offset: undefined };
   // Without an order to keep, no node has to wait for another.
-  const requests = request.orderBy
-    ? [paged]
-    : (request.nodesFilter ?? []).map((nodeId) => ({ ...paged, nodesFilter: [nodeId] }));
+  const requests =
+    request.orderBy || !request.nodesFilter?.length
+      ? [paged]
+      : request.nodesFilter.map((nodeId) => ({ ...paged, nodesFilter: [nodeId] }));
   const states = new Map<SearchRequest, { given: number; expected: number }>();
   const sumOf = (name: 'given' | 'expected') =>
     [...states.values()].reduce((sum, state) => sum + state[name], 0);
-  const failure = new AbortController();
+  // One node's failure stops the others too.
+  const stop = new AbortController();
+  signal.addEventListener('abort', () => stop.abort(signal.reason));
 
   async function linesOf(own: SearchRequest): Promise<Blob[]> {
     const parts = [];
-    const pages = allPages(federation, own, AbortSignal.any([signal, failure.signal]));
+    const pages = allPages(federation, own, stop.signal);
     for await (const { hits, ...state } of pages) {
       if (account?.user.value?.id !== userId) throw new Error('Your sign-in changed.');
       const rows = hits.map((hit) => [
@@ -72,7 +75,7 @@ export async function downloadRecords(
     return parts;
   }
 
-  const parts = await Promise.all(requests.map(linesOf)).finally(() => failure.abort());
+  const parts = await Promise.all(requests.map(linesOf)).finally(() => stop.abort());
   signal.throwIfAborted();
   saveFile('records', 'csv', [csvLines([['node', ...fields]]), ...parts.flat()]);
   return sumOf('given');

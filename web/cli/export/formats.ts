@@ -30,7 +30,7 @@ export interface Writer {
 /** A list of several values is written as JSON, since any separator may occur in a value. */
 function cellOf(value: Hit['fields'][string] | undefined): Cell {
   if (!Array.isArray(value)) return value;
-  return value.length > 1 ? JSON.stringify(value) : value[0];
+  return value.length > 1 ? JSON.stringify(value) : (value[0] ?? undefined);
 }
 
 /** The name, made unlike that of any field. */
