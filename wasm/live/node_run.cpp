@@ -81,11 +81,16 @@ void NodeRun::open_session(Headers headers, double now) {
   schema_ = can_reuse_schema(*session_, now) ? session_->schema : nullptr;
   if (schema_) return enter(State::planning, now);
   discover(State::discovery, now);
-  if (state_ == State::discovery && !session_->schema && session_->guess.expired()) send_guess(now);
+  if (state_ == State::discovery && !session_->schema) send_guess(now);
 }
 
 void NodeRun::send_guess(double now) {
   if (run_.query.empty()) return;
+  if (RoundPtr sent = session_->guess.lock()) {
+    // It may be of this very query, and should then outlast the run that sent it.
+    if (client_.can_share(*session_, terms(now))) guess_ = std::move(sent);
+    return;
+  }
   auto calls =
       guess_first_calls(run_.query, run_.config, source_.index(), run_.planning_room, memory());
   guess_ = client_.send_guess(session_, std::move(calls), terms(now));

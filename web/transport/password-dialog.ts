@@ -9,6 +9,7 @@ const passwordSchemes = /(?:^|,)\s*(?:basic|digest|ntlm|negotiate)\b/i;
 export class PasswordDialogGuard {
   /** By node. */
   readonly #asksForPassword = new Map<number, boolean>();
+  readonly #tests = new Map<number, Promise<boolean>>();
 
   constructor(private readonly fetch: Fetch) {}
 
@@ -16,9 +17,20 @@ export class PasswordDialogGuard {
   fetchFor(request: Outgoing): Fetch {
     if (!request.avoidsPasswordDialog) return this.fetch;
     return async (url, init) => {
-      const asks = this.#asksForPassword.get(request.node) ?? (await this.#test(request));
+      const asks = await this.#asks(request);
       return this.fetch(url, asks ? { ...init, credentials: 'omit' } : init);
     };
+  }
+
+  async #asks(request: Outgoing): Promise<boolean> {
+    const { node } = request;
+    // Another request's test may settle it. If that fails, this one makes its own.
+    if (this.#tests.has(node)) await this.#tests.get(node)?.catch(() => undefined);
+    const known = this.#asksForPassword.get(node);
+    if (known !== undefined) return known;
+    const test = this.#test(request);
+    this.#tests.set(node, test);
+    return test;
   }
 
   async #test(request: Outgoing): Promise<boolean> {

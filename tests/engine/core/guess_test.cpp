@@ -126,7 +126,9 @@ TEST_CASE("A guess ends with a failed discovery, and with its run") {
 TEST_CASE("Queries that start together send one guess") {
   TestEngine test(undeclared_node());
   test.start("query", four_facets());
+  const RunId first = test.last_run();
   const Outcome& second = test.start("query", four_facets());
+  if (GENERATE(false, true)) test.engine().cancel(first, test.now);
   answer(test, discovery, fields_reply("keyword"));
   answer(test, guess, three_women());
   CHECK(second.result["total"] == 3);

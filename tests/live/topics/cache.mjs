@@ -99,5 +99,6 @@ test('POST serves a long filter, a node that refuses GET, and allowGet: false', 
   assertWhole(await federation.query({ filters: leaf('not-in', 'sex', others) }));
   assertWhole(await (await federate({ settings: { A: { allowGet: false } } })).query(bySex));
   assert.deepEqual(methods(a), ['GET', 'POST', 'POST']);
-  assert.deepEqual(methods(b), ['POST', 'POST', 'POST']);
+  // A first query leaves beside discovery, before any refusal is known.
+  assert.deepEqual(methods(b), ['GET', 'POST', 'POST', 'GET', 'POST']);
 });
