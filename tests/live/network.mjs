@@ -17,7 +17,15 @@ export const servers = await Promise.all(
     startNode({ ...records, opensearchUrl: opensearch.url }),
   ),
 );
-after(() => Promise.all(servers.map((server) => server.stop())).then(opensearch.stop));
+const running = [...servers];
+after(() => Promise.all(running.map((server) => server.stop())).then(opensearch.stop));
+
+/** Starts one more node, which lasts until the last test has ended. */
+export async function startLastingNode(definition) {
+  const node = await startNode({ ...definition, opensearchUrl: opensearch.url });
+  running.push(node);
+  return node;
+}
 
 export const { browser, tab, nodes, proxies, federate } = await proxiedNetwork(
   servers.map(({ graphqlUrl, documentType }, i) => {

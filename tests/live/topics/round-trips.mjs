@@ -1,10 +1,10 @@
 // How many requests a view costs real nodes, and that asking early changes no result.
 import assert from 'node:assert/strict';
-import { after, test } from 'node:test';
+import { test } from 'node:test';
 import { createFederation } from '../../../dist/index.js';
-import { mappingsOf, startNode } from '../../servers/index.mjs';
+import { mappingsOf } from '../../servers/index.mjs';
 import { leaf } from '../../support/sqon.mjs';
-import { servers } from '../network.mjs';
+import { servers, startLastingNode } from '../network.mjs';
 
 const { opensearchUrl } = servers[0];
 const facets = ['sex', 'site', 'stage', 'study'];
@@ -40,15 +40,13 @@ const histograms = Object.fromEntries(
 );
 
 let starting;
-after(async () => (await starting)?.stop());
 
 for (const kind of ['arranger', 'opensearch']) {
   /** `ask` gives a query's aggregations, and how many requests it sent once one had been answered. */
   async function open(t) {
-    const { graphqlUrl, documentType, index } = await (starting ??= startNode({
+    const { graphqlUrl, documentType, index } = await (starting ??= startLastingNode({
       mappings,
       records,
-      opensearchUrl,
     }));
     const node = kind === 'arranger' ? { graphqlUrl, documentType } : { url: opensearchUrl, index };
     let hasReply, later;
