@@ -27,9 +27,9 @@ async function freeOrigin() {
   return server.origin;
 }
 
-async function command(method, url, body) {
+async function command(method, url, body, patienceMs = 120_000) {
   // The driver never answers once its browser has crashed.
-  const signal = AbortSignal.timeout(120_000);
+  const signal = AbortSignal.timeout(patienceMs);
   const response = await fetch(url, { method, body: body && JSON.stringify(body), signal });
   const { value } = await response.json();
   if (!response.ok) throw new Error(`WebKit's driver says ${value.error}: ${value.message}`);
@@ -51,22 +51,31 @@ function proxyFor(loopbackNames) {
   });
 }
 
-/** A driver holds one session, so each page has a browser, cookies and caches of its own. */
-async function openPage(driverPath, display, httpProxy) {
-  const origin = await freeOrigin();
-  const env = { ...process.env, DISPLAY: display, WEBKIT_DISABLE_COMPOSITING_MODE: '1' };
-  const driver = start(driverPath, [`--port=${new URL(origin).port}`], { env });
-  while (!(await command('GET', `${origin}/status`).catch(() => undefined))) {
+async function openSession(origin, driver, httpProxy) {
+  while (!(await command('GET', `${origin}/status`, undefined, 5_000).catch(() => undefined))) {
     if (driver.child.exitCode !== null) throw new Error("WebKit's driver did not start.");
     await sleep(50);
   }
   const proxy = { proxyType: 'manual', httpProxy, noProxy: ['127.0.0.1', 'localhost'] };
-  const alwaysMatch = { timeouts: { script: null }, proxy };
-  const { sessionId } = await command('POST', `${origin}/session`, {
-    capabilities: { alwaysMatch },
-  });
-  const send = (path, body) => command('POST', `${origin}/session/${sessionId}/${path}`, body);
-  return new WebKitPage(send, driver.stop);
+  const capabilities = { alwaysMatch: { timeouts: { script: null }, proxy } };
+  const { sessionId } = await command('POST', `${origin}/session`, { capabilities }, 20_000);
+  return (path, body) => command('POST', `${origin}/session/${sessionId}/${path}`, body);
+}
+
+/** A driver holds one session, so each page has a browser, cookies and caches of its own. */
+async function openPage(driverPath, display, httpProxy) {
+  const env = { ...process.env, DISPLAY: display, WEBKIT_DISABLE_COMPOSITING_MODE: '1' };
+  // On a busy machine the browser may die as it starts, before any test has run in it.
+  for (let triesLeft = 5; ; triesLeft--) {
+    const origin = await freeOrigin();
+    const driver = start(driverPath, [`--port=${new URL(origin).port}`], { env });
+    try {
+      return new WebKitPage(await openSession(origin, driver, httpProxy), driver.stop);
+    } catch (error) {
+      driver.stop();
+      if (triesLeft === 0) throw error;
+    }
+  }
 }
 
 export async function launchWebKit({ loopbackNames }) {
