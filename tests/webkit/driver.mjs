@@ -65,7 +65,7 @@ async function openSession(origin, driver, httpProxy) {
 /** A driver holds one session, so each page has a browser, cookies and caches of its own. */
 async function openPage(driverPath, display, httpProxy) {
   const env = { ...process.env, DISPLAY: display, WEBKIT_DISABLE_COMPOSITING_MODE: '1' };
-  // On a busy machine the browser may die as it starts, before any test has run in it.
+  // On a busy machine the driver sometimes never opens its session. No test has run by then.
   for (let triesLeft = 5; ; triesLeft--) {
     const origin = await freeOrigin();
     const driver = start(driverPath, [`--port=${new URL(origin).port}`], { env });
